@@ -1,0 +1,161 @@
+"""Reads a page with a rule. Pure: no network, database, environment or clock."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from rulecrawler import limits
+from rulecrawler.errors import RunFailure, Status
+from rulecrawler.extract.budget import Budget
+from rulecrawler.extract.dates import read_dates
+from rulecrawler.extract.fields import link_of, read_date_texts, read_link, read_title
+from rulecrawler.extract.identity import digest, identity
+from rulecrawler.extract.links import Resolver, base_of
+from rulecrawler.extract.rows import Row, find_rows, select_in_document
+from rulecrawler.extract.trees import is_xml
+from rulecrawler.items import Item
+from rulecrawler.page import Page
+from rulecrawler.safe import counted, one_line
+
+if TYPE_CHECKING:
+    from rulecrawler.rule import Rule
+
+
+class Dropped(NamedTuple):
+    number: int  # the row's place on the page, from 1
+    reason: str
+    source: str
+
+
+@dataclass
+class Extraction:
+    source_digest: str  # of all that the items were read from
+    same_source: bool = False  # it equals the digest that the caller knew, so nothing more was read
+    rows_found: int = 0
+    items: list[Item] = field(default_factory=list)
+    skipped: list[Dropped] = field(default_factory=list)  # no title or no link
+    clashing: list[Dropped] = field(default_factory=list)  # an earlier row's identity, under another title
+    filtered: list[Item] = field(default_factory=list)
+    undated: list[str] = field(default_factory=list)  # the date text of each row whose date could not be read
+    notes: list[str] = field(default_factory=list)
+    next_url: str | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.items and not self.filtered
+
+
+def extract(rule: "Rule", page: Page, now: dt.datetime, budget: Budget | None = None, known: str = "") -> Extraction:
+    """Raises RunFailure. Finding no rows is not a failure here: the caller knows whether that is normal."""
+    budget, now = budget or Budget(), now.astimezone(rule.timezone)
+    area = Row(cut_area(rule, page), budget, is_xml(page.text))
+    rows = find_rows(rule, area)
+    base = base_of(page.url, page.text, budget)
+    # The day counts, since "yesterday" means another date tomorrow.
+    sources = [area.source] if rule.looks_outside_rows else [row.source for row in rows]
+    result = Extraction(digest("\0".join([base, page.encoding, str(now.date()), *sources])))
+    if result.source_digest == known:
+        result.same_source = True
+        return result
+    result.rows_found = len(rows)
+    _sort_out(
+        rule, _read_rows(rule, rows, Resolver(base, page.encoding, rule.prefix), now, result), page, budget, result
+    )
+    if rule.next_page_selector:
+        whole = Row(page.text, budget)
+        json_in_area = rule.next_page_selector.kind == "json" and whole.value is None
+        found = select_in_document(rule.next_page_selector, area if json_in_area else whole)
+        result.next_url = Resolver(base, page.encoding).resolve(link_of(found[0], whole.xml)) if found else None
+    return result
+
+
+def cut_area(rule: "Rule", page: Page) -> str:
+    text = page.text
+    if rule.area_begin:
+        text = text[_find_marker("area_begin", rule.area_begin, text, "in the page", page)[1] :]
+    if rule.area_end:
+        where = "after area_begin" if rule.area_begin else "in the page"
+        text = text[: _find_marker("area_end", rule.area_end, text, where, page)[0]]
+    return text
+
+
+def _find_marker(column: str, marker: str, text: str, where: str, page: Page) -> tuple[int, int]:
+    """A line break in a marker matches either kind, since editors and SQL clients convert them."""
+    unix = marker.replace("\r\n", "\n")
+    for spelling in (marker, unix, unix.replace("\n", "\r\n")):
+        if (start := text.find(spelling)) >= 0:
+            return start, start + len(spelling)
+    raise RunFailure(Status.AREA_NOT_FOUND, f"{column} '{one_line(marker, 120)}' is not {where} ({page.summary})")
+
+
+def why_empty(rule: "Rule", page: Page, result: Extraction) -> RunFailure:
+    if result.rows_found:
+        rows = counted(result.rows_found, "row")
+        message = f"{rows} matched, but none has both a title and a link; the first has {result.skipped[0].reason}"
+    else:
+        used = (e for e in (rule.item_selector, rule.item_regex) if e)
+        message = " with ".join(f"{e.column} '{one_line(e.source, 120)}'" for e in used) + " matches no row"
+    return RunFailure(Status.NO_ITEMS, f"{message} ({page.summary})")
+
+
+class _Read(NamedTuple):
+    number: int
+    title: str
+    url: str
+    date: dt.date | None
+    source: str
+
+
+def _read_rows(rule: "Rule", rows: list[Row], links: Resolver, now: dt.datetime, result: Extraction) -> list[_Read]:
+    kept, date_texts = [], []
+    for number, row in enumerate(rows, 1):
+        row.budget.left("reading the rows")
+        if rule.remove_regex:
+            row = row.rewritten(rule.remove_regex.remove(row.source, row.budget))
+        title, link = read_title(rule.title, row), read_link(rule.url, row)
+        url = links.resolve(link) if len(link) <= limits.LINK_LENGTH else None
+        if title and url:
+            kept.append((number, title[: limits.TITLE_LENGTH], url, row.source))
+            date_texts.append(read_date_texts(rule.date, row) if rule.date else [])
+        else:
+            result.skipped.append(Dropped(number, _why_skipped(title, link, url), row.source[:500]))
+    days, undecided = read_dates(date_texts, rule.date_format, now)
+    result.undated = [texts[0] for texts, day in zip(date_texts, days, strict=True) if texts and not day]
+    if undecided:
+        result.notes.append(f"the order of '{one_line(undecided, 60)}' is unclear, so set date_format, as in %d/%m/%Y")
+    return [
+        _Read(number, title, url, day, source) for (number, title, url, source), day in zip(kept, days, strict=True)
+    ]
+
+
+def _why_skipped(title: str, link: str, url: str | None) -> str:
+    if url or not link.strip():
+        return "no title" if url else "no link" if title else "no title and no link"
+    if len(link) > limits.LINK_LENGTH:
+        return f"a link of over {limits.LINK_LENGTH:,} characters"
+    return f"no http(s) link: '{one_line(link, 80)}'"
+
+
+def _sort_out(rule: "Rule", rows: list[_Read], page: Page, budget: Budget, result: Extraction) -> None:
+    first: dict[str, _Read] = {}
+    for row in rows:
+        item = Item(row.title, row.url, row.date, identity(rule, row.title, row.url, row.date, page.url))
+        if not _is_wanted(rule, item, budget):
+            result.filtered.append(item)
+        elif (earlier := first.setdefault(item.identity, row)) is row:
+            result.items.append(item)
+        elif earlier.title != row.title:
+            reason = f"the same link as row {earlier.number}, under another title"
+            result.clashing.append(Dropped(row.number, reason, row.source[:500]))
+    if result.clashing:
+        result.notes.append(
+            f"{counted(len(result.clashing), 'row')} had an earlier row's link under another title and went unstored; "
+            "to keep them, set dedupe_by to url+title"
+        )
+
+
+def _is_wanted(rule: "Rule", item: Item, budget: Budget) -> bool:
+    include, exclude = rule.include_regex, rule.exclude_regex
+    if include and not (include.found_in(item.title, budget) or include.found_in(item.url, budget)):
+        return False
+    return not (exclude and (exclude.found_in(item.title, budget) or exclude.found_in(item.url, budget)))

@@ -1,0 +1,73 @@
+"""Links, resolved and written as a browser would."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ada_url import URL, join_url
+
+from rulecrawler.extract.budget import Budget
+from rulecrawler.extract.trees import parse_html
+
+_ABSOLUTE = re.compile(r"(?i)(?:https?|javascript|mailto|tel|sms|ftp|file|data|about):|(?:[a-z][a-z0-9+.-]*:)?//")
+_BASE_TAG = re.compile(r"<[bB][aA][sS][eE]\s")
+_HOST_ONLY = re.compile(r"(?i)(?:https?:)?//[^/?#]+")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_UNSENDABLE = re.compile("[\x00\ud800-\udfff]")
+_PADDING = "".join(map(chr, range(33))) + "\xa0\u3000"
+
+
+def join(base: str, link: str) -> str | None:
+    """The absolute URL, if there is one and it is http(s)."""
+    try:
+        url = join_url(base, link if link.isprintable() else _UNSENDABLE.sub("", link))
+    except ValueError:
+        return None
+    return url if url.startswith(("http://", "https://")) else None
+
+
+@lru_cache(maxsize=1024)
+def host_of(url: str) -> str:
+    """The host name with no port: the unit of manners, locks and trust."""
+    return URL(url).hostname
+
+
+def base_of(page_url: str, source: str, budget: Budget) -> str:
+    """The page's `<base href>`, else its own address."""
+    if _BASE_TAG.search(source) and (base := parse_html(source, budget).css_first("base[href]")):
+        return join(page_url, base.attributes["href"] or "") or page_url
+    return page_url
+
+
+@dataclass(frozen=True)
+class Resolver:
+    base: str
+    encoding: str = "utf-8"
+    prefix: str | None = None
+
+    def resolve(self, link: str) -> str | None:
+        link = link.strip(_PADDING)
+        if link in ("", "#"):
+            return None
+        base, prefix = self.base, self.prefix
+        if prefix and "{}" not in prefix and (prefix.endswith("/") or _HOST_ONLY.fullmatch(prefix)):
+            base = join(base, prefix) or base
+        elif prefix and not _ABSOLUTE.match(link):
+            link = prefix.replace("{}", link) if "{}" in prefix else prefix + link
+        return join(base, link if link.isascii() else self._with_encoded_query(link))
+
+    def _with_encoded_query(self, link: str) -> str:
+        """A browser writes the path in UTF-8, but the query in the page's own encoding."""
+        address, hash_mark, fragment = link.partition("#")
+        path, question_mark, query = address.partition("?")
+        if not query or self.encoding.startswith("utf"):
+            return link
+        return path + question_mark + _NON_ASCII.sub(lambda m: self._escaped(m[0]), query) + hash_mark + fragment
+
+    def _escaped(self, character: str) -> str:
+        try:
+            data = codecs.encode(character, self.encoding)
+        except (UnicodeError, LookupError):
+            return f"%26%23{ord(character)}%3B"
+        return "".join(chr(b) if b < 128 else f"%{b:02X}" for b in data)

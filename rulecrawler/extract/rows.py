@@ -1,0 +1,187 @@
+"""A row of the list, in whichever form the page has it: a piece of source, a node of a tree, or a JSON value."""
+
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from lxml import etree
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from rulecrawler import limits
+from rulecrawler.errors import RunFailure, Status
+from rulecrawler.extract.budget import Budget
+from rulecrawler.extract.selectors import Selector, scalar_text
+from rulecrawler.extract.trees import Element, is_xml, mirror, parse_html, parse_json, parse_xml
+
+if TYPE_CHECKING:
+    from rulecrawler.rule import Rule
+
+_LIGHT_ROW = 10_000  # characters
+
+
+class Row:
+    """A piece of source text, parsed only if a field needs its tree. The whole area is one, too."""
+
+    is_json = False
+
+    def __init__(self, source: str, budget: Budget, part_of_xml: bool = False) -> None:
+        self.source, self.budget, self._part_of_xml = source, budget, part_of_xml
+
+    @cached_property
+    def xml(self) -> bool:
+        return is_xml(self.source, self._part_of_xml)
+
+    @cached_property
+    def tree(self) -> Element:
+        if len(self.source) > _LIGHT_ROW:
+            self.budget.before_heavy_step()
+        return self._parsed()
+
+    def _parsed(self) -> Element:
+        if self.xml:
+            return parse_xml(self.source, self.budget)
+        document = parse_html(self.source, self.budget)
+        return mirror(_outermost(document, self.source))
+
+    @cached_property
+    def value(self) -> Any:
+        try:
+            return parse_json(self.source)
+        except ValueError:
+            return None
+
+    def select(self, selector: Selector) -> list[Any]:
+        if selector.kind == "json":
+            return selector.in_json(self.value)
+        return selector.in_tree(self.tree, self.xml, self.budget)
+
+    def rewritten(self, source: str) -> "Row":
+        """The row with this source instead, after `remove_regex`."""
+        return self if source == self.source else Row(source, self.budget, self.xml)
+
+
+class NodeRow(Row):
+    """An element of lexbor's tree, copied out of it alone."""
+
+    xml = False
+
+    def __init__(self, node: LexborNode, budget: Budget) -> None:
+        super().__init__(node.html or "", budget)
+        self._node = node
+
+    def _parsed(self) -> Element:
+        return mirror(self._node)
+
+
+class ElementRow(Row):
+    """An element that stands in the tree of the whole area, so that selectors can reach outside it."""
+
+    def __init__(self, element: Element, source: str, budget: Budget, xml: bool) -> None:
+        super().__init__(source, budget)
+        self._element, self.xml = element, xml
+
+    def _parsed(self) -> Element:
+        return self._element
+
+    def rewritten(self, source: str) -> Row:
+        row = super().rewritten(source)
+        if row is not self and (parent := self._element.getparent()) is not None:
+            row.tree.tail = self._element.tail
+            parent.replace(self._element, row.tree)
+        return row
+
+
+class JsonRow(Row):
+    is_json = True
+
+    def __init__(self, value: Any, budget: Budget) -> None:
+        super().__init__(scalar_text(value) or json.dumps(value, ensure_ascii=False), budget)
+        self.value = value
+
+    def rewritten(self, source: str) -> Row:
+        row = super().rewritten(source)
+        if row is not self and isinstance(self.value, str):
+            row.value = source
+        return row
+
+
+def _outermost(document: LexborHTMLParser, source: str) -> LexborNode:
+    """The one element that a fragment consists of, without those that the parser put around it; else the body."""
+    node = document.body or document.root
+    assert node is not None
+    head = document.head
+    if head is not None and head.child is not None:
+        return document.root or node
+    opening = source.lstrip()[:8].lower()
+    while not opening.startswith(f"<{node.tag}") and node.tag in ("body", "table", "tbody", "tr"):
+        children = [c for c in node.iter(include_text=True) if c.is_element_node or (c.text_content or "").strip()]
+        if len(children) != 1 or not children[0].is_element_node:
+            break
+        node = children[0]
+    return node
+
+
+def find_rows(rule: "Rule", area: Row) -> list[Row]:
+    rows = list(_selected(rule, rule.item_selector, area)) if rule.item_selector else [area]
+    if rule.item_regex:
+        pieces = ((source, row) for row in rows for source in rule.item_regex.split(row.source, area.budget))
+        rows = [Row(source, area.budget, row.xml) for source, row in pieces]
+    _check_count(len(rows))
+    return rows
+
+
+def select_in_document(selector: Selector, document: Row) -> list[Any]:
+    """The elements, strings or JSON values that a selector finds in a whole page or area."""
+    if selector.kind == "json" or document.xml:
+        return document.select(selector)
+    return [row.tree if isinstance(row, NodeRow | ElementRow) else row.source for row in _in_html(selector, document)]
+
+
+def _selected(rule: "Rule", selector: Selector, area: Row) -> Iterator[Row]:
+    if selector.kind == "json":
+        try:
+            values = selector.in_json(parse_json(area.source))
+        except ValueError as error:
+            raise RunFailure(Status.NO_ITEMS, f"item_selector reads JSON, but the area is not JSON: {error}") from None
+        _check_count(len(values))
+        yield from (JsonRow(value, area.budget) for value in values)
+    elif area.xml:
+        for found in area.select(selector):
+            if isinstance(found, str) or (rule.item_regex and not len(found)):
+                yield Row(found if isinstance(found, str) else found.text or "", area.budget)
+            else:
+                yield ElementRow(found, etree.tostring(found, encoding="unicode", with_tail=False), area.budget, True)
+    else:
+        yield from _in_html(selector, area, rule.looks_outside_rows)
+
+
+def _in_html(selector: Selector, area: Row, keep_context: bool = False) -> Iterator[Row]:
+    """lexbor answers plain CSS itself, which saves copying the whole page into lxml."""
+    budget = area.budget
+    document = parse_html(area.source, budget)
+    if selector.gives_elements and not keep_context:
+        if not selector.light:
+            budget.before_heavy_step()
+        budget.left(selector.column)
+        matches = next(filter(None, map(document.css, selector.spellings)), [])
+        _check_count(len(matches))
+        for node in {node.mem_id: node for node in matches}.values():
+            budget.left(selector.column)
+            yield NodeRow(node, budget)
+        return
+    budget.before_heavy_step()
+    originals: dict[Element, LexborNode] = {}
+    assert document.root is not None
+    found = selector.in_tree(mirror(document.root, originals), False, budget)
+    _check_count(len(found))
+    for one in found:
+        if isinstance(one, str):
+            yield Row(one, budget)
+        elif one in originals:
+            yield ElementRow(one, originals[one].html or "", budget, False)
+
+
+def _check_count(rows: int) -> None:
+    if rows > limits.ROWS_PER_PAGE:
+        raise RunFailure(Status.TOO_LARGE, f"the page has more rows than the limit of {limits.ROWS_PER_PAGE:,}")

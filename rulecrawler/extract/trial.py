@@ -1,0 +1,106 @@
+"""A rule tried on a page, with what each step gave: the matter of `rulecrawler test`."""
+
+import datetime as dt
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from rulecrawler.errors import RunFailure, Status
+from rulecrawler.extract import Extraction, cut_area, extract, hints, why_empty
+from rulecrawler.extract.budget import Budget
+from rulecrawler.extract.fields import Field
+from rulecrawler.extract.hints import Hints
+from rulecrawler.extract.rows import Row, find_rows, select_in_document
+from rulecrawler.extract.trees import is_xml
+from rulecrawler.page import Page
+
+if TYPE_CHECKING:
+    from rulecrawler.rule import Rule
+
+
+@dataclass
+class Trial:
+    area: str | None = None
+    first_row: str | None = None
+    found: Extraction | None = None
+    failure: RunFailure | None = None
+    hints: list[str] = field(default_factory=list)
+    nearest: str | None = None
+
+
+def try_rule(rule: "Rule", page: Page, now: dt.datetime, budget: Budget) -> Trial:
+    trial = Trial()
+    try:
+        trial.area = cut_area(rule, page)
+        found = trial.found = extract(rule, page, now, budget)
+        if found.is_empty and not rule.allow_empty:
+            trial.failure = why_empty(rule, page, found)
+    except RunFailure as failure:
+        trial.failure = failure
+    if not trial.failure or trial.failure.status in (Status.AREA_NOT_FOUND, Status.NO_ITEMS):
+        with suppress(RunFailure):
+            trial.hints, trial.nearest = _explain(rule, page, trial, budget)
+    return trial
+
+
+def _explain(rule: "Rule", page: Page, trial: Trial, budget: Budget) -> Hints:
+    if trial.area is None:
+        specific = _about_markers(rule, page.text)
+    else:
+        area = Row(trial.area, budget, is_xml(page.text))
+        if trial.found and (rows := find_rows(rule, area)):
+            trial.first_row = rows[0].source
+            return _about_fields(rule, rows[0], trial.found)
+        if rule.item_selector and not (rule.item_regex and select_in_document(rule.item_selector, area)):
+            specific = hints.about_selector(rule.item_selector, area)
+        else:
+            assert rule.item_regex
+            specific = hints.about_regex(rule.item_regex, area.source, budget)
+    is_plain = any(hint.startswith("the marker") or "(?i)" in hint for hint in specific.hints)
+    general = [] if is_plain else hints.about_page(page, budget)
+    if rule.item_selector and rule.item_selector.kind == "json":
+        general = [hint for hint in general if "is JSON" not in hint]
+    return Hints(specific.hints + general, specific.nearest)
+
+
+def _about_markers(rule: "Rule", text: str) -> Hints:
+    begin, end = rule.area_begin or "", rule.area_end or ""
+    if begin not in text:
+        return hints.about_marker(begin, text)
+    rest = text.partition(begin)[2] if begin else text
+    if end in text:
+        return Hints(["area_end is in the page, but only before area_begin ends"], rest[:240])
+    return hints.about_marker(end, rest)
+
+
+def _about_fields(rule: "Rule", row: Row, found: Extraction) -> Hints:
+    """For a field that is missing from every row, judged on the first."""
+    if rule.remove_regex:
+        row = row.rewritten(rule.remove_regex.remove(row.source, row.budget))
+    if found.is_empty:
+        reason = found.skipped[0].reason
+        if "javascript" in reason:
+            return Hints(["the links are script calls: take the id with url_regex, and build the address with prefix"])
+        return _about_field(
+            "title" if "no title" in reason else "url", rule.title if "no title" in reason else rule.url, row
+        )
+    if rule.date and len(found.undated) >= len(found.items) + len(found.filtered) and not found.notes:
+        if found.undated[0]:
+            return Hints(["no date could be read from this text: set date_format, or narrow it down"], found.undated[0])
+        return _about_field("date", rule.date, row)
+    if rule.next_page_selector and not found.next_url:
+        return Hints(["next_page_selector finds no http(s) link, so this would be the last page"])
+    return Hints([])
+
+
+def _about_field(name: str, expression: Field, row: Row) -> Hints:
+    if not expression:
+        return Hints([f"the row has no link with text: set {name}_selector or {name}_regex"])
+    if expression.selector and not row.select(expression.selector):
+        return Hints([f"{name}_selector matches nothing in the first row"])
+    if expression.pattern and not expression.selector and not expression.pattern.found_in(row.source, row.budget):
+        return hints.about_regex(expression.pattern, row.source, row.budget)
+    if expression.pattern:
+        return Hints([f"{name}_regex gives no {name} from the first row"])
+    gives = "has no href or src: select the link itself" if name == "url" else "has no text"
+    return Hints([f"what {name}_selector matches in the first row {gives}"])
