@@ -1,0 +1,90 @@
+"""Copies one database into another, whichever kind each is."""
+
+import datetime as dt
+from collections.abc import Callable
+from typing import Any
+
+import sqlalchemy as sa
+
+from rulecrawler.errors import RulecrawlerError
+from rulecrawler.store.database import Database, Session, as_date, as_time, stamp
+
+# Parents first. Whatever triggers derive from these, they derive again in the target.
+TABLES = [
+    "rules",
+    "rule_history",
+    "title_and_url",
+    "item_aliases",
+    "listings",
+    "articles",
+    "crawl_runs",
+    "rule_state",
+    "host_waits",
+    "subscriptions",
+    "outbox",
+]
+_CHUNK = 2000
+
+
+def copy_all(source: Database, target: Database) -> dict[str, int]:
+    """One snapshot of the source, in one transaction of the target. Returns the rows of each table."""
+    if source.url == target.url:
+        raise RulecrawlerError("the target is the database that is to be copied")
+    with source.reading() as reader, target.writing() as writer:
+        if source.is_postgres:
+            reader.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        for table in TABLES:
+            if writer.value(f"SELECT 1 FROM {table} LIMIT 1"):
+                raise RulecrawlerError(f"database {target.name} is not empty: {table} has rows; nothing was copied")
+        return {table: _copy_table(reader, writer, table) for table in TABLES}
+
+
+def _copy_table(reader: Session, writer: Session, name: str) -> int:
+    kinds = _column_kinds(writer, name)
+    kinds = {column: kinds[column] for column in _column_kinds(reader, name) if column in kinds}
+    insert = sa.table(name, *map(sa.column, kinds)).insert()
+    converters = {column: _converter(kind) for column, kind in kinds.items()}
+    select = sa.text(f"SELECT {', '.join(kinds)} FROM {name}").execution_options(stream_results=True)
+    count = 0
+    for rows in reader.connection.execute(select).partitions(_CHUNK):
+        chunk = [
+            {column: None if v is None else converters[column](v) for column, v in zip(kinds, row, strict=True)}
+            for row in rows
+        ]
+        writer.connection.execute(insert, chunk)
+        count += len(chunk)
+    if "id" in kinds:
+        _continue_ids(reader, writer, name)
+    return count
+
+
+def _column_kinds(session: Session, table: str) -> dict[str, Any]:
+    columns = sa.inspect(session.connection).get_columns(table)
+    return {column["name"]: column["type"] for column in columns if "computed" not in column}
+
+
+def _converter(kind: Any) -> Callable[[Any], Any]:
+    """SQLite gives numbers for booleans and text for times, and lets text hold NUL."""
+    if isinstance(kind, sa.Boolean):
+        return lambda value: bool(value) if value in (0, 1) else value
+    if isinstance(kind, sa.DateTime | sa.Date):
+        read: Callable[[Any], dt.date | None] = as_time if isinstance(kind, sa.DateTime) else as_date
+        return lambda value: (moment := read(value)) and stamp(moment)
+    return lambda value: value.replace("\0", "") if isinstance(value, str) else value
+
+
+def _continue_ids(reader: Session, writer: Session, table: str) -> None:
+    """From the source's counter, not its highest row, so that a deleted row's id is never used again."""
+    if reader.is_postgres:
+        last = reader.value(
+            "SELECT pg_sequence_last_value(CAST(pg_get_serial_sequence(:t, 'id') AS regclass))", t=table
+        )
+    else:
+        last = reader.value("SELECT seq FROM sqlite_sequence WHERE name = :t", t=table)
+    if not (last := max(last or 0, reader.value(f"SELECT max(id) FROM {table}") or 0)):
+        return
+    if writer.is_postgres:
+        writer.run("SELECT setval(pg_get_serial_sequence(:t, 'id'), :last)", t=table, last=last)
+    else:
+        writer.run("DELETE FROM sqlite_sequence WHERE name = :t", t=table)
+        writer.run("INSERT INTO sqlite_sequence (name, seq) VALUES (:t, :last)", t=table, last=last)

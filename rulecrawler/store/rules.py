@@ -1,0 +1,74 @@
+"""The rules, and their earlier versions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rulecrawler.errors import RulecrawlerError
+from rulecrawler.store.database import Session, as_time, packed
+
+COLUMNS = """app_name info_area enabled notes crawl_url encoding area_begin area_end item_regex item_selector
+    remove_regex title_regex url_regex date_regex whole_match title_selector url_selector date_selector prefix
+    date_format timezone include_regex exclude_regex dedupe_by ignore_params next_page_selector max_pages headers
+    post_body proxy verify_tls interval_minutes allow_empty fetch_articles content_selector""".split()
+FLAGS = ("enabled", "whole_match", "verify_tls", "allow_empty", "fetch_articles")
+_LISTED = ", ".join(COLUMNS)
+_LARGEST_ID = 2**63 - 1
+
+
+def outlines(session: Session) -> list[tuple[int, str, Any, bool]]:
+    """Every rule's id, app_name, crawl_url and whether it is enabled."""
+    return [tuple(row) for row in session.run("SELECT id, app_name, crawl_url, enabled FROM rules ORDER BY id")]
+
+
+def rule_rows(session: Session, ids: list[int]) -> list[dict[str, Any]]:
+    statement = (
+        f"SELECT id, {_LISTED} FROM rules WHERE id IN (SELECT id FROM {session.batch('id bigint')} b) ORDER BY id"
+    )
+    return [
+        _with_flags(row) for row in session.dicts(statement, batch=packed([i] for i in ids if abs(i) < _LARGEST_ID))
+    ]
+
+
+def rule_row(session: Session, rule_id: int) -> dict[str, Any]:
+    if not (rows := rule_rows(session, [rule_id])):
+        raise RulecrawlerError(f"there is no rule {rule_id}; see: rulecrawler status")
+    return rows[0]
+
+
+def insert_rule(session: Session, columns: Mapping[str, Any]) -> int:
+    names = [name for name in ("id", *COLUMNS) if name in columns]
+    statement = f"INSERT INTO rules ({', '.join(names)}) VALUES (:{', :'.join(names)}) RETURNING id"
+    return session.value(statement, **{name: columns[name] for name in names})
+
+
+def update_rule(session: Session, rule_id: int, columns: Mapping[str, Any]) -> bool:
+    """Whether the rule still exists."""
+    changes = {name: columns[name] for name in COLUMNS if name in columns}
+    assignments = ", ".join(f"{name} = :{name}" for name in changes)
+    return bool(session.run(f"UPDATE rules SET {assignments} WHERE id = :id", id=rule_id, **changes).rowcount)
+
+
+def earlier_versions(session: Session, rule_id: int) -> list[dict[str, Any]]:
+    """Oldest first."""
+    statement = (
+        f"SELECT id, rule_id, changed_at, operation, {_LISTED} FROM rule_history WHERE rule_id = :id ORDER BY id"
+    )
+    rows = session.dicts(statement, id=rule_id) if abs(rule_id) < _LARGEST_ID else []
+    return [_with_flags(row) | {"changed_at": as_time(row["changed_at"])} for row in rows]
+
+
+def restore(session: Session, rule_id: int, version: int) -> None:
+    """A deleted rule comes back under its id, and with it its listings."""
+    old = next((row for row in earlier_versions(session, rule_id) if row["id"] == version), None)
+    if not old:
+        raise RulecrawlerError(f"rule {rule_id} has no version {version}; see: rulecrawler history {rule_id}")
+    if not update_rule(session, rule_id, old):
+        insert_rule(session, old | {"id": rule_id})
+
+
+def _with_flags(row: dict[str, Any]) -> dict[str, Any]:
+    """SQLite gives 0 and 1."""
+    for name in FLAGS:
+        if row[name] in (0, 1):
+            row[name] = bool(row[name])
+    return row

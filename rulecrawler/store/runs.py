@@ -1,0 +1,104 @@
+"""Runs: committing results, what rules remember, hosts that asked us to wait, and pruning."""
+
+import datetime as dt
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rulecrawler import health
+from rulecrawler.health import History
+from rulecrawler.items import Result
+from rulecrawler.state import RuleState, Shortcuts, moment, state_after
+from rulecrawler.store import edits, outbox
+from rulecrawler.store.database import Session, as_time, packed, stamp
+from rulecrawler.store.items import Finder, Stored, store_items
+
+KEEP_DAYS, KEEP_RUNS = 30, 30
+_STATE_COLUMNS = (
+    "rule_id bigint, shortcuts text, memory text, health text, reason text, last_run_at timestamptz,"
+    " last_ok_at timestamptz, last_news_at timestamptz, run_overdue_at timestamptz, news_overdue_at timestamptz"
+)
+
+
+def store_results(session: Session, results: Sequence[Result], now: dt.datetime) -> list[Stored]:
+    """Items, listings, announcements, runs and states. The caller's transaction makes them one."""
+    for result in results:
+        if result.edited and result.items:
+            edits.tie_to_earlier_items(session, result, now)
+    lists = [(Finder(r.rule.id, r.rule.app_name, r.rule.info_area), r.items) for r in results]
+    stored = store_items(session, lists, now)
+    pairs = list(zip(results, stored, strict=True))
+    outbox.queue_items(session, pairs)
+    _insert_runs(session, pairs)
+    _save_states(session, {r.rule.id: state_after(r, bool(s.newly_listed)) for r, s in pairs})
+    return stored
+
+
+def _insert_runs(session: Session, pairs: list[tuple[Result, Stored]]) -> None:
+    batch = session.batch("rule bigint, at timestamptz, status text, message text, found int, skipped int, fresh int")
+    session.run(
+        f"""INSERT INTO crawl_runs (rule_id, started_at, status, message, rows_found, rows_skipped, items_new)
+            SELECT rule, at, status, message, found, skipped, fresh FROM {batch} b""",
+        batch=packed(
+            (r.rule.id, r.started_at, r.status, r.message, r.rows_found, r.rows_skipped, len(s.new)) for r, s in pairs
+        ),
+    )
+
+
+def load_states(session: Session, ids: list[int]) -> dict[int, RuleState]:
+    rows = session.run(
+        f"""SELECT rule_id, shortcuts, memory FROM rule_state
+            WHERE rule_id IN (SELECT id FROM {session.batch("id bigint")} b)""",
+        batch=packed([i] for i in ids),
+    )
+    return {rule_id: _state_from(shortcuts, json.loads(memory)) for rule_id, shortcuts, memory in rows}
+
+
+def _state_from(shortcuts: str | None, memory: dict[str, Any]) -> RuleState:
+    return RuleState(Shortcuts(**json.loads(shortcuts or "{}")), History(**memory.pop("history")), **memory)
+
+
+def _save_states(session: Session, states: Mapping[int, RuleState]) -> None:
+    names = [column.split()[0] for column in _STATE_COLUMNS.split(",")]
+    session.run(
+        f"""INSERT INTO rule_state ({", ".join(names)})
+            SELECT {", ".join(names)} FROM {session.batch(_STATE_COLUMNS)} b WHERE true
+            ON CONFLICT (rule_id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in names[1:])}""",
+        batch=packed(_state_row(rule_id, state) for rule_id, state in states.items()),
+    )
+
+
+def _state_row(rule_id: int, state: RuleState) -> list[Any]:
+    history = state.history
+    memory = state._asdict() | {"history": history._asdict()}
+    del memory["shortcuts"]
+    overdue = history.last_at and health.run_overdue_at(history), health.news_overdue_at(history)
+    times = map(moment, (history.last_at, state.last_ok_at, history.news_at, *overdue))
+    return [rule_id, json.dumps(state.shortcuts._asdict()), json.dumps(memory), history.health, history.reason, *times]
+
+
+def host_waits(session: Session, now: dt.datetime) -> dict[str, dt.datetime]:
+    rows = session.run("SELECT host, not_before FROM host_waits WHERE not_before > :now", now=stamp(now))
+    return {host: as_time(not_before) or now for host, not_before in rows}
+
+
+def save_host_waits(session: Session, waits: Mapping[str, dt.datetime]) -> None:
+    session.run(
+        f"""INSERT INTO host_waits (host, not_before)
+            SELECT host, not_before FROM {session.batch("host text, not_before timestamptz")} b WHERE true
+            ON CONFLICT (host) DO UPDATE SET not_before = excluded.not_before""",
+        batch=packed(sorted(waits.items())),
+    )
+
+
+def prune(session: Session, now: dt.datetime) -> None:
+    """Health doesn't depend on old runs: what it needs is summed up in `rule_state`."""
+    cutoff = stamp(now - dt.timedelta(KEEP_DAYS))
+    session.run(
+        f"""DELETE FROM crawl_runs WHERE started_at < :cutoff AND (
+                NOT EXISTS (SELECT 1 FROM rules WHERE rules.id = crawl_runs.rule_id)
+                OR id <= (SELECT id FROM crawl_runs newer WHERE newer.rule_id = crawl_runs.rule_id
+                          ORDER BY id DESC LIMIT 1 OFFSET {KEEP_RUNS}))""",
+        cutoff=cutoff,
+    )
+    session.run("DELETE FROM host_waits WHERE not_before < :now", now=stamp(now))
