@@ -1,0 +1,82 @@
+"""`scrapy crawl`, with a progress bar, a summary and an exit status that cron can trust."""
+
+import argparse
+import gc
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from scrapy import signals
+from scrapy.commands import crawl
+from scrapy.crawler import Crawler
+from scrapy.exceptions import UsageError
+
+from rulecrawler.crawl.report import Report
+from rulecrawler.crawl.selection import Selection
+from rulecrawler.safe import one_line
+
+
+class Command(crawl.Command):
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--quiet", action="store_true", help="print only changes of health and fatal errors")
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args != ["rules"]:
+            strays = one_line(" ".join(arg for arg in args if arg != "rules"))
+            raise UsageError(f"unknown spider or option: {strays}" if strays else "name the spider: scrapy crawl rules")
+        try:
+            Selection.from_arguments(opts.spargs)
+        except ValueError as error:
+            raise UsageError(str(error), print_help=False) from None
+        assert self.crawler_process
+        crawler = self._create_crawler("rules")
+        _economise(crawler)
+        with _progress_bar(crawler, wanted=sys.stderr.isatty() and not opts.quiet and not opts.loglevel):
+            self.crawler_process.crawl(crawler, **opts.spargs)
+            self.crawler_process.start()
+        spider: Any = crawler.spider
+        report = Report(fatal="Scrapy could not start") if self.crawler_process.bootstrap_failed else spider.job.report
+        if any(name.startswith("feedexport/failed") for name in crawler.stats.get_stats()):
+            report.fatal = report.fatal or "the items are stored, but could not be exported"
+        _print(report, opts.quiet, sys.stderr if "stdout:" in crawler.settings.getdict("FEEDS") else sys.stdout)
+        self.exitcode = report.exit_status
+
+
+def _economise(crawler: Crawler) -> None:
+    """Make no log records that nobody will see, and don't search the loaded modules for garbage again and again."""
+    level = crawler.settings["LOG_LEVEL"]
+    logging.disable((logging.getLevelNamesMapping().get(level, 1) if isinstance(level, str) else level) - 1)
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 20)
+
+
+def _print(report: Report, quiet: bool, stream: Any) -> None:
+    stream.reconfigure(errors="backslashreplace")
+    for line in report.health_changes if quiet else report.summary():
+        print(line, file=stream)
+    if report.error:
+        print(f"rulecrawler: {report.error}", file=sys.stderr)
+
+
+@contextmanager
+def _progress_bar(crawler: Crawler, wanted: bool) -> Iterator[None]:
+    if not wanted:
+        yield
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), "rules, {task.fields[new]:,} new items"
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None, new=0)
+
+        def watch(spider: Any) -> None:
+            spider.job.report.on_progress = lambda report: bar.update(
+                task, total=report.due, completed=report.statuses.total(), new=report.items_new
+            )
+
+        crawler.signals.connect(watch, signals.spider_opened)
+        yield

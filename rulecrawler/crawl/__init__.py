@@ -1,0 +1,1 @@
+"""One crawl: which rules are due, reading each, storing the results, and the report."""

@@ -1,0 +1,77 @@
+"""Takes the locks, and only then reads what is due, so that no other run can have made it out of date."""
+
+import asyncio
+import datetime as dt
+from collections import defaultdict
+from typing import NamedTuple
+
+from rulecrawler.crawl.report import Report
+from rulecrawler.crawl.selection import Selection
+from rulecrawler.environment import default_zone
+from rulecrawler.errors import RulecrawlerError
+from rulecrawler.rule import Rule, host_of_rule
+from rulecrawler.safe import one_line
+from rulecrawler.state import RuleState
+from rulecrawler.store import items, rules, runs
+from rulecrawler.store.database import Session
+from rulecrawler.store.locks import Locks, bucket_of
+
+
+class Due(NamedTuple):
+    rule: Rule
+    state: RuleState
+
+
+async def plan(session: Session, locks: Locks, selection: Selection, report: Report) -> dict[str, list[Due]]:
+    """The due rules of each host, longest waiting first. The buckets of those hosts stay locked."""
+    with session.transaction(writes=False):
+        buckets = _select(rules.outlines(session), selection)
+    wanted = set(buckets.values())
+    held = locks.take(wanted)
+    while selection.ids and held != wanted:
+        locks.release(held)  # or two such runs could wait for each other
+        await asyncio.sleep(0.25)
+        held = locks.take(wanted)
+    ids = [rule_id for rule_id, bucket in buckets.items() if bucket in held]
+    now, zone = dt.datetime.now(dt.UTC), default_zone()
+    with session.transaction(writes=False):
+        rows, states, waits = (
+            rules.rule_rows(session, ids),
+            runs.load_states(session, ids),
+            runs.host_waits(session, now),
+        )
+        has_inserted_items = items.has_inserted_items(session)
+    if has_inserted_items:
+        with session.transaction():
+            items.adopt_inserted_items(session)
+    report.busy = len(buckets) - len(ids)
+    lanes: dict[str, list[Due]] = defaultdict(list)
+    for row in rows:
+        rule, state = Rule(row, zone), states.get(row["id"]) or RuleState()
+        if bucket_of(rule.host) not in held:  # it was moved to another host a moment ago
+            report.busy += 1
+        elif not selection.ids and not state.is_due(rule, now.timestamp()):
+            report.not_due += 1
+        elif not selection.ids and rule.host in waits:
+            report.put_off += 1
+        else:
+            lanes[rule.host].append(Due(rule, state))
+    locks.release(held - set(map(bucket_of, lanes)))
+    for lane in lanes.values():
+        lane.sort(key=lambda due: due.state.history.last_at)
+    return lanes
+
+
+def _select(outlines: list[tuple[int, str, object, bool]], selection: Selection) -> dict[int, int]:
+    """The bucket of each selected rule."""
+    if not outlines:
+        raise RulecrawlerError("the database holds no rules; add one with: rulecrawler add URL")
+    if missing := selection.ids - {rule_id for rule_id, *_ in outlines}:
+        raise RulecrawlerError(f"there is no rule {min(missing)}; see: rulecrawler status")
+    if selection.app is not None and all(app_name != selection.app for _, app_name, *_ in outlines):
+        raise RulecrawlerError(f"no rule has the app_name '{one_line(selection.app)}'; see: rulecrawler status")
+    return {
+        rule_id: bucket
+        for rule_id, app_name, url, enabled in outlines
+        if selection.takes(rule_id, app_name, enabled, bucket := bucket_of(host_of_rule(url)))
+    }

@@ -1,0 +1,60 @@
+"""What a crawl did: its summary and its exit status."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from rulecrawler.errors import GOOD, Status
+from rulecrawler.items import Result
+from rulecrawler.safe import counted
+
+
+@dataclass
+class Report:
+    due: int = 0
+    not_due: int = 0
+    busy: int = 0
+    put_off: int = 0
+    items_new: int = 0
+    statuses: Counter[Status] = field(default_factory=Counter)
+    remarks: list[tuple[int, str]] = field(default_factory=list)  # by rule: failures, and warnings of good runs
+    health_changes: list[str] = field(default_factory=list)
+    afterword: list[str] = field(default_factory=list)
+    fatal: str | None = None
+    is_complete: bool = False
+    on_progress: Callable[["Report"], None] = lambda _: None
+
+    def add(self, result: Result, items_new: int) -> None:
+        self.statuses[result.status] += 1
+        self.items_new += items_new
+        rule = result.rule
+        if result.status not in GOOD:
+            self.remarks.append(
+                (rule.id, f"{rule.label}: {result.status}: {result.message}. See: rulecrawler test {rule.id}")
+            )
+        elif result.message:
+            self.remarks.append((rule.id, f"{rule.label}: note: {result.message}."))
+
+    @property
+    def error(self) -> str | None:
+        return self.fatal or (None if self.is_complete else "interrupted; the rules that had finished are stored")
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.error else 0 if self.statuses.keys() <= GOOD else 3
+
+    def summary(self) -> Iterator[str]:
+        if self.error and not self.statuses:
+            return
+        yield from (remark for _, remark in sorted(self.remarks))
+        yield from self.afterword
+        statuses = ", ".join(f"{number:,} {status}" for status, number in self.statuses.most_common())
+        run = f"{counted(self.statuses.total(), 'rule')} run" + (f" ({statuses})" if statuses else "")
+        yield f"{run}, {counted(self.items_new, 'new item')}."
+        for number, why in (
+            (self.not_due, "not due"),
+            (self.busy, "skipped: another run is busy with their hosts"),
+            (self.put_off, "put off: their hosts asked us to wait"),
+        ):
+            if number:
+                yield f"{counted(number, 'rule')} {why}."

@@ -1,0 +1,54 @@
+"""Scrapy's settings. Change one for a run with `-s NAME=VALUE`."""
+
+import os
+
+from rulecrawler import __version__
+
+# Scrapy's cookie middleware is off, but whoever turns it on must not make tldextract download its list.
+os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+
+BOT_NAME = "rulecrawler"
+SPIDER_MODULES = ["rulecrawler.spiders"]
+COMMANDS_MODULE = "rulecrawler.commands"
+ITEM_PIPELINES = {"rulecrawler.pipelines.StorePipeline": 300}
+LOG_LEVEL = "ERROR"
+
+# Manners
+USER_AGENT = f"Mozilla/5.0 (compatible; rulecrawler/{__version__})"
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = "rulecrawler"
+CONCURRENT_REQUESTS = 100
+CONCURRENT_REQUESTS_PER_DOMAIN = 1
+DOWNLOAD_DELAY = 1
+DOWNLOAD_DELAY_JITTER = 0
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
+
+# Limits
+DOWNLOAD_TIMEOUT = 30
+DOWNLOAD_MAXSIZE = 10_000_000
+DOWNLOAD_WARNSIZE = 0
+REDIRECT_MAX_TIMES = 10
+METAREFRESH_MAXDELAY = 10  # a page that stays up for longer is meant to be read
+
+# Nothing listens, and nothing but http(s) is fetched.
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+DOWNLOAD_HANDLERS = dict.fromkeys(["file", "data", "s3", "ftp"]) | dict.fromkeys(
+    ["http", "https"], "rulecrawler.fetch.handler.Handler"
+)
+TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # the default knows no IPv6
+REACTOR_THREADPOOL_MAXSIZE = 30
+
+# Robots.txt, retries, redirects, cookies and headers depend on the rule, so fetch/ does them, by Scrapy's settings.
+DOWNLOADER_MIDDLEWARES_BASE = {
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
+}
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
+EXTENSIONS_BASE = {
+    "scrapy.extensions.closespider.CloseSpider": 0,
+    "scrapy.extensions.feedexport.FeedExporter": 0,
+    "scrapy.extensions.throttle.AutoThrottle": 0,
+}
+FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {"csv": "rulecrawler.spreadsheet.CsvExporter"}
