@@ -1,0 +1,3 @@
+from rulecrawler.cli import main
+
+main()

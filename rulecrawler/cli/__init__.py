@@ -1,0 +1,37 @@
+"""The `rulecrawler` command. Each module parses, calls and prints; heavy imports wait until a command needs them."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from rulecrawler import __version__
+from rulecrawler.cli import crawling, database, health, testing
+from rulecrawler.errors import RulecrawlerError
+from rulecrawler.safe import one_line
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in (crawling, testing, health, database):
+    app.add_typer(module.app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rulecrawler {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
+    """Follow list pages that have no feed. DATABASE_URL names the database; unset, it is rulecrawler.db."""
+
+
+def main() -> None:
+    output: Any = sys.stdout
+    output.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="rulecrawler")
+    except RulecrawlerError as error:
+        sys.exit(f"rulecrawler: {one_line(error)}")

@@ -1,0 +1,75 @@
+"""`crawl`, `notify` and `demo`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from rulecrawler.cli.output import print_table, say
+from rulecrawler.errors import RulecrawlerError
+
+app = typer.Typer()
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def crawl(
+    context: typer.Context,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Print only changes of health and fatal errors.")] = False,
+) -> None:
+    """Run the rules that are due: `scrapy crawl rules`, from anywhere, with the same options.
+
+    \b
+    rulecrawler crawl --quiet
+    rulecrawler crawl -a rule=3,12 -o new.jsonl
+    rulecrawler crawl -a shard=1/4 -s DOWNLOAD_DELAY=2
+    """
+    from scrapy.cmdline import execute
+
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "rulecrawler.settings"
+    execute(["scrapy", "crawl", "rules", *context.args, *(["--quiet"] if quiet else [])])
+
+
+@app.command()
+def notify(
+    test: Annotated[
+        int | None, typer.Option(metavar="ID", max=2**31, help="Send a sample to this subscription.")
+    ] = None,
+) -> None:
+    """Send the announcements that are waiting. Exits 3 if a target fails.
+
+    \b
+    rulecrawler notify
+    rulecrawler notify --test 2
+    """
+    from rulecrawler.notify import send_sample, send_waiting
+    from rulecrawler.store import outbox, verdicts
+    from rulecrawler.store.migrate import open_database
+
+    with open_database() as database:
+        if test is None:
+            with database.writing() as session:
+                verdicts.tell_changes(session)
+            deliveries = send_waiting(database)
+            for delivery in deliveries:
+                say(delivery.summary)
+            raise typer.Exit(3 if any(delivery.error for delivery in deliveries) else 0)
+        with database.reading() as session:
+            subscription = outbox.subscription(session, test)
+    if not subscription:
+        raise RulecrawlerError(f"there is no subscription {test}")
+    try:
+        send_sample(subscription)
+    except RulecrawlerError as error:
+        say(f"subscription {test}: not sent: {error}")
+        raise typer.Exit(3) from None
+    say(f"subscription {test}: a sample was sent.")
+
+
+@app.command()
+def demo() -> None:
+    """Crawl three example boards on this machine, in a database of their own, and show the items."""
+    from rulecrawler.demo import crawled_demo
+
+    with crawled_demo() as (_, items):
+        say()
+        print_table(["site", "section", "date", "title", "link"], items)

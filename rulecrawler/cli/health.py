@@ -1,0 +1,80 @@
+"""`status` and `history`."""
+
+from collections import Counter
+from typing import Annotated, Any
+
+import typer
+
+from rulecrawler.cli.output import Json, cell, print_json, print_table, say
+from rulecrawler.safe import counted, redacted
+
+app = typer.Typer()
+
+_SECRET_COLUMNS = ("headers", "proxy", "post_body")
+
+
+@app.command()
+def status(as_json: Json = False) -> None:
+    """Show the health of all rules, worst first. Exits 3 if any is broken, degraded or stale."""
+    from rulecrawler.store import outbox, verdicts
+    from rulecrawler.store.migrate import open_database
+
+    with open_database() as database, database.reading() as session:
+        rules, failing = verdicts.all_verdicts(session), outbox.failing(session)
+    if as_json:
+        print_json({"rules": [v._asdict() | {"next": v.next_command} for v in rules], "failing_subscriptions": failing})
+    else:
+        rows = [(v.rule_id, v.health, v.app_name, v.info_area, v.last_ok_at, v.reason, v.next_command) for v in rules]
+        if rows:
+            print_table(["rule", "health", "site", "section", "last good run (UTC)", "reason", "next"], rows)
+        counts = ", ".join(f"{number:,} {health}" for health, number in Counter(v.health for v in rules).items())
+        say(f"{counted(len(rules), 'rule')}: {counts}." if rules else "No rules yet. Add one: rulecrawler add URL")
+        for one in failing:
+            waiting = counted(one["waiting"], "announcement")
+            say(f"subscription {one['id']} fails, with {waiting} waiting: {one['last_error']}")
+            say(f"  Next: rulecrawler notify --test {one['id']}")
+    raise typer.Exit(3 if any(v.health in verdicts.AILING for v in rules) else 0)
+
+
+@app.command()
+def history(
+    rule_id: Annotated[int, typer.Argument(metavar="ID")],
+    restore: Annotated[int | None, typer.Option(metavar="N", help="Put this version back.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show a rule's earlier versions, or put one back, even after a DELETE.
+
+    \b
+    rulecrawler history 12
+    rulecrawler history 12 --restore 40
+    """
+    from rulecrawler.store import rules
+    from rulecrawler.store.migrate import open_database
+
+    with open_database() as database:
+        if restore is not None:
+            with database.writing() as session:
+                rules.restore(session, rule_id, restore)
+            return say(f"Rule {rule_id} is version {restore} again. Check it: rulecrawler test {rule_id}")
+        with database.reading() as session:
+            versions = rules.earlier_versions(session, rule_id)
+            current = rules.rule_rows(session, [rule_id]) if versions else [rules.rule_row(session, rule_id)]
+    if as_json:
+        return print_json([{name: _shown(name, value) for name, value in version.items()} for version in versions])
+    if not versions:
+        return say(f"Rule {rule_id} has never been changed.")
+    for old, new in zip(versions, [*versions[1:], *(current or [{}])], strict=True):
+        deleted = old["operation"] == "DELETE"
+        say(f"version {old['id']}, {'deleted' if deleted else 'changed'} at {cell(old['changed_at'])} UTC")
+        for name in rules.COLUMNS:
+            if deleted and old[name] is not None:
+                say(f"  {name}: {_shown(name, old[name])!r}")
+            elif not deleted and old[name] != new.get(name):
+                say(f"  {name}: {_shown(name, old[name])!r} -> {_shown(name, new.get(name))!r}")
+    return say(f"To go back: rulecrawler history {rule_id} --restore {versions[-1]['id']}")
+
+
+def _shown(column: str, value: Any) -> Any:
+    if value and column in _SECRET_COLUMNS:
+        return "***"
+    return redacted(value) if isinstance(value, str) else value
