@@ -1,0 +1,70 @@
+"""`app` runs a test on both databases and `lite` on SQLite alone; `site` and `new_site` are loopback servers."""
+
+import itertools
+import os
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.postgres import Postgres, find_programs
+from tests.support.product import Product
+from tests.support.web import Site
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not find_programs():
+        missing = "Postgres is not installed (Debian: apt-get install postgresql), so only SQLite is tested"
+        (pytest.fail if os.environ.get("REQUIRE_POSTGRES") else pytest.skip)(missing)
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def empty(request, tmp_path):
+    """The product, with a database that has no tables yet."""
+    is_sqlite = request.param == "sqlite"
+    url = f"sqlite:///{tmp_path}/test.db" if is_sqlite else request.getfixturevalue("postgres").new_database()
+    with closing(Product(url, tmp_path)) as product:
+        yield product
+
+
+@pytest.fixture
+def app(empty):
+    return empty.migrated()
+
+
+@pytest.fixture
+def lite(tmp_path):
+    with closing(Product(f"sqlite:///{tmp_path}/lite.db", tmp_path)) as product:
+        yield product.migrated()
+
+
+@pytest.fixture
+def pg(postgres, tmp_path):
+    with closing(Product(postgres.new_database(), tmp_path)) as product:
+        yield product.migrated()
+
+
+@pytest.fixture
+def new_site():
+    sites, numbers = [], itertools.count(1)
+
+    def make(address=None, tls=None):
+        sites.append(Site(address or f"127.0.1.{next(numbers)}", tls))
+        return sites[-1]
+
+    yield make
+    for made in sites:
+        made.close()
+
+
+@pytest.fixture
+def site(new_site):
+    return new_site()
