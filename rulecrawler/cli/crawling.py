@@ -1,11 +1,11 @@
-"""`crawl`, `notify` and `demo`."""
+"""`crawl` and `notify`."""
 
 import os
 from typing import Annotated
 
 import typer
 
-from rulecrawler.cli.output import print_table, say
+from rulecrawler.cli.output import say
 from rulecrawler.errors import RulecrawlerError
 
 app = typer.Typer()
@@ -63,13 +63,3 @@ def notify(
         say(f"subscription {test}: not sent: {error}")
         raise typer.Exit(3) from None
     say(f"subscription {test}: a sample was sent.")
-
-
-@app.command()
-def demo() -> None:
-    """Crawl three example boards on this machine, in a database of their own, and show the items."""
-    from rulecrawler.demo import crawled_demo
-
-    with crawled_demo() as (_, items):
-        say()
-        print_table(["site", "section", "date", "title", "link"], items)

@@ -17,6 +17,7 @@ from rulecrawler.crawl.writer import Committed, Writer
 from rulecrawler.errors import RulecrawlerError, our_fault
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.items import Result, Results
+from rulecrawler.rule import Rule
 from rulecrawler.safe import one_line
 from rulecrawler.store import outbox, runs, verdicts
 from rulecrawler.store.locks import Locks
@@ -36,7 +37,7 @@ class Job:
         self._resources = ExitStack()
         self._work: asyncio.Task[None] | None = None
         self._finished: list[Result] = []  # not yet handed to the pipeline
-        self._unstored = 0
+        self._delivered = self._unstored = 0
         self._wake = asyncio.Event()
 
     async def results(self) -> AsyncIterator[Results]:
@@ -80,13 +81,26 @@ class Job:
             self.report.on_progress(self.report)
             self._fetcher = Fetcher(self._crawler)
             self._lanes = Lanes(self._fetcher, self.report, self._deliver)
-            self._start_writer(hosts)
+            with_articles = [
+                rule for lane in due.values() for rule, _ in lane if not rule.problem and rule.fetch_articles
+            ]
+            self._start_writer(hosts + [rule.host for rule in with_articles])  # those hosts stay locked to the end
             try:
                 await self._lanes.run(due)
             finally:
                 if self._lanes.settle():
                     self.report.fatal = "not one host could be reached, so this machine seems to be offline"
+            if with_articles and not self.report.fatal:
+                await self._read_articles(with_articles)
             self.report.is_complete = True
+
+    async def _read_articles(self, rules: list[Rule]) -> None:
+        """Only when all items are stored: an item never waits for its article."""
+        from rulecrawler.crawl.articles import read_articles
+
+        while self.report.statuses.total() < self._delivered:
+            await asyncio.sleep(0.02)
+        await read_articles(self._fetcher, self._database, rules, self.report)
 
     def _start_writer(self, hosts: list[str]) -> None:
         later = asyncio.get_running_loop().call_soon_threadsafe
@@ -103,6 +117,7 @@ class Job:
 
     def _deliver(self, result: Result) -> None:
         self._finished.append(result)
+        self._delivered += 1
         self._unstored += result.rows_found
         if self._unstored > _MOST_UNSTORED:
             self._lanes.may_go_on.clear()

@@ -109,9 +109,8 @@ class _Reading:
         page = await self.fetcher.get(self.visit, Ask(*address, headers=conditions))
         etag, modified = _validator(page, "etag"), _validator(page, "last-modified")
         if page.status == 304:
-            return self.unchanged(
-                known._replace(etag=etag or known.etag, last_modified=modified or known.last_modified)
-            )
+            etag, modified = etag or known.etag, modified or known.last_modified
+            return self.unchanged(known._replace(etag=etag, last_modified=modified))
         known = known._replace(etag=etag, last_modified=modified)
         if not conditions:
             known = known._replace(asked_in_full_at=int(self.now.timestamp()))

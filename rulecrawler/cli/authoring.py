@@ -1,0 +1,5 @@
+"""`add` and `repair`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`page` and `import`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`serve`, `search` and `export`."""
+
+import typer
+
+app = typer.Typer()
