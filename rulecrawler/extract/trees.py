@@ -116,7 +116,8 @@ def is_xml(source: str, part_of_xml: bool = False) -> bool:
         return False
     if part_of_xml or name in ("rss", "feed", "rdf:rdf") or source.lstrip().startswith("<?xml"):
         return True
-    return bool(re.search(rf"</{re.escape(first[1])}>\s*\Z", source[-200:])) and "<a href" not in source.lower()
+    has_one_root = re.search(rf"</{re.escape(first[1])}>\s*\Z", source[-200:])
+    return bool(has_one_root) and ("<![CDATA[" in source or "<a href" not in source.lower())
 
 
 def parse_xml(source: str, budget: Budget) -> Element:
