@@ -1,6 +1,7 @@
 """Sends what waits in the outbox, through Apprise. Delivery is at least once: a message counts only once it is out."""
 
 import datetime as dt
+import logging
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,10 @@ from rulecrawler.store.outbox import Announcement, Subscription
 _AT_ONCE = 16
 _SEND_SECONDS = 60
 _ROOM_FOR_TITLE = 80
+
+for _library in ("apprise", "urllib3"):  # their debug records quote the target
+    logging.getLogger(_library).propagate = False
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 class Delivery(NamedTuple):

@@ -63,12 +63,15 @@ class Fetcher:
             settings.getbool("COOKIES_ENABLED"),
         )
         self._robot_name = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]
+        self._per_host = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or 1
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self._robots: dict[tuple[str, str | None, bool], asyncio.Future[RobotParser | None]] = {}
         self._failures = Counter[tuple[str, str | None]]()  # in a row, by origin and proxy
 
     def host(self, name: str) -> Host:
-        return self.hosts.get(name) or self.hosts.setdefault(name, Host(name))
+        if name not in self.hosts:
+            self.hosts[name] = Host(name, asyncio.Semaphore(self._per_host))
+        return self.hosts[name]
 
     async def until_ready(self, host: Host) -> None:
         """Sit out the host's delay here, where it takes up none of CONCURRENT_REQUESTS."""
@@ -147,7 +150,8 @@ class Fetcher:
         try:
             request = self._request(visit, ask, host)
             meta = request.meta
-            response = await self.crawler.engine.download_async(request)
+            async with host.turns:
+                response = await self.crawler.engine.download_async(request)
         except Exception as error:
             raise explain(error, host.name, self._settings, "download_latency" in meta) from None
         if self._keeps_cookies and b"Set-Cookie" in response.headers:

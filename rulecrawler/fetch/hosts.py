@@ -16,6 +16,7 @@ _LONGEST_PUT_OFF = 86_400
 @dataclass
 class Host:
     name: str
+    turns: asyncio.Semaphore  # with no DOWNLOAD_DELAY, Scrapy's slot starts all that it has queued at once
     has_answered: bool = False
     resume_at: float = 0  # on the monotonic clock
     put_off_until: dt.datetime | None = None

@@ -30,7 +30,7 @@ def store_results(session: Session, results: Sequence[Result], now: dt.datetime)
     pairs = list(zip(results, stored, strict=True))
     outbox.queue_items(session, pairs)
     _insert_runs(session, pairs)
-    _save_states(session, {r.rule.id: state_after(r, bool(s.newly_listed)) for r, s in pairs})
+    save_states(session, {r.rule.id: state_after(r, bool(s.newly_listed)) for r, s in pairs})
     return stored
 
 
@@ -58,7 +58,7 @@ def _state_from(shortcuts: str | None, memory: dict[str, Any]) -> RuleState:
     return RuleState(Shortcuts(**json.loads(shortcuts or "{}")), History(**memory.pop("history")), **memory)
 
 
-def _save_states(session: Session, states: Mapping[int, RuleState]) -> None:
+def save_states(session: Session, states: Mapping[int, RuleState]) -> None:
     names = [column.split()[0] for column in _STATE_COLUMNS.split(",")]
     session.run(
         f"""INSERT INTO rule_state ({", ".join(names)})

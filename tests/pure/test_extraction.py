@@ -219,7 +219,8 @@ def test_a_page_that_is_no_longer_json():
 
 RSS = """<?xml version="1.0" encoding="utf-8"?><rss xmlns:dc="urn:dc"><channel><title>Feed</title>
     <item><title><![CDATA[<b>Fish</b> & chips]]></title><link>/a?x=1&y=2</link><dc:date>2024-03-05</dc:date></item>
-    <item><title>R&amp;D&nbsp;&lt;5&gt;\x08</title><link> /b </link><pubDate>5 Mar 2024</pubDate></item></channel></rss>"""
+    <item><title>R&amp;D&nbsp;&lt;5&gt;\x08</title><link> /b </link><pubDate>5 Mar 2024</pubDate></item>
+    </channel></rss>"""
 
 
 @pytest.mark.parametrize(

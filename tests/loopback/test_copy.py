@@ -1,0 +1,31 @@
+from contextlib import closing
+
+from rulecrawler.store.copying import TABLES
+from tests.support.hooks import Hook
+from tests.support.product import Product
+from tests.support.web import board
+
+
+def test_to_postgres_and_back(lite, pg, site, tmp_path):
+    hook = Hook(site)
+    hook.status, site["/list"] = 500, board(1)
+    rule = lite.add_rule(site.url(), app_name="大学", date_selector="i", verify_tls=False)
+    lite.insert("subscriptions", target=hook.target)
+    lite.crawl()
+    lite.edit_rule(rule, dedupe_by="url+title")
+    site["/list"] = board(2, 1)
+    lite.crawl()
+    deleted = lite.add_rule(site.url())
+    lite.sql("DELETE FROM rules WHERE id = :id", id=deleted)
+
+    lite.run("copy", pg.url)
+    assert "is not empty" in lite.run("copy", pg.url, status=1).stderr
+    with closing(Product(f"sqlite:///{tmp_path}/back.db", tmp_path)) as back:
+        pg.run("copy", back.url)
+        for table in TABLES:
+            assert back.sql(f"SELECT * FROM {table} ORDER BY 1, 2") == lite.sql(f"SELECT * FROM {table} ORDER BY 1, 2")
+        hook.status = 200
+        for app in (pg, back):
+            assert "1 rule run (1 unchanged), 0 new items" in app.crawl().stdout
+            assert app.add_rule(site.url()) == deleted + 1
+    assert hook.numbers() == [2, 2]
