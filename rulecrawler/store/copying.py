@@ -8,8 +8,9 @@ import sqlalchemy as sa
 
 from rulecrawler.errors import RulecrawlerError
 from rulecrawler.store.database import Database, Session, as_date, as_time, stamp
+from rulecrawler.store.search import index_pending
 
-# Parents first. Whatever triggers derive from these, they derive again in the target.
+# Parents first. The search index is written anew in the target.
 TABLES = [
     "rules",
     "rule_history",
@@ -36,12 +37,15 @@ def copy_all(source: Database, target: Database) -> dict[str, int]:
         for table in TABLES:
             if writer.value(f"SELECT 1 FROM {table} LIMIT 1"):
                 raise RulecrawlerError(f"database {target.name} is not empty: {table} has rows; nothing was copied")
-        return {table: _copy_table(reader, writer, table) for table in TABLES}
+        counts = {table: _copy_table(reader, writer, table) for table in TABLES}
+        writer.run("UPDATE site SET uuid = :uuid", uuid=reader.value("SELECT uuid FROM site"))
+        index_pending(writer)
+        return counts
 
 
 def _copy_table(reader: Session, writer: Session, name: str) -> int:
     kinds = _column_kinds(writer, name)
-    kinds = {column: kinds[column] for column in _column_kinds(reader, name) if column in kinds}
+    kinds = {column: kinds[column] for column in _column_kinds(reader, name) if column in kinds and column != "indexed"}
     insert = sa.table(name, *map(sa.column, kinds)).insert()
     converters = {column: _converter(kind) for column, kind in kinds.items()}
     select = sa.text(f"SELECT {', '.join(kinds)} FROM {name}").execution_options(stream_results=True)

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from rulecrawler.environment import default_zone
 from rulecrawler.extract.identity import url_identity
 from rulecrawler.extract.links import join
 from rulecrawler.extract.text import completes
 from rulecrawler.items import Item
 from rulecrawler.store.database import Session, packed, stamp
+from rulecrawler.store.search import add_to_index, index_pending
 
 
 class Finder(NamedTuple):
@@ -84,6 +86,7 @@ def store_items(session: Session, lists: Sequence[tuple[Finder, Sequence[Item]]]
             stored.newly_listed[place] = listings[item_id, finder.rule_id] = item_id
     _correct(session, corrections)
     add_listings(session, list(listings), now)
+    index_pending(session)
     return outcome
 
 
@@ -95,19 +98,23 @@ def _insert(session: Session, entries: list[Entry], now: dt.datetime) -> dict[st
         "found_by bigint, app_name text, info_area text, title text, url text, day date, identity text"
     )
     session.run(
-        f"""INSERT INTO title_and_url (found_by, app_name, info_area, title, url, delivery_date, identity, first_seen)
-            SELECT found_by, app_name, info_area, title, url, day, identity, :now FROM {batch} b WHERE true
-            ON CONFLICT (identity) DO NOTHING""",
+        f"""INSERT INTO title_and_url (found_by, app_name, info_area, title, url, delivery_date, identity,
+                first_seen, utc_offset, indexed, unlisted, backlog)
+            SELECT found_by, app_name, info_area, title, url, day, identity, :now, :offset, TRUE, found_by IS NULL,
+                (SELECT last_ok_at FROM rule_state WHERE rule_id = b.found_by) IS NULL
+            FROM {batch} b WHERE true ON CONFLICT (identity) DO NOTHING""",
         batch=packed(e.finder + e.item for e in entries),
         now=stamp(now),
+        offset=(now.astimezone(default_zone()).utcoffset() or dt.timedelta()) // dt.timedelta(minutes=1),
     )
     rows = session.bulk(
-        "b.n, t.id, t.found_by",
+        "b.n, t.id, t.found_by, t.place",
         f"FROM {session.batch('identity text')} b CROSS JOIN title_and_url t WHERE t.identity = b.identity",
         batch=packed((e.item.identity,) for e in entries),
     )
+    add_to_index(session, [(item_id, place, entries[index].item.title, None) for index, item_id, _, place in rows])
     ids = {}
-    for index, item_id, found_by in rows:
+    for index, item_id, found_by, _ in rows:
         finder, item, place, stored = entries[index]
         ids[item.identity] = item_id
         if found_by == finder.rule_id:
@@ -125,12 +132,13 @@ def _correct(session: Session, corrections: list[tuple[int, str, dt.date | None]
 
 
 def add_listings(session: Session, pairs: list[tuple[int, int]], now: dt.datetime) -> None:
-    """Pairs of an item's and a rule's id."""
+    """Pairs of an item's and a rule's id. Where `place` is left NULL, a trigger fills it and settles `unlisted`."""
     if pairs:
         session.run(
-            f"""INSERT INTO listings (item_id, rule_id, first_seen)
-                SELECT item_id, rule_id, :now FROM {session.batch("item_id bigint, rule_id bigint")} b WHERE true
-                ON CONFLICT DO NOTHING""",
+            f"""INSERT INTO listings (item_id, rule_id, first_seen, place)
+                SELECT item_id, rule_id, :now, CASE WHEN (SELECT id FROM rules WHERE id = b.rule_id) IS NOT NULL
+                    THEN (SELECT place FROM title_and_url WHERE id = b.item_id AND NOT unlisted) END
+                FROM {session.batch("item_id bigint, rule_id bigint")} b WHERE true ON CONFLICT DO NOTHING""",
             batch=packed(pairs),
             now=stamp(now),
         )

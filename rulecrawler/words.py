@@ -1,0 +1,49 @@
+"""Turns text into search terms, alike for both databases. Pure.
+
+Terms stand between single spaces, in the text's order, so that a phrase is found as a substring. Scripts that have
+no spaces give each character and each pair: `Exam 通知` becomes ` exam 通 通知 知 `.
+A change here needs a migration that clears `title_and_url.indexed`.
+"""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+# Thai, Lao, Myanmar, Khmer, Hangul, kana, Bopomofo and Han, without their punctuation.
+UNSPACED = (
+    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3\u1100-\u11ff\u3005-\u3007\u3041-\u309f"
+    "\u30a1-\u30fa\u30fc-\u30ff\u3105-\u312f\u31f0-\u31ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff"
+    "\U00020000-\U0003ffff"
+)
+LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0971-\u0df3])"  # \w lacks the vowel signs of Indic scripts
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|({LETTER}{{1,100}})((?<=[a-z])(?:\+\+|#)(?![a-z0-9]))?")
+# Accents, Hebrew and Arabic vowel marks, and characters that can't be seen.
+_IGNORED = re.compile(
+    "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\xad\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]"
+)
+_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}  # Unicode doesn't decompose these
+_STROKED = re.compile(f"[{''.join(_PLAIN)}]")
+
+
+def fold(text: str) -> str:
+    """Without case, accents and full-width forms."""
+    if text.isascii():
+        return text.lower()
+    bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", _STROKED.sub(lambda found: _PLAIN[found[0]], bare))
+
+
+def tokens(text: str) -> list[tuple[str, str, str]]:
+    """Each is a run of unspaced script, or else a word and what follows it in `c++` and `c#`."""
+    return _TOKEN.findall(fold(text))
+
+
+def terms(text: str) -> str:
+    found = [""]
+    for run, word, signs in tokens(text):
+        if run:
+            found += [f"{one} {one}{other}" for one, other in pairwise(run)]
+            found.append(run[-1])
+        else:
+            found.append(f"{word} {word}{signs}" if signs else word)
+    return " ".join(found) + " "
