@@ -10,6 +10,13 @@ from rulecrawler.errors import RulecrawlerError
 from rulecrawler.rule import time_zone
 
 
+def check() -> None:
+    """So that a mistake shows at the start, and not when the value is first needed."""
+    default_zone()
+    allowed_networks()
+    read_seconds()
+
+
 def default_zone() -> dt.tzinfo:
     name = os.environ.get("RULECRAWLER_TIMEZONE", "").strip()
     try:

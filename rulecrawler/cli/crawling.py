@@ -1,11 +1,11 @@
 """`crawl` and `notify`."""
 
-import os
 from typing import Annotated
 
 import typer
 
 from rulecrawler.cli.output import say
+from rulecrawler.commands import run_crawl
 from rulecrawler.errors import RulecrawlerError
 
 app = typer.Typer()
@@ -23,10 +23,7 @@ def crawl(
     rulecrawler crawl -a rule=3,12 -o new.jsonl
     rulecrawler crawl -a shard=1/4 -s DOWNLOAD_DELAY=2
     """
-    from scrapy.cmdline import execute
-
-    os.environ["SCRAPY_SETTINGS_MODULE"] = "rulecrawler.settings"
-    execute(["scrapy", "crawl", "rules", *context.args, *(["--quiet"] if quiet else [])])
+    run_crawl([*context.args, *(["--quiet"] if quiet else [])])
 
 
 @app.command()

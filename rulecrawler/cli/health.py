@@ -1,12 +1,15 @@
 """`status` and `history`."""
 
 from collections import Counter
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rulecrawler.cli.output import Json, cell, print_json, print_table, say
 from rulecrawler.safe import counted, redacted
+
+if TYPE_CHECKING:
+    from rulecrawler.store.queue import Queue
 
 app = typer.Typer()
 
@@ -16,13 +19,19 @@ _SECRET_COLUMNS = ("headers", "proxy", "post_body")
 @app.command()
 def status(as_json: Json = False) -> None:
     """Show the health of all rules, worst first. Exits 3 if any is broken, degraded or stale."""
-    from rulecrawler.store import outbox, verdicts
+    from rulecrawler.store import outbox, queue, verdicts
     from rulecrawler.store.migrate import open_database
 
     with open_database() as database, database.reading() as session:
-        rules, failing = verdicts.all_verdicts(session), outbox.failing(session)
+        rules, failing, cluster = verdicts.all_verdicts(session), outbox.failing(session), queue.overview(session)
     if as_json:
-        print_json({"rules": [v._asdict() | {"next": v.next_command} for v in rules], "failing_subscriptions": failing})
+        print_json(
+            {
+                "rules": [v._asdict() | {"next": v.next_command} for v in rules],
+                "failing_subscriptions": failing,
+                "queue": cluster and cluster._asdict() | {"workers": [w._asdict() for w in cluster.workers]},
+            }
+        )
     else:
         rows = [(v.rule_id, v.health, v.app_name, v.info_area, v.last_ok_at, v.reason, v.next_command) for v in rules]
         if rows:
@@ -33,7 +42,16 @@ def status(as_json: Json = False) -> None:
             waiting = counted(one["waiting"], "announcement")
             say(f"subscription {one['id']} fails, with {waiting} waiting: {one['last_error']}")
             say(f"  Next: rulecrawler notify --test {one['id']}")
+        if cluster:
+            _print_queue(cluster)
     raise typer.Exit(3 if any(v.health in verdicts.AILING for v in rules) else 0)
+
+
+def _print_queue(cluster: "Queue") -> None:
+    since = f", the oldest since {cell(cluster.waiting_since)} UTC" if cluster.waiting_since else ""
+    say(f"{counted(len(cluster.workers), 'worker')}; {counted(cluster.waiting, 'job')} waiting{since}.")
+    for worker in cluster.workers:
+        say(f"  worker {worker.id}: {'crawling shard ' + ', '.join(worker.shards) if worker.shards else 'idle'}")
 
 
 @app.command()

@@ -1,0 +1,11 @@
+"""Scrapy's commands, as this project changes them."""
+
+import os
+
+
+def run_crawl(options: list[str]) -> None:
+    """`scrapy crawl rules OPTIONS`, with no need of a scrapy.cfg. It ends the process."""
+    from scrapy.cmdline import execute
+
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "rulecrawler.settings"
+    execute(["scrapy", "crawl", "rules", *options])

@@ -69,8 +69,7 @@ class Job:
 
     async def _run(self) -> None:
         with self._reporting():
-            environment.allowed_networks()
-            environment.read_seconds()
+            environment.check()
             self._database = self._resources.enter_context(open_database(self._crawler.settings["DATABASE_URL"], True))
             self._session = self._resources.enter_context(self._database.connect())
             self._locks = Locks(self._session)

@@ -17,6 +17,14 @@ from rulecrawler.errors import RulecrawlerError
 from rulecrawler.safe import one_line
 
 LOCK_WAIT = 30  # seconds that a write waits for another client
+# A client that is cut off gives up after a minute, before the server frees its locks: see `Locks`.
+_POSTGRES_OPTIONS = {
+    "application_name": "rulecrawler",
+    "connect_timeout": 10,
+    "keepalives_idle": 30,
+    "keepalives_interval": 10,
+    "tcp_user_timeout": 60_000,
+}
 _text = lru_cache(maxsize=512)(sa.text)
 
 
@@ -54,11 +62,11 @@ class Database:
         self.is_postgres = self.url.get_backend_name() == "postgresql"
         if self.is_postgres:
             self.name = f"{self.url.database} on {self.url.host or 'this machine'}"
-            defaults = {"connect_timeout": 10, "keepalives_idle": 60, "application_name": "rulecrawler"}
-            options: dict[str, Any] = {k: v for k, v in defaults.items() if k not in self.url.query}
+            options: dict[str, Any] = {k: v for k, v in _POSTGRES_OPTIONS.items() if k not in self.url.query}
         else:
             self.name = str(self.url.database)
             options = {"timeout": LOCK_WAIT, "isolation_level": None, "check_same_thread": False}
+        self.options = options
         self.engine = sa.create_engine(
             self.url, connect_args=options, hide_parameters=True, pool_pre_ping=self.is_postgres, max_overflow=20
         )
