@@ -56,7 +56,7 @@ class Worker:
         self._signals = 0
         # However long ago the last turn was, a worker that finds it not yet queued queues it, once.
         self._app = App(
-            connector=PsycopgConnector(kwargs=queue.connection_options(database), min_size=1, max_size=3),
+            connector=PsycopgConnector(kwargs=queue.connection_options(database), min_size=1, max_size=3, timeout=10),
             periodic_defaults={"max_delay": float("inf")},
         )
         crawl = self._app.task(name=queue.CRAWL_TASK, pass_context=True)(self._crawl)
@@ -75,18 +75,22 @@ class Worker:
         asyncio.run(self._stay())
 
     async def _stay(self) -> None:
+        loop = asyncio.get_running_loop()
+        loop.set_exception_handler(lambda _, event: self._say(f"A job failed{self._cause(event.get('exception'))}."))
         for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, self._leave)
+            loop.add_signal_handler(number, self._leave)
         self._say(f"Working on {self._schedule.shards} shards, at '{self._schedule.cron}'.")
         while not self._signals:
             self._step = asyncio.create_task(self._serve())
             await asyncio.wait([self._step])
             error = None if self._step.cancelled() else self._step.exception()
             if not self._signals:
-                cause = f": {self._database.cause(error.__cause__ or error)}" if error else ""
-                self._say(f"Lost the queue{cause}. Joining again in {_REJOIN_AFTER} s.")
+                self._say(f"Lost the queue{self._cause(error)}. Joining again in {_REJOIN_AFTER} s.")
                 self._step = asyncio.create_task(asyncio.sleep(_REJOIN_AFTER))
                 await asyncio.wait([self._step])
+
+    def _cause(self, error: BaseException | None) -> str:
+        return f": {self._database.cause(error.__cause__ or error)}" if error else ""
 
     async def _serve(self) -> None:
         async with self._app.open_async():
@@ -105,7 +109,7 @@ class Worker:
             self._say("Leaving when the running crawls have ended. A second signal stops them.")
             self._step.cancel()
 
-    async def _crawl(self, context: JobContext, shard: str, timestamp: int) -> None:
+    async def _crawl(self, context: JobContext, timestamp: int, shard: str) -> None:
         """A crawl that fails is not repeated: the shard's next turn does that."""
         settings = [part for setting in self._schedule.settings for part in ("-s", setting)]
         last_resort = int(self._schedule.deadline) + 2 * GRACE

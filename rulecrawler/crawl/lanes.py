@@ -27,7 +27,8 @@ class Lanes:
         self.may_go_on.set()
 
     async def run(self, due: dict[str, list[Due]]) -> None:
-        waiting = sorted(due.items(), key=lambda lane: len(lane[1]))  # the longest lane starts first
+        # From the end: the longest lane starts first, and of equal ones that which has waited longest.
+        waiting = sorted(due.items(), key=lambda lane: (len(lane[1]), -lane[1][0].state.history.last_at))
 
         async def take_hosts() -> None:
             while waiting:

@@ -30,9 +30,7 @@ class Locks:
         if session.is_postgres:
             # Or the server would take two hours to notice that a client's machine has gone.
             with session.transaction():
-                session.run(
-                    "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6"
-                )
+                session.run("SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10")
             # A killed client's server process would otherwise keep its locks while it waits for a table.
             with suppress(DatabaseError), session.transaction():
                 session.run("SET client_connection_check_interval = 500")
