@@ -22,6 +22,7 @@ from procrastinate.jobs import Status
 from procrastinate.schema import SchemaManager
 
 from rulecrawler.cluster import DEAD_AFTER, GRACE, tethered
+from rulecrawler.safe import counted
 from rulecrawler.store import queue
 from rulecrawler.store.database import Database
 
@@ -79,7 +80,7 @@ class Worker:
         loop.set_exception_handler(lambda _, event: self._say(f"A job failed{self._cause(event.get('exception'))}."))
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, self._leave)
-        self._say(f"Working on {self._schedule.shards} shards, at '{self._schedule.cron}'.")
+        self._say(f"Working on {counted(self._schedule.shards, 'shard')}, at '{self._schedule.cron}'.")
         while not self._signals:
             self._step = asyncio.create_task(self._serve())
             await asyncio.wait([self._step])
