@@ -3,9 +3,10 @@
 import argparse
 import gc
 import logging
+import resource
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from scrapy import signals
@@ -51,6 +52,9 @@ def _economise(crawler: Crawler) -> None:
     logging.disable((logging.getLevelNamesMapping().get(level, 1) if isinstance(level, str) else level) - 1)
     gc.freeze()
     gc.set_threshold(50_000, 10, 20)
+    files, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # cron's 1,024 files would have us close connections that are needed again
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(files, 4096), most))
 
 
 def _print(report: Report, quiet: bool, stream: Any) -> None:

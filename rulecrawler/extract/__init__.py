@@ -29,8 +29,8 @@ class Dropped(NamedTuple):
 
 @dataclass
 class Extraction:
-    source_digest: str  # of all that the items were read from
-    same_source: bool = False  # it equals the digest that the caller knew, so nothing more was read
+    source_digest: str  # of the area, which spares parsing it again, then of the rows
+    same_source: bool = False  # either is as the caller knew it, so nothing more was read
     rows_found: int = 0
     items: list[Item] = field(default_factory=list)
     skipped: list[Dropped] = field(default_factory=list)  # no title or no link
@@ -49,13 +49,15 @@ def extract(rule: "Rule", page: Page, now: dt.datetime, budget: Budget | None = 
     """Raises RunFailure. Finding no rows is not a failure here: the caller knows whether that is normal."""
     budget, now = budget or Budget(), now.astimezone(rule.timezone)
     area = Row(cut_area(rule, page), budget, is_xml(page.text))
-    rows = find_rows(rule, area)
     base = base_of(page.url, page.text, budget)
-    # The day counts, since "yesterday" means another date tomorrow.
-    sources = [area.source] if rule.looks_outside_rows else [row.source for row in rows]
-    result = Extraction(digest("\0".join([base, page.encoding, str(now.date()), *sources])))
-    if result.source_digest == known:
-        result.same_source = True
+    context = f"{base}\0{page.encoding}\0{now.date()}\0"  # the day counts: "yesterday" means another date tomorrow
+    of_area = digest(context + area.source)
+    if known.startswith(of_area):
+        return Extraction(known, same_source=True)
+    rows = find_rows(rule, area)
+    of_rows = of_area if rule.looks_outside_rows else digest(context + "\0".join(row.source for row in rows))
+    result = Extraction(of_area + of_rows, same_source=known.endswith(of_rows))
+    if result.same_source:
         return result
     result.rows_found = len(rows)
     _sort_out(

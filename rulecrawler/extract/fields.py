@@ -42,10 +42,10 @@ class _Found(NamedTuple):
 
 def read_title(field: Field, row: Row) -> str:
     if not field:
-        link = _first_link(row)
+        link, text = row.first_link
         if link is None:
             return _feed_child(row, "title", as_link=False)
-        text, attribute = text_of(link), clean(link.get("title", ""))
+        attribute = clean(link.get("title", ""))
         return attribute if completes(text, attribute) else text
     found = _find(field, row, as_link=False)
     if not found.is_whole_match:
@@ -57,7 +57,7 @@ def read_title(field: Field, row: Row) -> str:
 def read_link(field: Field, row: Row) -> str:
     """The link as the page writes it, not yet resolved."""
     if not field:
-        link = _first_link(row)
+        link, _ = row.first_link
         if link is None:
             link = next((a for a in row.tree.iter("a") if "href" in a.attrib), None)
         return _feed_child(row, "link", as_link=True) if link is None else link.get("href", "")
@@ -113,17 +113,6 @@ def _plain(text: str, is_markup: bool) -> str:
 def _holds_html(element: Element) -> bool:
     """Feeds wrap HTML in CDATA, or say that it is."""
     return element.get("type") == "html" or b"<![CDATA[" in etree.tostring(element, with_tail=False)
-
-
-def _first_link(row: Row) -> Element:
-    """The first link that has text. Failing that, an anchor with no address, whose link a script may hold."""
-    without_address = None
-    for anchor in row.tree.iter("a"):
-        if text_of(anchor):
-            if "href" in anchor.attrib:
-                return anchor
-            without_address = anchor if without_address is None else without_address
-    return without_address
 
 
 def _feed_child(row: Row, name: str, as_link: bool) -> str:

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 
 import regex
 
@@ -9,6 +10,8 @@ from rulecrawler import limits
 from rulecrawler.errors import bad_rule
 from rulecrawler.extract.budget import Budget
 from rulecrawler.extract.javaregex import translate
+
+_WHOLE = itemgetter(0)
 
 
 class Pattern:
@@ -29,7 +32,7 @@ class Pattern:
         # Holding the GIL is cheaper than handing it to the writer thread at every row.
         found = self._compiled.finditer(text, timeout=budget.left(self.column), concurrent=False)
         try:
-            return list(islice((m for m in found if m.end() > m.start()), most))
+            return list(islice(filter(_WHOLE, found), most))
         except (TimeoutError, MemoryError):
             raise budget.overrun(self.column) from None
 

@@ -12,7 +12,7 @@ from rulecrawler import limits
 from rulecrawler.errors import RunFailure, Status
 from rulecrawler.extract.budget import Budget
 from rulecrawler.extract.selectors import Selector, scalar_text
-from rulecrawler.extract.trees import Element, is_xml, mirror, parse_html, parse_json, parse_xml
+from rulecrawler.extract.trees import Element, is_xml, mirror, parse_html, parse_json, parse_xml, text_of
 
 if TYPE_CHECKING:
     from rulecrawler.rule import Rule
@@ -43,6 +43,17 @@ class Row:
             return parse_xml(self.source, self.budget)
         document = parse_html(self.source, self.budget)
         return mirror(_outermost(document, self.source))
+
+    @cached_property
+    def first_link(self) -> tuple[Element, str]:
+        """The first link that has text, and the text. Failing that, an anchor whose address a script may hold."""
+        without_address = []
+        for anchor in self.tree.iter("a"):
+            if text := text_of(anchor):
+                if anchor.get("href") is not None:
+                    return anchor, text
+                without_address.append((anchor, text))
+        return without_address[0] if without_address else (None, "")
 
     @cached_property
     def value(self) -> Any:

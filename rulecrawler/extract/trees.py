@@ -79,15 +79,18 @@ def mirror(top: LexborNode, originals: dict[Element, LexborNode] | None = None) 
 
 
 def _copy_of(node: LexborNode, parent: Element) -> Element:
-    def made(tag: str, attributes: dict[str, str]) -> Element:
-        return etree.Element(tag, attributes) if parent is None else etree.SubElement(parent, tag, attributes)
-
-    attributes = {name: value or "" for name, value in node.attributes.items()}
+    attributes = node.attributes
+    if None in attributes.values():
+        attributes = {name: value or "" for name, value in attributes.items()}
     try:
-        return made(str(node.tag), attributes)
+        return _element(parent, str(node.tag), attributes)
     except ValueError:  # HTML allows names and characters that XML forbids
-        allowed = {_NOT_IN_NAME.sub("_", name): printable(value) for name, value in attributes.items()}
-        return made(_NOT_IN_NAME.sub("_", str(node.tag)), allowed)
+        allowed = {_NOT_IN_NAME.sub("_", name): printable(value or "") for name, value in attributes.items()}
+        return _element(parent, _NOT_IN_NAME.sub("_", str(node.tag)), allowed)
+
+
+def _element(parent: Element, tag: str, attributes: dict[str, Any]) -> Element:
+    return etree.Element(tag, attributes) if parent is None else etree.SubElement(parent, tag, attributes)
 
 
 def text_of(element: Element) -> str:

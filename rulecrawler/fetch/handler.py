@@ -4,6 +4,7 @@ Each combination has a pool of its own, so a connection that was made under lax 
 """
 
 import asyncio
+import resource
 import socket
 from functools import cached_property
 from typing import Any
@@ -24,7 +25,7 @@ from twisted.web.client import HTTPConnectionPool
 from rulecrawler.environment import allowed_networks
 from rulecrawler.fetch.addresses import check_by_name, is_permitted, refusal
 
-_IDLE_CONNECTIONS = 250  # per pool; thousands of hosts must not use up the process's 1,024 files
+_IDLE_CONNECTIONS = 600  # per pool: one for each host that is being read
 
 
 class Handler(BaseDownloadHandler):
@@ -70,6 +71,7 @@ class _Pool(HTTPConnectionPool):
         super().__init__(model._reactor)
         self._factory, self.maxPersistentPerHost = model._factory, model.maxPersistentPerHost
         self._guarded_tls = guarded_tls
+        self._most_idle = min(_IDLE_CONNECTIONS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 5)
 
     def getConnection(self, key: Any, endpoint: Any) -> Any:
         if self._guarded_tls:
@@ -80,7 +82,7 @@ class _Pool(HTTPConnectionPool):
 
     def _putConnection(self, key: Any, connection: Any) -> None:
         super()._putConnection(key, connection)
-        if len(self._timeouts) > _IDLE_CONNECTIONS:
+        if len(self._timeouts) > self._most_idle:
             oldest = next(iter(self._timeouts.values()))
             expired = oldest.args
             oldest.cancel()

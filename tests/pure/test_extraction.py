@@ -9,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulecrawler import limits
+from rulecrawler.extract import extract
 from rulecrawler.extract.text import clean
-from tests.support.reading import failure, links, read, titles
+from rulecrawler.page import Page
+from tests.support.reading import LIST, NOW, failure, links, read, rule, titles
 
 ROWS = "<li.*?</li>"
 
@@ -297,3 +299,17 @@ def test_the_next_link_is_looked_up_in_the_whole_page_and_takes_no_prefix():
     assert read(page, next_page_selector="a.next", **columns).next_url == "http://site.test/news/list.html?p=2"
     assert read(page, next_page_selector="a.js", **columns).next_url is None
     assert read('{"data": [], "next": "/2"}', next_page_selector="json:next", **JSON).next_url == "http://site.test/2"
+
+
+def test_an_area_or_rows_that_are_as_before_are_not_read_again():
+    def again(before, after, now=NOW):
+        area = rule(area_begin="<ul>", area_end="</ul>")
+        known = extract(area, Page(LIST, before.encode()), NOW).source_digest
+        return extract(area, Page(LIST, after.encode()), now, known=known).same_source
+
+    page = "visit 1<ul>3 today<li><a href=1>A</a></li></ul>"
+    assert again(page, page.replace("visit 1", "visit 2"))
+    assert again(page, page.replace("3 today", "4 today"))
+    assert not again(page, page.replace(">A<", ">B<"))
+    assert not again(page, f"<base href=/other/>{page}")
+    assert not again(page, page, NOW + dt.timedelta(1))
