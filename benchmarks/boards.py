@@ -18,6 +18,7 @@ from tests.support.postgres import Postgres
 from tests.support.product import PROGRAMS, Product
 
 ROWS = 20
+HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Encoding: gzip\r\nContent-Length: %d\r\n\r\n"
 NAVIGATION = "".join(
     f'<dd><a href="/channel/{n}/index.jsp" class="nav" title="频道{n}">频道{n}</a></dd>' for n in range(380)
 )
@@ -74,10 +75,7 @@ class Web:
                     writer.write(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
                     continue
                 self.served[int(path)], body = time.monotonic(), self._pages[int(path)]
-                writer.write(
-                    b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Encoding: gzip\r\nContent-Length: %d\r\n\r\n%s"
-                    % (len(body), body)
-                )
+                writer.write(HEAD % len(body) + body)
 
 
 class Cost(NamedTuple):

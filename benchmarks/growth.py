@@ -48,9 +48,7 @@ def with_one_host(postgres: Postgres | None) -> None:
                 add_rules(app, big + others)
                 started, cost = time.monotonic(), timed(app, "rulecrawler", "crawl")
                 done = max(web.served[n] for n in range(400)) - started
-                print(
-                    f"  {len(big):3} rules on one host: the others are read in {done:.1f} s, all in {cost.seconds:.1f} s"
-                )
+                print(f"  {len(big):3} rules on one host: the others take {done:.1f} s, all in {cost.seconds:.1f} s")
 
 
 def main() -> None:
