@@ -5,9 +5,8 @@ import time
 from contextlib import closing
 from statistics import median
 
-from benchmarks.filler import fill
-
 from benchmarks.boards import Web, add_rules, database, timed, timed_crawl
+from benchmarks.filler import fill
 from tests.support.postgres import Postgres
 
 ROUNDS = 3
