@@ -1,0 +1,94 @@
+"""Terms, queries, highlights and snippets."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rulecrawler.query import Query
+from rulecrawler.words import terms
+
+texts = st.text(st.sampled_from('ab Éß1+#-，通知的ｶﾞ공지ि\u0301\u200b"ﬁ'), max_size=30) | st.text(max_size=30)
+
+
+def shown(query, text):
+    return "".join(f"[{piece.text}]" if piece.matches else piece.text for piece in Query(query).marked(text))
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        ("通知", "关于考试的[通知]"),
+        ("考", "关于[考]试"),
+        ("知", "通[知]"),
+        ("考试，通知", "[通知]：期末[考试]"),
+        ("12期", "第[12期]简报"),
+        ("공지", "학사[공지]사항"),
+        ("ガス", "[ｶﾞｽ]工事のお知らせ"),
+        ("ประกาศ", "ข่าว[ประกาศ]ใหม่"),
+        ("सूचना", "नई [सूचना]"),
+        ("cafe", "Le [CAFÉ]"),
+        ("café", "Le [Cafe\u0301] noir"),
+        ("strasse lodz", "[Straße] in [Łódź]"),
+        ("istanbul", "[İSTANBUL]"),
+        ("ＭＢＡ 2024", "[２０２４]年[mba]招生"),
+        ("ОБЪЯВЛЕНИЕ", "Новое [объявление]"),
+        ("covid-19", "[COVID 19] rules"),
+        ("c++", "A [C++] course in C"),
+        ("c#", "[C#] and C"),
+        ("c", "A [C]++ course"),
+        ('"opening hours"', "Hours: new [opening hours]"),
+        ("“opening hours”", "[Opening hours]"),
+        ('"hours opening', "[Opening] [hours]"),
+        ("art", "Smart [art] party"),
+        ("not OR", "To be [or] [not]"),
+    ],
+)
+def test_what_is_found_and_marked(query, marked):
+    text = marked.replace("[", "").replace("]", "")
+    assert Query(query).is_in(terms(text))
+    assert shown(query, text) == marked
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("通知", "交通，知识"),
+        ("通知", "知通"),
+        ("招标公告", "招标 标公 公告"),
+        ("하", "한국"),
+        ("カス", "ガス"),
+        ("art", "party"),
+        ("c++", "Plan C"),
+        ("exam dates", "exam"),
+        ('"opening hours"', "hours of opening"),
+        ("%", "100%"),
+        ("", ""),
+    ],
+)
+def test_what_is_not_found(query, text):
+    assert not Query(query).is_in(terms(text))
+
+
+def test_a_snippet_shows_what_the_title_does_not():
+    text = "Budget talk. " + "Filler words here. " * 500 + "Pay the ＦＥＥ by May. " + "More. " * 100
+    snippet = Query("budget fee").snippet("Budget", text)
+    assert ("Pay the ＦＥＥ by May" in snippet, snippet[0], snippet[-1], len(snippet) < 210) == (True, "…", "…", True)
+    assert Query("title").snippet("Title", "Short\n text") == "Short text"
+
+
+@given(texts, texts)
+def test_marking_loses_nothing(query, text):
+    assert "".join(piece.text for piece in Query(query).marked(text)) == text
+
+
+@given(texts, texts)
+def test_the_index_has_every_key_of_a_match_and_settles_the_rest(words, around):
+    query = Query(words)
+    for text in (terms(around), terms(f"{around} {words} {around}")):
+        by_index = set(query.keys) <= set(text.split(" ")) and all(phrase in text for phrase in query.unsettled)
+        assert query.is_in(text) == (by_index and bool(query.phrases))
+
+
+@given(texts)
+def test_a_text_finds_itself(text):
+    assert Query(text).is_in(terms(text)) == bool(terms(text).strip())

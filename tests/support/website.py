@@ -1,0 +1,105 @@
+"""A running `rulecrawler serve`, and items stored as a crawl stores them."""
+
+import datetime as dt
+import http.client
+import json
+import re
+from typing import NamedTuple
+from urllib.parse import urlencode, urlsplit
+
+from parsel import Selector
+
+from rulecrawler.items import Item
+from rulecrawler.store.items import Finder, store_items
+from rulecrawler.store.migrate import open_database
+from rulecrawler.store.search import index_pending
+
+TODAY = dt.datetime.now(dt.UTC).date()
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    @property
+    def text(self):
+        return self.body.decode()
+
+    def css(self, selector):
+        return Selector(text=self.text, type="html").css(selector)
+
+    def texts(self, selector):
+        return [" ".join(node.xpath("string()").get().split()) for node in self.css(selector)]
+
+
+class Website:
+    def __init__(self, app, *command):
+        self.log = app.folder / "serve.log"
+        with self.log.open("w") as log:
+            self.process = app.start(*(command or ("serve", "--port", 0)), stderr=log)
+        line = next((line for line in self.process.stdout if line.startswith("Serving on")), None)
+        assert line, self.log.read_text()
+        self.origin = re.search(r"http://[^/]+", line)[0]
+
+    def ask(self, path="/", headers=None, method="GET", **parameters):
+        connection = http.client.HTTPConnection(urlsplit(self.origin).netloc, timeout=60)
+        try:
+            connection.request(method, path + (f"?{urlencode(parameters)}" if parameters else ""), None, headers or {})
+            response = connection.getresponse()
+            return Answer(response.status, response.headers, response.read())
+        finally:
+            connection.close()
+
+    def get(self, path="/", headers=None, **parameters):
+        answer = self.ask(path, headers, **parameters)
+        assert answer.status == 200, self.log.read_text()
+        return answer
+
+    def titles(self, path="/", **parameters):
+        """Of all pages."""
+        page = self.get(path, **parameters)
+        following = page.css("a[rel=next]::attr(href)").get()
+        return page.texts("a.title") + (self.titles(following) if following else [])
+
+    def found(self, words, **parameters):
+        return self.titles("/search", q=words, **parameters)
+
+    def feed(self, **parameters):
+        return json.loads(self.get("/feed.json", **parameters).body)["items"]
+
+
+def add_section(app, site, area=None, **columns):
+    return Finder(app.add_rule("http://board.test/list", app_name=site, info_area=area, **columns), site, area)
+
+
+def store(app, finder, *items, news=False, hours_ago=0):
+    """Each item is a title, or a title and its age in days; the first is on top. Returns the new ones' ids."""
+    pairs = [(item, None) if isinstance(item, str) else item for item in items]
+    listed = [
+        Item(title, f"http://board.test/?{urlencode({'t': title})}", None if age is None else days_ago(age), title)
+        for title, age in pairs
+    ]
+    if news:
+        app.sql(
+            """INSERT INTO rule_state (rule_id, memory, health, last_ok_at) VALUES (:id, '{}', 'ok', '2024-01-01')
+               ON CONFLICT DO NOTHING""",
+            id=finder.rule_id,
+        )
+    with open_database(app.url) as database, database.writing() as session:
+        now = dt.datetime.now(dt.UTC) - dt.timedelta(hours=hours_ago)
+        (stored,) = store_items(session, [(finder, listed)], now)
+    return [stored.new[place] for place in sorted(stored.new)]
+
+
+def days_ago(days):
+    return TODAY - dt.timedelta(days)
+
+
+def add_article(app, item_id, text, status="ok"):
+    app.sql("INSERT INTO articles (item_id, status, text) VALUES (:id, :s, :text)", id=item_id, s=status, text=text)
+
+
+def index(app):
+    with open_database(app.url) as database, database.writing() as session:
+        return index_pending(session)
