@@ -22,6 +22,28 @@ _SIGNATURES = {
 }
 _BINARY_BYTE = re.compile(b"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _MARKUP = re.compile(rb"(?i)<(?:!doctype|html|head|body|div|table|ul|a href)")
+_TAG = re.compile(r"<(?:[a-zA-Z][\w:-]*[\s/>]|!)")
+_TEXT_TYPE = re.compile(r"text/.*|.*[/+](?:x?html|xml|json|javascript)")
+_VAGUE_TYPES = ("", "application/octet-stream")
+
+
+def media_type(content_type: str | None) -> str:
+    return (content_type or "").partition(";")[0].strip().lower()
+
+
+def is_text_type(content_type: str | None) -> bool:
+    return not media_type(content_type) or bool(_TEXT_TYPE.fullmatch(media_type(content_type)))
+
+
+def non_text_kind(head: bytes, content_type: str | None) -> str | None:
+    """What a body is if it is no page, by its first bytes and then by its declared type: `a PDF file`, `video/mp4`."""
+    declared, is_utf16 = media_type(content_type), (http_content_type_encoding(content_type) or "").startswith("utf-16")
+    kind = None if is_utf16 else binary_kind(head)
+    if is_text_type(declared):
+        return kind
+    if kind:
+        return f"{kind} ({declared})"
+    return None if _MARKUP.search(head[:1024]) or (head and declared in _VAGUE_TYPES) else declared
 
 
 def binary_kind(body: bytes) -> str | None:
@@ -62,6 +84,15 @@ class Page:
         if http_content_type_encoding(self.headers.get("content-type")):
             return "Content-Type header"
         return "declared in the page" if html_body_declared_encoding(self.body) else "guessed"
+
+    @property
+    def is_plain_text(self) -> bool:
+        """Whether it is JSON or prose, in which `<` is a character like any other."""
+        start, declared = self.text[:4096].lstrip(), media_type(self.headers.get("content-type"))
+        if start.startswith("<"):
+            return False
+        is_json = start.startswith(('{"', "[{", '["')) or (start.startswith(("{", "[")) and start[1:2].isspace())
+        return is_json or declared in ("text/plain", "text/csv") or not (declared == "text/html" or _TAG.search(start))
 
     @property
     def summary(self) -> str:

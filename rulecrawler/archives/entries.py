@@ -1,0 +1,115 @@
+"""What an archive holds: pages, things that are skipped, and places that can't be read."""
+
+import datetime as dt
+import mimetypes
+import os
+import re
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from rulecrawler.errors import RunFailure
+from rulecrawler.extract.links import join
+from rulecrawler.extract.trees import is_xml
+from rulecrawler.page import Page, media_type
+from rulecrawler.safe import counted
+from rulecrawler.settings import DOWNLOAD_MAXSIZE, METAREFRESH_MAXDELAY
+
+PAGE_SIZE = DOWNLOAD_MAXSIZE  # bytes, after decompression
+
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_STARTS_AS_HTML = re.compile(r"\s*<(?:!|\?xml|[a-zA-Z])")
+_REFRESH = re.compile(r"""(?i)<meta\s[^<>]*content\s*=\s*["']\s*(\d+)\s*;\s*url\s*=\s*['"]?([^"'<>]+)[^<>]*>""")
+_NOT_FOR_US = re.compile(r"(?is)<(noscript|script)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)")
+_TYPES = mimetypes.MimeTypes()  # Python's own table, which is the same on every machine
+
+
+class Reason(StrEnum):
+    """Why something is no page. The values are the keys of `skipped` in `import --json`."""
+
+    IMAGE = "images"
+    REDIRECT = "redirects"
+    ERROR_PAGE = "error_pages"
+    ROBOTS = "robots_txt"
+    NOT_HTML = "not_html"
+    TOO_LARGE = "too_large"
+    REVISIT = "revisits"
+    SYMLINK = "symbolic_links"
+    NOT_LISTED = "not_listed"
+
+    def counted(self, number: int) -> str:
+        noun, rest = _WORDS.get(self, (self.removesuffix("s").replace("_", " "), ""))
+        return counted(number, noun) + rest
+
+
+_WORDS = {
+    Reason.ROBOTS: ("robots.txt file", ""),
+    Reason.NOT_HTML: ("file", " other than HTML"),
+    Reason.TOO_LARGE: ("page", f" over the limit of {PAGE_SIZE / 1e6:g} MB"),
+    Reason.NOT_LISTED: ("page", " that the rule doesn't list"),
+}
+
+
+class Capture(NamedTuple):
+    """A page of text, of any kind: a rule may read JSON and XML too."""
+
+    page: Page
+    place: str  # as a message names it
+    at: dt.datetime  # when it was saved
+    from_mirror: bool = False
+
+
+class Skipped(NamedTuple):
+    reason: Reason
+    url: str = ""  # these two for a redirect
+    target: str | None = None
+
+
+class Problem(NamedTuple):
+    place: str
+    cause: str
+
+
+Entry = Capture | Skipped | Problem
+
+
+def shown(path: Path) -> str:
+    """A file name in another encoding than ours is written with escapes."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def type_by_name(name: str) -> str:
+    return _TYPES.types_map[True].get("." + name.rpartition(".")[2].lower(), "")
+
+
+def is_robots(url: str) -> bool:
+    return url.partition("?")[0].split("/", 3)[3].rstrip("/").lower() == "robots.txt"
+
+
+def not_text(kind: str) -> Skipped:
+    return Skipped(Reason.IMAGE if "image" in kind else Reason.NOT_HTML)
+
+
+def unless_redirect(capture: Capture) -> Capture | Skipped:
+    """A page that sends the browser on at once is a redirect, as it is in a crawl."""
+    page = capture.page
+    head = page.body[:4096].decode("latin-1")
+    if "refresh" in head.lower() and (found := _REFRESH.search(_NOT_FOR_US.sub("", head))):
+        target = join(page.url, found[2].strip())
+        if "refresh" in found[0].lower() and float(found[1]) < METAREFRESH_MAXDELAY and target not in (None, page.url):
+            return Skipped(Reason.REDIRECT, page.url, target)
+    return capture
+
+
+def why_not_html(page: Page) -> Reason | None:
+    """By its declared type, unless the content shows that to be wrong; with no type, by how it starts."""
+    declared = media_type(page.headers.get("content-type"))
+    try:
+        text = page.text
+    except RunFailure:
+        return Reason.NOT_HTML
+    if declared in _HTML_TYPES:
+        is_html = bool(text.strip()) and not page.is_plain_text
+    else:
+        is_html = declared in ("", "application/octet-stream") and bool(_STARTS_AS_HTML.match(text))
+    return None if is_html and not is_xml(text) else Reason.NOT_HTML

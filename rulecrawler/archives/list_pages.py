@@ -1,0 +1,62 @@
+"""Which archived addresses are a rule's list pages."""
+
+import re
+from collections import defaultdict
+
+from rulecrawler.archives.mirror_urls import without_index
+from rulecrawler.extract.identity import link_identity
+from rulecrawler.extract.links import join
+from rulecrawler.rule import Rule
+
+_PLACEHOLDER = re.compile(r"\{page\}|\{today:[^{}]*\}")
+_STAND_IN = "0rulecrawler0"
+_PAGE_PARAMETER = re.compile(
+    r"(?i)(?:\w*page(?:_?(?:no|num|number|index))?|paged|pn|pg|offset|(?:limit)?start)=\d*|p=\d{1,3}"
+)
+_FIRST_PAGE = re.compile(r"(.*/)(?:([^/]*?)(?:[_-]?(?<!\d)[01])?(\.[a-z]+))?|(.*/[^/.]+)", re.I)
+
+
+def address_key(url: str, ignored: frozenset[str] = frozenset()) -> str:
+    """Equal for the addresses that a mirror saves as one file."""
+    return link_identity(without_index(url.partition("#")[0]), ignored)
+
+
+class ListPages:
+    """`crawl_url` for any `{page}` and `{today}`, its numbered continuations, and whatever those lead on to."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._ignored = rule.ignore_params
+        template = _PLACEHOLDER.sub(_STAND_IN, rule.crawl_url)
+        url = re.sub(r"(?<=://)[^/]*@", "", join(template, template) or template, count=1)
+        path, query = self._split(url)
+        pattern = re.escape(path) if _STAND_IN in path else _with_continuations(path)
+        self._shape = re.compile(rf"(?:{pattern})\?{re.escape(query)}".replace(_STAND_IN, r"[^?&]+?"))
+        self._leads: dict[str, set[str]] = defaultdict(set)
+        self._reached: set[str] = set()
+
+    def add_lead(self, url: str, target: str) -> None:
+        """A redirect, or a link to the next page. They may come in any order."""
+        key, target_key = address_key(url, self._ignored), address_key(target, self._ignored)
+        self._leads[key].add(target_key)
+        waiting = [target_key] if url in self else []
+        while waiting:
+            if (key := waiting.pop()) not in self._reached:
+                self._reached.add(key)
+                waiting += self._leads.get(key, ())
+
+    def __contains__(self, url: str) -> bool:
+        return address_key(url, self._ignored) in self._reached or bool(
+            self._shape.fullmatch("?".join(self._split(url)))
+        )
+
+    def _split(self, url: str) -> tuple[str, str]:
+        path, _, query = address_key(url, self._ignored).partition("?")
+        return path, "&".join(p for p in query.split("&") if not _PAGE_PARAMETER.fullmatch(p.replace(_STAND_IN, "1")))
+
+
+def _with_continuations(path: str) -> str:
+    """A regex for `list.htm`, `list_2.htm`, `list2.htm` and `list/2.htm`; for `news/`, `news/index_2.html` and more."""
+    match = _FIRST_PAGE.fullmatch(path)
+    if match and match[3]:
+        return rf"{re.escape(match[1] + match[2])}(?:[_/-]?\d+)?{re.escape(match[3])}" if match[2] else re.escape(path)
+    return rf"{re.escape(path.rstrip('/'))}(?:/|/page/\d+/?|/index(?:[_-]?\d+)?\.\w+)?"

@@ -1,0 +1,121 @@
+"""Recovers a board's past: runs its rule over the archived list pages, and finds the items' articles there too."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from rulecrawler.archives.entries import Capture, Problem, Reason, Skipped
+from rulecrawler.archives.files import Archives
+from rulecrawler.archives.importing import Importer, Tally, Task
+from rulecrawler.archives.list_pages import ListPages, address_key
+from rulecrawler.archives.mirror_urls import unconverted
+from rulecrawler.errors import RunFailure
+from rulecrawler.extract import Extraction, extract, why_empty
+from rulecrawler.extract.identity import identity
+from rulecrawler.extract.links import host_of
+from rulecrawler.items import Item
+from rulecrawler.rule import Rule
+from rulecrawler.sandbox import bounded
+from rulecrawler.store import articles, edits, items
+from rulecrawler.store.articles import Wanted
+from rulecrawler.store.database import Database, DataError, Session
+from rulecrawler.store.items import Finder
+
+
+def recover(database: Database, archives: Archives, rule: Rule, tally: Tally) -> None:
+    """Three passes, since an archive holds its pages in any order. It is no run: the rule's health stays as it is."""
+    with database.writing() as session:
+        items.adopt_inserted_items(session)
+    recovery = _Recovery(database, archives, rule, tally)
+    recovery.find_list_pages()
+    recovery.store_items()
+    recovery.store_articles()
+
+
+class _Recovery:
+    def __init__(self, database: Database, archives: Archives, rule: Rule, tally: Tally) -> None:
+        self._database, self._archives, self._rule, self._tally = database, archives, rule, tally
+        self._lists = ListPages(rule)
+        self._redirects: dict[str, str] = {}
+
+    def find_list_pages(self) -> None:
+        rule = self._rule
+        for entry in self._tally.watching("Finding the list pages", self._archives):
+            if isinstance(entry, Skipped) and entry.target:
+                self._lists.add_lead(entry.url, entry.target)
+                self._redirects[self._key(entry.url)] = self._key(entry.target)
+            elif isinstance(entry, Capture) and rule.next_page_selector and self._may_be_a_list(entry.page.url):
+                with suppress(RunFailure):  # reported in the next pass, if it is a list page
+                    if next_url := self._extract(entry).next_url:
+                        self._lists.add_lead(entry.page.url, unconverted(next_url) if entry.from_mirror else next_url)
+
+    def store_items(self) -> None:
+        """Every capture of a list page counts: each shows the board of another day."""
+        seen = 0
+        for capture in self._tally.watching("Reading the list pages", self._archives):
+            if isinstance(capture, Capture) and capture.page.url in self._lists:
+                seen += 1
+                try:
+                    self._store(self._items_of(capture))
+                except (RunFailure, DataError) as failure:
+                    self._tally.problem(Problem(capture.place, str(failure)))
+        if not seen:
+            cause = f"the archives hold no list page of it, such as {self._rule.address(1, dt.datetime.now(dt.UTC))[0]}"
+            self._tally.problem(Problem(self._rule.label, cause))
+
+    def store_articles(self) -> None:
+        rule = self._rule
+        with self._database.reading() as session:
+            listed = edits.listed_items(session, rule.id)
+        wanted = {self._key(item.url): Wanted(item_id, item.title, item.url) for item_id, item in listed.items()}
+        wanted = {target: wanted[key] for key, target in self._redirects.items() if key in wanted} | wanted
+
+        def captures() -> Iterator[Capture]:
+            entries = self._tally.watching("Reading the articles", self._archives)
+            others = (e for e in entries if not (isinstance(e, Capture) and e.page.url in self._lists))
+            for capture in self._tally.html_pages(others):
+                if self._key(capture.page.url) in wanted:
+                    yield self._as_the_rule_reads(capture) if host_of(capture.page.url) == rule.host else capture
+                else:
+                    self._tally.skipped[Reason.NOT_LISTED] += 1
+
+        def tasks(_: Session, batch: list[Capture]) -> list[Task]:
+            return [Task(capture, wanted[self._key(capture.page.url)]) for capture in batch]
+
+        selector = rule.content_selector.source if rule.content_selector else None
+        Importer(self._database, self._tally, rule.timezone, selector=selector).run(captures(), tasks)
+
+    def _key(self, url: str) -> str:
+        return address_key(url, self._rule.ignore_params)
+
+    def _may_be_a_list(self, url: str) -> bool:
+        return host_of(url).removeprefix("www.") == self._rule.host.removeprefix("www.") or url in self._lists
+
+    def _as_the_rule_reads(self, capture: Capture) -> Capture:
+        return capture._replace(page=replace(capture.page, forced_encoding=self._rule.encoding))
+
+    def _extract(self, capture: Capture) -> Extraction:
+        """As on the day of the capture, which is what "yesterday" and a date with no year refer to."""
+        return bounded(extract, self._rule, self._as_the_rule_reads(capture).page, capture.at)
+
+    def _items_of(self, capture: Capture) -> list[Item]:
+        rule, page, found = self._rule, capture.page, self._extract(capture)
+        if found.is_empty and not rule.allow_empty and not (rule.is_numbered and self._tally.pages):
+            raise why_empty(rule, page, found)
+        if not capture.from_mirror:
+            return found.items
+        restored = (item._replace(url=unconverted(item.url)) for item in found.items)
+        return [item._replace(identity=identity(rule, item.title, item.url, item.date, page.url)) for item in restored]
+
+    def _store(self, found: list[Item]) -> None:
+        rule = self._rule
+        with self._database.writing() as session:
+            known = items.look_up(session, [(item.identity, None) for item in found])
+            # An old page corrects no title.
+            found = [item._replace(title=known[n].title) if n in known else item for n, item in enumerate(found)]
+            finder = Finder(rule.id, rule.app_name, rule.info_area)
+            [stored] = items.store_items(session, [(finder, found)], dt.datetime.now(dt.UTC))
+            articles.mark_as_backlog(session, list(stored.new.values()))
+        self._tally.pages += 1
+        self._tally.items_new += len(stored.new)

@@ -1,0 +1,151 @@
+"""Reads the pages behind the items, once the items themselves are stored."""
+
+import asyncio
+import datetime as dt
+import logging
+import time
+from collections import Counter, defaultdict
+from itertools import chain, zip_longest
+
+from rulecrawler.crawl.article_download import TextDownloader, in_own_encoding
+from rulecrawler.crawl.report import Report
+from rulecrawler.errors import RunFailure, Status, our_fault
+from rulecrawler.extract.article import Article, read_article
+from rulecrawler.extract.links import host_of, join
+from rulecrawler.fetch.failures import NotTried, PutOff
+from rulecrawler.fetch.fetcher import Fetcher, Visit
+from rulecrawler.rule import Rule
+from rulecrawler.safe import counted, one_line
+from rulecrawler.sandbox import in_child_async
+from rulecrawler.store import articles, runs
+from rulecrawler.store.articles import Reading, Wanted
+from rulecrawler.store.database import Database, DataError
+
+logger = logging.getLogger(__name__)
+
+MOST_NEW, MOST_EARLIER = 1000, 50  # articles of one rule in one run
+MOST_SECONDS = 600  # after which a run starts no more: its announcements, and the next run, are waiting
+
+Errand = tuple[Visit, Wanted]
+
+
+async def read_articles(fetcher: Fetcher, database: Database, rules: list[Rule], report: Report) -> None:
+    """A failed article is recorded and reported, but changes neither its rule's run nor the exit status."""
+    lanes, postponed = await asyncio.to_thread(_plan, database, rules)
+    job = _ArticleJob(fetcher, database)
+    try:
+        await job.run(lanes)
+    finally:
+        planned = sum(map(len, lanes.values()))
+        report.afterword += job.summary(postponed + planned - job.statuses.total())
+
+
+def _plan(database: Database, rules: list[Rule]) -> tuple[dict[str, list[Errand]], int]:
+    """The work of each host, with the rules taking turns; and how many items must wait for a later run."""
+    by_rule, postponed = [], 0
+    with database.reading() as session:
+        waits = runs.host_waits(session, dt.datetime.now(dt.UTC))
+        for visit in map(Visit, rules):
+            wanted, more = articles.wanted_by(session, visit.rule.id, MOST_NEW, MOST_EARLIER)
+            by_rule.append([(visit, one) for one in wanted])
+            postponed += more
+    lanes: dict[str, list[Errand]] = defaultdict(list)
+    taken = set()
+    for visit, one in filter(None, chain.from_iterable(zip_longest(*by_rule))):
+        if one.item_id not in taken:
+            taken.add(one.item_id)
+            url = join(one.url, one.url)  # a user may have put anything there
+            lanes[host_of(url) if url else ""].append((visit, one._replace(url=url or "")))
+    return lanes, postponed + sum(len(lanes.pop(host, ())) for host in waits)
+
+
+class _ArticleJob:
+    def __init__(self, fetcher: Fetcher, database: Database) -> None:
+        self.statuses = Counter[Status]()
+        self._fetcher, self._database, self._downloader = fetcher, database, TextDownloader(fetcher)
+        self._turns = asyncio.Semaphore(fetcher.crawler.settings.getint("CONCURRENT_REQUESTS") or 100)
+        self._deadline = time.monotonic() + MOST_SECONDS
+        self._unstored: list[Reading] = []
+        self._storing = asyncio.Lock()
+        self._failures: dict[Rule, list[str]] = defaultdict(list)
+        self._missed_selector = Counter[Rule]()
+
+    async def run(self, lanes: dict[str, list[Errand]]) -> None:
+        try:
+            async with asyncio.TaskGroup() as group:
+                for host, errands in lanes.items():
+                    group.create_task(self._run_host(host, errands))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    async def _run_host(self, name: str, errands: list[Errand]) -> None:
+        host = self._fetcher.host(name)
+        for visit, wanted in errands:
+            await self._fetcher.until_ready(host)
+            async with self._turns:
+                if host.put_off_until or time.monotonic() > self._deadline:
+                    return
+                outcome = await self._read(visit, wanted)
+                if not isinstance(outcome, NotTried | PutOff):  # it was never asked for, so that is no try
+                    await self._store(Reading(wanted, outcome, dt.datetime.now(dt.UTC)))
+                    self._count(visit.rule, wanted, outcome)
+
+    async def _read(self, visit: Visit, wanted: Wanted) -> Article | RunFailure:
+        rule = visit.rule
+        if not wanted.url:
+            return RunFailure(Status.BLOCKED, "the item's link is not http(s)")
+        try:
+            page = in_own_encoding(await self._downloader.get(visit, wanted.url), rule.host)
+            selector = rule.content_selector.source if rule.content_selector else None
+            now = dt.datetime.now(rule.timezone)
+            return await in_child_async(read_article, (page, now, selector, wanted.title), {})
+        except RunFailure as failure:
+            return failure
+        except Exception as error:
+            logger.warning("the article of item %d failed unexpectedly", wanted.item_id, exc_info=True)
+            return our_fault(error)
+
+    async def _store(self, reading: Reading) -> None:
+        """Whoever comes to write takes along all that has piled up."""
+        self._unstored.append(reading)
+        async with self._storing:
+            batch, self._unstored = self._unstored, []
+            if batch:
+                await asyncio.to_thread(self._commit, batch)
+
+    def _commit(self, batch: list[Reading]) -> None:
+        try:
+            with self._database.writing() as session:
+                articles.store_readings(session, batch)
+        except DataError as error:
+            if len(batch) > 1:
+                for reading in batch:
+                    self._commit([reading])
+            elif isinstance(batch[0].outcome, Article):
+                self._commit([batch[0]._replace(outcome=RunFailure(Status.ERROR, f"it could not be stored: {error}"))])
+
+    def _count(self, rule: Rule, wanted: Wanted, outcome: Article | RunFailure) -> None:
+        status = Status.OK if isinstance(outcome, Article) else outcome.status
+        self.statuses[status] += 1
+        if isinstance(outcome, Article):
+            self._missed_selector[rule] += outcome.missed_selector
+        elif status != Status.NOT_TEXT:
+            self._failures[rule].append(f"item {wanted.item_id}: {status}: {one_line(outcome, 300)}")
+
+    def summary(self, postponed: int) -> list[str]:
+        lines = [
+            f"{rule.label}: {counted(len(failures), 'article')} failed, such as that of {failures[0]}."
+            for rule, failures in self._failures.items()
+        ]
+        lines += [
+            f"{rule.label}: note: content_selector matches nothing in {counted(number, 'article')}, "
+            "whose text was found automatically."
+            for rule, number in self._missed_selector.items()
+            if number
+        ]
+        if self.statuses:
+            statuses = ", ".join(f"{number:,} {status}" for status, number in self.statuses.most_common())
+            lines.append(f"{counted(self.statuses.total(), 'article')} fetched ({statuses}).")
+        if postponed:
+            lines.append(f"{counted(postponed, 'article')} left for later runs.")
+        return lines
