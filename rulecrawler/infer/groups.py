@@ -1,0 +1,94 @@
+"""Sets of like elements, each of which might be the rows of a list."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+
+from rulecrawler.extract.trees import Element
+from rulecrawler.infer.outline import Outline
+from rulecrawler.infer.places import Places
+from rulecrawler.infer.steps import STYLING, classes, kind, name_cost
+
+Group = tuple[Element, ...]  # in the page's order
+
+_COUSIN_LEVELS = 7
+_NESTING_LEVELS = 4
+
+
+def find_groups(outline: Outline, places: Places, loosely: bool = False) -> list[Group]:
+    """Most promising first. `loosely` also joins lists whose containers share their tags but not their names."""
+    families = list(_siblings(outline))
+    found = [members for _, members in families]
+    found += _cousins(families, places, loosely)
+    found += _nested(outline)
+    groups = dict.fromkeys(tuple(sorted(members, key=outline.order.__getitem__)) for members in found if members[1:])
+    return sorted(groups, key=lambda group: -_promise(group, outline, places))
+
+
+def _promise(group: Group, outline: Outline, places: Places) -> float:
+    """A cheap stand-in for the score, which decides what gets a closer look."""
+    text = sum(min(outline.size[row], 80) * (3 if row in outline.dated else 1) + 5 for row in group)
+    return text * places.of(group[0].getparent()).weight
+
+
+def _siblings(outline: Outline) -> Iterator[tuple[Hashable, list[Element]]]:
+    """The children of each element that hold a link: those of one tag, of one class, and of one build."""
+    for parent in outline.elements:
+        if not outline.links[parent]:
+            continue
+        alike: dict[Hashable, list[Element]] = defaultdict(list)
+        for child in parent:
+            if outline.links[child]:
+                alike[child.tag].append(child)
+                alike[child.tag, _build(child)].append(child)
+                for name in classes(child):
+                    if name_cost(name) != STYLING:
+                        alike[child.tag, name].append(child)
+        yield from alike.items()
+
+
+def _build(element: Element) -> tuple[tuple[str, str], ...]:
+    return tuple((child.tag, child.get("class", "")) for child in element[:8])
+
+
+def _cousins(families: list[tuple[Hashable, list[Element]]], places: Places, loosely: bool) -> list[list[Element]]:
+    """A list that is broken up: into columns, into months, or after every fifth row."""
+    kinds: dict[Element, Hashable] = {}
+    joined: dict[Hashable, list[list[Element]]] = defaultdict(list)
+    repeated = {likeness for likeness, members in families if len(members) > 1}
+    for likeness, members in families:
+        if likeness not in repeated:
+            continue
+        above = members[0].getparent()
+        by_kind = by_tag = hash((likeness, places.of(above)))
+        for _ in range(_COUSIN_LEVELS):
+            if above not in kinds:
+                kinds[above] = kind(above)
+            by_kind, by_tag = hash((by_kind, kinds[above])), hash((by_tag, above.tag))
+            if (above := above.getparent()) is None:
+                break
+            joined[above, by_kind].append(members)
+            if loosely:
+                joined[above, by_tag].append(members)
+    return [
+        [row for part in parts for row in part]
+        for parts in joined.values()
+        if len(parts) > 1 and any(len(part) > 1 for part in parts)
+    ]
+
+
+def _nested(outline: Outline) -> list[list[Element]]:
+    """Rows whose end tag is missing, so that each stands inside the one before."""
+    leads: dict[Element, int] = {}  # the way from an element down to its first link
+    for element in reversed(outline.elements):
+        if outline.links[element]:
+            first = next((child for child in element if outline.links[child]), None)
+            leads[element] = hash((element.tag, leads.get(first)))
+    chains: dict[Element, list[Element]] = {}
+    for element in reversed(leads):
+        for above, _ in zip(element.iterancestors(), range(_NESTING_LEVELS), strict=False):
+            if leads.get(above) == leads[element]:
+                chains[element] = chains.setdefault(above, [above])
+                chains[element].append(element)
+                break
+    whole = (chain for top, chain in chains.items() if chain[0] is top and len(chain) > 3)
+    return [chain for chain in whole if len({row.getparent() for row in chain}) * 2 > len(chain)]

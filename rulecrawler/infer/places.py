@@ -1,0 +1,85 @@
+"""Where on its page an element stands: in the main part, in the margin, or out of sight."""
+
+import re
+from typing import NamedTuple
+
+from rulecrawler.extract.trees import Element
+from rulecrawler.infer.outline import Outline
+
+_MARGIN_TAGS = frozenset({"nav", "aside", "footer", "header", "menu"})
+_MARGIN_ROLES = frozenset({"navigation", "complementary", "contentinfo", "banner", "menu", "menubar"})
+_MARGIN_NAME = re.compile(
+    r"(?i)(?:^|[-_])(?:(?:sub|top|main|left|side|mega)?(?:nav|navi|navbar|navigation|menu)s?|side|sidebar|aside|foot"
+    r"|footer|breadcrumbs?|pager|pagination|related|popular|trending|blogroll|dropdown|friendlinks?|tagcloud)(?:$|[-_\d])"
+)
+_NAMES_A_LAYOUT = re.compile(r"(?i)(?:^|[-_])(?:has|with|without|no|layout|template|page)[-_]|content.sidebar")
+_HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none")
+_SHOWN = re.compile(r"(?i)(?:^|[-_])(?:active|current|selected|show|on)$")
+
+
+class Place(NamedTuple):
+    margin: str | None = None  # the name of the menu, sidebar or footer that it is in
+    main: bool = False
+    hidden: bool = False
+
+    @property
+    def by_tag(self) -> bool:
+        """Whether the markup says that it is a margin, and not just a name."""
+        return self.margin in _MARGIN_TAGS | _MARGIN_ROLES
+
+    @property
+    def weight(self) -> float:
+        return (0.25 if self.margin else 1.25 if self.main else 1) * (0.4 if self.hidden else 1)
+
+
+class Places:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._known: dict[Element, Place] = {outline.root: Place()}
+        self._shown_tabs: dict[Element, set[tuple[str, frozenset[str]]]] = {}
+        centres = outline.select("main, [role=main], body > *:only-child") or [
+            heading for heading in outline.select("h1") if not outline.links[heading] and outline.size[heading]
+        ]
+        # Whatever it is called, that which holds the page's centre is no margin.
+        self._wrappers = {element for centre in centres[:3] for element in (centre, *centre.iterancestors())}
+
+    def of(self, element: Element) -> Place:
+        unknown = []
+        while element not in self._known:
+            unknown.append(element)
+            element = element.getparent()
+        place = self._known[element]
+        for element in reversed(unknown):
+            place = self._known[element] = Place(
+                place.margin or self._margin(element),
+                place.main or element.tag == "main" or element.get("role") == "main",
+                place.hidden or self._is_hidden(element),
+            )
+        return place
+
+    def _margin(self, element: Element) -> str | None:
+        is_wrapper = element in self._wrappers
+        if element.tag in _MARGIN_TAGS or element.get("role") in _MARGIN_ROLES:
+            holds_main = is_wrapper and element.find(".//main") is not None
+            return None if holds_main else element.tag if element.tag in _MARGIN_TAGS else element.get("role")
+        if is_wrapper or element.tag == "body":
+            return None
+        for name in f"{element.get('id', '')} {element.get('class', '')}".split():
+            if _MARGIN_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name)) and not _NAMES_A_LAYOUT.search(name):
+                return name
+        return None
+
+    def _is_hidden(self, element: Element) -> bool:
+        """By its own attributes, or as a tab beside the one that is shown."""
+        if "hidden" in element.attrib or _HIDING_STYLE.search(element.get("style", "")):
+            return True
+        if self._outline.links[element] < 3 or not (names := frozenset(element.get("class", "").split())):
+            return False
+        parent = element.getparent()
+        if parent not in self._shown_tabs:
+            self._shown_tabs[parent] = {
+                (tab.tag, frozenset(name for name in named if not _SHOWN.search(name) and name != "in"))
+                for tab in parent
+                if any(map(_SHOWN.search, named := tab.get("class", "").split()))
+            }
+        return (element.tag, names) in self._shown_tabs[parent]

@@ -1,0 +1,135 @@
+"""The selector that a careful person would write for some rows: the cheapest that finds them and no other item."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache, reduce
+from itertools import islice
+from typing import NamedTuple
+
+from rulecrawler.extract.trees import Element
+from rulecrawler.infer.outline import Outline
+from rulecrawler.infer.steps import BARE, GENERATED, POSITION, Steps, anchors, classes, name_cost, steps
+
+_TRIES, _LEVELS = 120, 12
+_UNANCHORED = 1.4  # a class alone may turn up elsewhere on the page tomorrow; a tag alone surely will
+_IDLE_ROWS = 0.9  # for also matching rows that give no item, which every run would count as skipped
+
+
+class _Tried(NamedTuple):
+    strays: int  # other elements that would give an item
+    cost: float
+    selector: str
+    others: list[Element]
+
+
+def row_selector(rows: list[Element], outline: Outline, gives_item: Callable[[Element], bool]) -> str:
+    wanted, gives_item = set(rows), cache(gives_item)
+    tried: list[_Tried] = []
+
+    def attempt(selectors: Steps) -> None:
+        for selector, cost in sorted(selectors.items(), key=lambda pair: (pair[1], len(pair[0])))[:_TRIES]:
+            if any(not best.strays and best.cost <= cost for best in tried):
+                return
+            found = outline.select(selector)
+            others = [element for element in found if element not in wanted]
+            if len(found) - len(others) == len(wanted):
+                strays = sum(map(gives_item, others[:60])) + len(others[60:])
+                idle = _IDLE_ROWS * (bool(others) + 3 * (len(others) * 2 > len(rows)))
+                tried.append(_Tried(strays, cost + idle, selector, others))
+
+    def closest() -> list[_Tried]:
+        return sorted(tried, key=lambda t: (t.strays, len(t.others), t.cost))[:3]
+
+    own = _shared(rows, steps)
+    attempt(_by_names(rows, own))
+    for near in closest():
+        attempt(_narrowed(near, rows))
+    if min((t.strays for t in tried), default=1):
+        attempt(_by_position(rows, own, outline))
+        for near in closest():
+            attempt(_narrowed(near, rows))
+    return min(tried, key=lambda t: t[:2]).selector if tried else rows[0].tag
+
+
+def _shared(elements: list[Element], names: Callable[[Element], Steps]) -> Steps:
+    """The three cheapest steps that fit them all, and the bare tag."""
+    each = [names(element) for element in dict.fromkeys(elements)]
+    common = sorted((cost, step) for step, cost in each[0].items() if all(step in other for other in each))
+    return {step: cost for place, (cost, step) in enumerate(common) if place < 4 or step == elements[0].tag}
+
+
+def _levels(rows: list[Element]) -> Iterator[list[Element]]:
+    """The rows' parents, their grandparents, and so on."""
+    wanted = set(rows)
+    level = [row for row in rows if wanted.isdisjoint(islice(row.iterancestors(), 4))]
+    while level := list(dict.fromkeys(e.getparent() for e in level if e.tag != "html")):
+        yield level
+
+
+def _by_names(rows: list[Element], own: Steps) -> Steps:
+    ends = {step: min(cost, 1.6) if step == rows[0].tag else cost for step, cost in own.items()}
+    found = {step: cost + (_UNANCHORED if cost < BARE else 6) for step, cost in own.items()}
+    chain, parents = "", {}
+    for height, level in enumerate(islice(_levels(rows), _LEVELS)):
+        names = _shared(level, anchors)
+        for anchor, cost in names.items():
+            cost += height / 5 + (2.5 if anchor.isalnum() and cost >= BARE and anchor != "table" else 0)
+            for end, more in ends.items():
+                found[f"{anchor} > {chain}{end}"] = cost + more + height / 4
+                found[f"{anchor} {end}"] = cost + more + 0.15
+                for parent, extra in parents.items():
+                    found[f"{anchor} {parent} > {end}"] = cost + more + min(extra, 2.6) / 4
+        parents = parents or names
+        chain = f"{level[0].tag} > {chain}"
+    return found
+
+
+def _narrowed(near: _Tried, rows: list[Element]) -> Steps:
+    """With a condition that the rows meet: on what they hold, on a class that they lack, or on their place."""
+    if not near.others:
+        return {}
+    few = rows[:: len(rows) // 20 + 1]
+    held = reduce(lambda a, b: {step: cost for step, cost in a.items() if step in b}, map(_held, few))
+    conditions = {f":has({step})": cost / 2 + 0.5 for step, cost in held.items()}
+    lacking = Counter(name for other in near.others for name in classes(other))
+    conditions |= {f":not(.{name})": name_cost(name) / 2 + 0.6 for name, _ in lacking.most_common(5)}
+    conditions[":not(:has(th))"] = 1.8
+    first = min(row.getparent().index(row) for row in few) + 1
+    ends = {f":nth-child(n+{first})": POSITION, ":not(:last-child)": POSITION}
+    conditions |= ends | {"".join(ends): 2 * POSITION}
+    return {near.selector + condition: near.cost - _IDLE_ROWS + cost for condition, cost in conditions.items()}
+
+
+def _held(row: Element) -> Steps:
+    found: Steps = {}
+    for element in islice(row.iterdescendants(), 60):
+        for step, cost in steps(element).items():
+            found[step] = cost
+            if element.getparent() is row:
+                found[f"> {step}"] = cost + 0.2
+    for place, child in enumerate(row[:12], 1):
+        found[f"> {child.tag}:nth-child({place})"] = POSITION + place / 100
+    return found
+
+
+def _by_position(rows: list[Element], own: Steps, outline: Outline) -> Steps:
+    """The last resort: the way down from the nearest element with a name of its own, with places where needed."""
+    path: list[tuple[str, str]] = []
+    for level in _levels(rows):
+        names = sorted(_shared(level, anchors).items(), key=lambda pair: pair[1])
+        top = level[0]
+        if len(level) == 1 and (unique := [step for step, _ in names if len(outline.select(step)) == 1]):
+            path.insert(0, (unique[0], ""))
+            break
+        place = f":nth-of-type({len(list(top.itersiblings(top.tag, preceding=True))) + 1})" if len(level) == 1 else ""
+        path.insert(0, (top.tag, place))
+
+    def written(parts: list[tuple[str, str]]) -> str:
+        return " > ".join(step + place for step, place in parts)
+
+    count = len(outline.select(f"{written(path)} > {rows[0].tag}"))
+    for index, (step, _) in enumerate(path):
+        shorter = [*path[:index], (step, ""), *path[index + 1 :]]
+        if len(outline.select(f"{written(shorter)} > {rows[0].tag}")) == count:
+            path = shorter
+    return {f"{written(path)} {joint}{end}": 3 * GENERATED + cost for end, cost in own.items() for joint in ("> ", "")}

@@ -1,0 +1,127 @@
+"""Which column holds the titles."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import islice
+from math import prod
+from statistics import fmean
+
+from rulecrawler.extract.text import BLOCKS
+from rulecrawler.extract.trees import Element
+from rulecrawler.infer.outline import Outline
+from rulecrawler.infer.steps import HEADINGS
+from rulecrawler.infer.table import Column, Table
+
+_NAMES_A_TITLE = re.compile(
+    r"(?i)tit(?:le|el|re|ulo|olo)|\btit\b|headline|subject|caption|case.?name|betreff|标题|標題|題名|件名|제목|заголов"
+)
+_NAMES_A_NAME = re.compile(r"(?i)name|heading|style|parties|名称|назван")
+_NAMES_ANOTHER_PART = re.compile(
+    r"(?i)summary|desc|excerpt|abstract|intro|snippet|author|byline|user|judge|categor|\btags?\b|comment|more|subtit"
+)
+_WIDE = re.compile("[\u2e80-\u9fff\uac00-\ud7af]")
+_LETTER = re.compile(r"[^\W\d_]")
+_DIGITS = re.compile(r"\d+")
+_JUST_A_DATE = re.compile(r"\W*(?:\d{1,4}\s?[-/.年月]\s?\d\d?[\d\W月日]*|\w{3,9}\.? \d\d?,? \d{4}|\d\d?\.? \w{3,9}\.? \d{4})\W*")
+_CUT = re.compile(r"\s*(?:\.{2,}|…+)$")
+_ORIGINS = {"element": 1, "member": 1, "own text": 0.8, "neighbour": 0.8, "attribute": 0.6}
+
+
+@lru_cache(maxsize=65536)
+def letters(text: str) -> float:
+    """How much a text says; an ideograph says as much as two or three letters."""
+    return len(_LETTER.findall(text)) + 1.5 * len(_WIDE.findall(text))
+
+
+def wordiness(text: str) -> float:
+    """1 for a text of a title's length, less for a menu's word, a number or a paragraph."""
+    said = letters(text)
+    return min(1.0, (said + 1) / 24, (170 / (said + 1)) ** 1.2)
+
+
+def choose_title(table: Table, outline: Outline | None) -> Column | None:
+    scored = [(prod(signals(c, table, outline).values()) - c.cost / 200, c) for c in table.texts if any(c.values)]
+    return _in_full(max(scored, key=lambda pair: pair[0])[1], table) if scored else None
+
+
+def signals(column: Column, table: Table, outline: Outline | None) -> dict[str, float]:
+    values = [value for value in column.values if value]
+    few = values[:: len(values) // 12 + 1]
+    variety = (len(set(values)) + 2 * len({_DIGITS.sub("", value) for value in values})) / (3 * len(values))
+    found = {
+        "filled": (len(values) / len(column.values)) ** 1.5,
+        "varied": 0.1 + 0.9 * min(1, variety * 1.15),
+        "wordy": fmean(map(wordiness, few)) ** 0.8,
+        "prose": fmean(min(1, 0.1 + letters(value) / len(value) / 0.65) for value in few) ** 2,
+        "named": _by_name(column.label),
+        "early": 1 - column.position / 5,
+        "plain": _ORIGINS[column.origin],
+    }
+    pairs = [pair for pair in zip(column.elements, table.rows, strict=False) if pair[0] is not None]
+    if outline and pairs and column.origin != "attribute":
+        pairs = pairs[:: len(pairs) // 6 + 1]
+
+        def share(test: Callable[[Element, Element, Outline], bool]) -> float:
+            return fmean(test(element, row, outline) for element, row in pairs)
+
+        found["linked"] = 1 + 0.8 * share(_is_link) * (column.origin != "neighbour")
+        found["heading"] = 1 + 0.5 * share(_is_heading)
+        found["whole"] = 1 if column.origin == "own text" else 1 - 0.6 * share(_is_composite)
+    return found
+
+
+def _by_name(label: str) -> float:
+    """The innermost name that says anything counts."""
+    for name in label.split():
+        if _NAMES_ANOTHER_PART.search(name):
+            return 0.6
+        if _NAMES_A_TITLE.search(name):
+            return 1.5
+    return 1.2 if _NAMES_A_NAME.search(label) else 1
+
+
+def _same_text(element: Element, row: Element, outline: Outline) -> list[Element]:
+    """The element, those around it in the row, and those in it that hold all its text."""
+    found = [e for e in islice(element.iterdescendants(), 10) if outline.size[e] == outline.size[element]]
+    for above in (element, *islice(element.iterancestors(), 8)):
+        found.append(above)
+        if above is row:
+            break
+    return found
+
+
+def _is_link(element: Element, row: Element, outline: Outline) -> bool:
+    return any(e.tag == "a" and outline.links[e] for e in _same_text(element, row, outline))
+
+
+def _is_heading(element: Element, row: Element, outline: Outline) -> bool:
+    return any(e.tag in HEADINGS for e in _same_text(element, row, outline))
+
+
+def _is_composite(element: Element, row: Element, outline: Outline) -> bool:
+    """Whether it holds more than one thing: a link or a block beside other text, or a date."""
+    return any(
+        part.tag == "a" or part.tag in BLOCKS or _JUST_A_DATE.fullmatch(outline.text(part))
+        for part in islice(element.iterdescendants(), 30)
+        if 0 < outline.size[part] < outline.size[element]
+    )
+
+
+def _in_full(title: Column, table: Table) -> Column:
+    """The link's `title` attribute instead, where that is the same title, uncut or without its decoration."""
+    for column in sorted(table.texts, key=lambda c: c.cost):
+        if column.origin != "attribute" or not (column.selector or "").endswith(("(title)", "@title")):
+            continue
+        pairs = [(shown, full) for shown, full in zip(title.values, column.values, strict=True) if shown]
+        if not all(full for _, full in pairs) or all(shown == full for shown, full in pairs):
+            continue
+        some_are_equal = any(shown == full for shown, full in pairs)
+        agreeing = sum(
+            (full in shown and len(full) * 2 > len(shown))
+            or (_CUT.sub("", shown)[:-1] in full and (some_are_equal or bool(_CUT.search(shown))))
+            for shown, full in pairs
+        )
+        if agreeing >= 0.8 * len(pairs):
+            return column.but(elements=title.elements, origin=title.origin)
+    return title

@@ -1,0 +1,42 @@
+"""From a listing to the columns of a rule, and what the real extractor reads with them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rulecrawler.errors import RunFailure, Status
+from rulecrawler.extract import Extraction, extract
+from rulecrawler.extract.fields import read_link, read_title
+from rulecrawler.extract.rows import ElementRow
+from rulecrawler.extract.trees import Element
+from rulecrawler.infer.listing import Listing
+from rulecrawler.infer.row_selector import row_selector
+from rulecrawler.infer.survey import Survey
+from rulecrawler.rule import Rule
+
+
+def expressions(listing: Listing) -> dict[str, str]:
+    """Those that find the rows and read their fields."""
+    survey, fields = listing.survey, listing.field_expressions()
+    if listing.table.row_expressions:
+        return listing.table.row_expressions | fields
+    rule = Rule.for_url(survey.page.url, **fields)  # type: ignore[arg-type]
+
+    def gives_item(element: Element) -> bool:
+        source = survey.outline.source(element) if rule.title.pattern or rule.url.pattern else ""
+        row = ElementRow(element, source, survey.budget, xml=False)
+        link = read_link(rule.url, row)
+        return bool(link and survey.leads_somewhere(link, rule.prefix) and read_title(rule.title, row))
+
+    return {"item_selector": row_selector(listing.rows, survey.outline, gives_item)} | fields
+
+
+def tried(row: Mapping[str, Any], survey: Survey) -> Extraction | None:
+    """What a crawl would read with this row of `rules`; None if it would fail."""
+    try:
+        rule = Rule.checked({"app_name": "-", "crawl_url": survey.page.url, **row}, survey.zone)
+        found = extract(rule, survey.page, survey.now, survey.budget)
+    except RunFailure as failure:
+        if failure.status in (Status.TIMEOUT, Status.TOO_LARGE):
+            raise
+        return None
+    return None if found.is_empty else found
