@@ -1,5 +1,127 @@
 """`add` and `repair`."""
 
+import datetime as dt
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from rulecrawler.cli.output import Json, print_json, read_bytes, say
+from rulecrawler.errors import RulecrawlerError
+from rulecrawler.safe import counted, one_line, printable
+
 app = typer.Typer()
+
+
+@app.command()
+def add(
+    urls: Annotated[list[str] | None, typer.Argument(metavar="URL...", show_default=False)] = None,
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="Read one URL a line; - is standard input.")
+    ] = None,
+    pick: Annotated[int | None, typer.Option(metavar="N", min=1, help="Take the page's list number N.")] = None,
+    example: Annotated[str | None, typer.Option(metavar="TITLE", help="Take the list that holds this title.")] = None,
+    app_name: Annotated[str | None, typer.Option("--app", metavar="NAME", help="The site's name.")] = None,
+    info_area: Annotated[str | None, typer.Option("--area", metavar="NAME", help="The section's name.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the rule, and save nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Write a rule for the list on each page, and save it. Exits 3 if a page gave no rule.
+
+    \b
+    rulecrawler add https://example.org/news/
+    rulecrawler add https://example.org/ --example "Term dates" --area Notices
+    rulecrawler add --from boards.txt --dry-run
+    """
+    for option, value in (("--example", example), ("--app", app_name)):
+        if value is not None and not printable(value).strip():
+            raise typer.BadParameter("it is empty", param_hint=option)
+    if not urls and not source:
+        raise typer.BadParameter("give a URL, or a file of them with --from")
+    listed, faulty = _urls_in(source) if source else ([], 0)
+
+    from rulecrawler import environment
+    from rulecrawler.adding import Wishes, add_rules
+    from rulecrawler.cli import show_added
+    from rulecrawler.store.migrate import open_database
+
+    environment.check()
+    example, app_name, info_area = (text and printable(text).strip() for text in (example, app_name, info_area))
+    wishes = Wishes(pick, example, app_name, info_area, dry_run)
+    wanted, reports = [printable(url).strip() for url in (*(urls or []), *listed)], []
+    with open_database() as database:
+        for added in add_rules(database, wanted, wishes, dt.datetime.now(dt.UTC)):
+            reports.append(show_added.as_data(added))
+            if not as_json:
+                show_added.show(added)
+    outcomes = Counter(report["outcome"] for report in reports)
+    if as_json:
+        print_json(reports)
+    else:
+        _sum_up(outcomes, "URL", "rulecrawler crawl" if outcomes["added"] else None)
+    raise typer.Exit(3 if outcomes["failed"] or faulty else 0)
+
+
+def _urls_in(path: Path) -> tuple[list[str], int]:
+    """Also the number of lines that were meant to hold one, but can't be used."""
+    from rulecrawler.page import binary_kind
+    from rulecrawler.url_list import read_url_list
+
+    data = read_bytes(path)
+    if kind := binary_kind(data):
+        raise RulecrawlerError(f"{path} is {kind}; save it as UTF-8 text, with one URL a line")
+    lines = read_url_list(data)
+    for line in lines:
+        if not line.url:
+            why = line.fault or "it holds no URL"
+            print(
+                f"{one_line(path)}, line {line.number} is skipped: {why}: {one_line(line.text, 120)}", file=sys.stderr
+            )
+    if not (urls := [line.url for line in lines if line.url]):
+        raise RulecrawlerError(f"{path} holds no URL that starts with http:// or https://")
+    return urls, sum(bool(line.fault) for line in lines)
+
+
+@app.command()
+def repair(
+    rule_ids: Annotated[list[int] | None, typer.Argument(metavar="[ID...]", show_default=False)] = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Save the repairs that are proved.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Propose new expressions for these rules, or for all that are broken or degraded.
+
+    A repair is proved if it reads items again that the rule has read before. Exits 3 if a rule has no proved repair.
+
+    \b
+    rulecrawler repair 12
+    rulecrawler repair --apply
+    """
+    from rulecrawler import environment
+    from rulecrawler.cli import show_repaired
+    from rulecrawler.repairing import repair_rules
+    from rulecrawler.store.migrate import open_database
+
+    environment.check()
+    reports = []
+    with open_database() as database:
+        for repaired in repair_rules(database, rule_ids or [], apply, dt.datetime.now(dt.UTC)):
+            reports.append(show_repaired.as_data(repaired))
+            if not as_json:
+                show_repaired.show(repaired)
+    outcomes = Counter(report["outcome"] for report in reports)
+    if as_json:
+        print_json(reports)
+    elif reports:
+        _sum_up(outcomes, "rule", "rulecrawler crawl" if outcomes["repaired"] else None)
+    elif not rule_ids:
+        say("No rule is broken or degraded.")
+    if missing := sorted(set(rule_ids or []) - {report["rule_id"] for report in reports}):
+        raise RulecrawlerError(f"there is no rule {', '.join(map(str, missing))}; see: rulecrawler status")
+    raise typer.Exit(3 if outcomes["unproved"] or outcomes["failed"] else 0)
+
+
+def _sum_up(outcomes: Counter[str], noun: str, next_command: str | None) -> None:
+    counts = ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.items())
+    say(f"{counted(outcomes.total(), noun)}: {counts}." + (f" Next: {next_command}" if next_command else ""))

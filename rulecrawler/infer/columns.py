@@ -135,7 +135,9 @@ def _texts(column: Column, outline: Outline) -> Iterator[Column]:
         for index, which in ((0, ""), (-1, "[last()]")):
             values = [own[index] if own else "" for own in pieces]
             if any(values) and (index == 0 or any(own[1:] for own in pieces)):
-                yield column.but(selector=f"xpath:{path}{which}", cost=column.cost + 1, values=values, origin="own text")
+                yield column.but(
+                    selector=f"xpath:{path}{which}", cost=column.cost + 1, values=values, origin="own text"
+                )
 
 
 def _own_texts(element: Element) -> list[str]:

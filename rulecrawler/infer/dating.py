@@ -134,7 +134,7 @@ def _readings(column: Column, now: dt.datetime, language: str) -> Iterator[Datin
 def _formats(numbers: re.Match[str], language: str) -> list[str]:
     """The usual one for the language comes first."""
     first, second, year = numbers.groups()
-    orders = ["md", "dm"] if _MONTH_FIRST_LANGUAGES.match(language) and "." not in first else ["dm", "md"]
+    orders = [("d", "m"), ("m", "d")][:: -1 if _MONTH_FIRST_LANGUAGES.match(language) and "." not in first else 1]
     if not year:
         return [f"%{a}{first}%{b}" for a, b in orders]
     formats = [f"%{a}{first}%{b}{second}%{'Y' if len(year) == 4 else 'y'}" for a, b in orders]
@@ -155,11 +155,18 @@ def _assembled(columns: list[Column]) -> Iterator[Column]:
     parts = {name: [column for column in columns if _is_part(column, name)][-3:] for name in _PARTS}
     for names in _ASSEMBLIES:
         for chosen in product(*(parts[name] for name in names)):
-            if len(set(chosen)) < len(chosen) or max(c.position for c in chosen) - min(c.position for c in chosen) > 0.3:
+            if (
+                len(set(chosen)) < len(chosen)
+                or max(c.position for c in chosen) - min(c.position for c in chosen) > 0.3
+            ):
                 continue
             if names == ("month", "day") and all(value.isdigit() for value in chosen[0].values if value):
                 continue  # any two small numbers would do
-            glue = " " if names[0] == "day" or re.search("[^\\W\\d年月日]", "".join(chosen[-2].values + chosen[-1].values)) else "-"
+            glue = (
+                " "
+                if names[0] == "day" or re.search("[^\\W\\d年月日]", "".join(chosen[-2].values + chosen[-1].values))
+                else "-"
+            )
             values = [glue.join(row) if all(row) else "" for row in zip(*(c.values for c in chosen), strict=True)]
             paths = f', "{glue}", '.join(f"normalize-space({as_xpath(c.selector or 'a')})" for c in chosen)
             cost = sum(c.cost for c in chosen) + 10

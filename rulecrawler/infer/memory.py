@@ -52,7 +52,8 @@ class Memory:
     def compare(self, read: Sequence[tuple[str, str, dt.date | None]], links_on_page: Set[str]) -> Evidence:
         """`read` holds titles, links and dates in the page's order; `links_on_page` holds keys."""
         marks = "".join(self._mark(*row, links_on_page) for row in read)
-        return Evidence(*map(marks.count, "smdu"), marks.strip("u").count("u"))
+        same, moved, differing, unknown = map(marks.count, "smdu")
+        return Evidence(same, moved, differing, unknown, marks.strip("u").count("u"))
 
     def _mark(self, title: str, url: str, date: dt.date | None, links_on_page: Set[str]) -> str:
         if known := self.at(url):

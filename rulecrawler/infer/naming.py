@@ -8,7 +8,9 @@ from rulecrawler.extract.trees import text_of
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.steps import HEADINGS
 
-_SEPARATOR = re.compile(r"\s+[-–—:·•»«>/]+\s+|\s*(?:[|｜_]|::|--+|——)\s*|(?<=[^\x00-\u2e7f])[-－>]|[-－>](?=[^\x00-\u2e7f])")
+_SEPARATOR = re.compile(
+    r"\s+[-–—:·•»«>/]+\s+|\s*(?:[|｜_]|::|--+|——)\s*|(?<=[^\x00-\u2e7f])[-－>]|[-－>](?=[^\x00-\u2e7f])"
+)
 _SAYS_NOTHING = re.compile(r"(?i)home(?: ?page)?|index|untitled.*|page \d+.*|首页|无标题.*|第\d+页|\W*")
 _COPYRIGHT = re.compile(r"(?i)(?=([^<>]{0,60}(?:©|&copy;|copyright|版权所有)[^<>]{0,120}))(?<=>)")
 _LONGEST = 80

@@ -65,7 +65,11 @@ def _candidates(listing: Listing) -> Iterator[tuple[str, Element]]:
     for link in in_pager:
         yield from ((selector, link) for selector in _by_class(link))
     for arrow in _ARROWS:
-        yield from ((f'xpath://a[normalize-space()="{arrow}"]', a) for a in in_pager if outline.text(a) == arrow and arrow in _ARROWS[:3])
+        yield from (
+            (f'xpath://a[normalize-space()="{arrow}"]', a)
+            for a in in_pager
+            if outline.text(a) == arrow and arrow in _ARROWS[:3]
+        )
     for link in in_pager:
         yield from ((selector, link) for selector in _after_current(link, survey))
     for arrow in _ARROWS[3:]:
@@ -92,9 +96,9 @@ def _by_class(link: Element) -> Iterator[str]:
 def _is_among_numbers(link: Element, survey: Survey) -> bool:
     """A calendar has more of them than a pager, or keeps them in a table's cells."""
     for pager, _ in zip(link.iterancestors(), range(2), strict=False):
-        if survey.outline.size[pager] < 200 and pager.tag not in ("tr", "tbody"):
-            if 0 < sum(survey.outline.text(a).isdigit() for a in pager.iter("a")) < 25:
-                return True
+        is_small = survey.outline.size[pager] < 200 and pager.tag not in ("tr", "tbody")
+        if is_small and 0 < sum(survey.outline.text(a).isdigit() for a in pager.iter("a")) < 25:
+            return True
     return False
 
 

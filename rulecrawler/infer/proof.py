@@ -13,10 +13,12 @@ LEAST_KNOWN = 2
 
 _STANDS_IN = re.compile(
     r"(?i)(?:under|for|scheduled|undergoing|site|system) maintenance|maintenance mode|^maintenance$|be (?:right )?back"
-    r"|temporarily (?:unavailable|offline|down|closed)|service unavailable|page not found|^(?:error )?(?:40[134]|50\d)\b"
+    r"|temporarily (?:unavailable|offline|down|closed)|service unavailable|page not found"
+    r"|^(?:error )?(?:40[134]|50\d)\b"
     r"|access denied|^(?:please )?(?:log|sign) ?[io]n\b|login required|wartungs(?:arbeiten|modus)|^anmeld|^connexion$"
     r"|en maintenance|en mantenimiento|em manutenção|iniciar sesión|технические работы|^вход|^авторизация"
-    r"|维护中|維護中|系统维护|网站维护|正在维护|^(?:用户|请|请先)?登录$|身份认证|页面不存在|メンテナンス中|^ログイン|점검 ?중|^로그인"
+    r"|维护中|維護中|系统维护|网站维护|正在维护|^(?:用户|请|请先)?登录$|身份认证|页面不存在"
+    r"|メンテナンス中|^ログイン|점검 ?중|^로그인"
 )
 
 
@@ -46,9 +48,14 @@ def objections(
         yield f"the list stands in a menu, sidebar or footer ({one_line(margin, 40)})"
     elif usual and is_short and (evidence.total < usual * 0.3 or _is_beside_the_point(listing, rival)):
         yield f"the list has {counted(evidence.total, 'item')} where {usual:.0f} are usual, so it may be a sidebar"
-    elif rival and rival.score > listing.score * 1.3 and rival.dated > 0.5 and rival.text_share > 2 * listing.text_share:
-        if not usual or abs(rival.count - usual) <= abs(evidence.total - usual):
-            yield "the page's main list has no known item, and this one may be a sidebar"
+    elif (
+        rival and _outweighs(rival, listing) and (not usual or abs(rival.count - usual) <= abs(evidence.total - usual))
+    ):
+        yield "the page's main list has no known item, and this one may be a sidebar"
+
+
+def _outweighs(rival: Listing, listing: Listing) -> bool:
+    return rival.score > listing.score * 1.3 and rival.dated > 0.5 and rival.text_share > 2 * listing.text_share
 
 
 def _is_beside_the_point(listing: Listing, rival: Listing | None) -> bool:

@@ -33,7 +33,9 @@ def recall(table: Table, survey: Survey, old: Rule, memory: Memory) -> Listing |
     def agreement(column: Column) -> int:
         if known is None:
             return len({value for value in column.values if memory.titled(value)})
-        return sum(any(item.title == value for item in items) for value, items in zip(column.values, known, strict=True))
+        return sum(
+            any(item.title == value for item in items) for value, items in zip(column.values, known, strict=True)
+        )
 
     agreeing, titles = _best(table.texts, agreement)
     if agreeing < max(1, by_link):
@@ -61,7 +63,9 @@ def _of_the_same_kind(titles: list[Column], old: Rule, table: Table, survey: Sur
     """The link's text and its `title` may agree on the known rows, and still differ on a long new one."""
     expressions = f"{old.row.get('title_selector')} {old.row.get('title_regex')}"
     by_attribute = bool(re.search(r"attr\(|/@|@title|title=", expressions))
-    alike = [c for c in titles if (c.origin == "attribute") == by_attribute and (c.selector or c.regex or not old.title)]
+    alike = [
+        c for c in titles if (c.origin == "attribute") == by_attribute and (c.selector or c.regex or not old.title)
+    ]
     fullest = max(sum(map(bool, column.values)) for column in titles)
     alike = [column for column in alike if sum(map(bool, column.values)) >= fullest * 0.9]
     return choose_title(replace(table, texts=alike or titles), survey.outline)
@@ -69,7 +73,9 @@ def _of_the_same_kind(titles: list[Column], old: Rule, table: Table, survey: Sur
 
 def _dating(table: Table, title: Column, survey: Survey, old: Rule, known: list[list[Item]]) -> Dating | None:
     def agreement(dating: Dating) -> int:
-        return sum(any(day and item.date == day for item in items) for day, items in zip(dating.days, known, strict=True))
+        return sum(
+            any(day and item.date == day for item in items) for day, items in zip(dating.days, known, strict=True)
+        )
 
     options = datings(table, title, survey.now, survey.language)
     dated = sum(any(item.date for item in items) for items in known)

@@ -102,7 +102,10 @@ def _children(row: Element) -> Iterator[tuple[str, str]]:
         yield f"xpath:@{name}", value
     for child in row[:100]:
         if child.get("href") and child.get("rel", "alternate") == "alternate":
-            yield "xpath:link[not(@rel) or @rel='alternate']" if child.tag == "link" else _css(child.tag), child.get("href")
+            yield (
+                "xpath:link[not(@rel) or @rel='alternate']" if child.tag == "link" else _css(child.tag),
+                child.get("href"),
+            )
         elif child.text and child.text.strip():
             is_first = next(row.iter(child.tag)) is child
             yield _css(child.tag) if is_first else f"xpath:{child.tag}", child.text.strip()

@@ -1,7 +1,7 @@
 """Drafts new expressions for a rule from today's page, and proves them against what the rule read before."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -44,6 +44,7 @@ class Repair:
 
 @dataclass
 class Past:
+    row: Mapping[str, Any]  # of `rules`, even if its expressions can't be run
     items: Sequence[Item]  # that the rule has listed
     usual: float | None = None  # the number of items on its first page
     is_degraded: bool = False
@@ -135,8 +136,9 @@ class _Case:
         strays = {item.url for item in found.items} - listing.addresses
         if len(listing.urls) == listing.table.count and strays:
             objections.append("no selector was found that takes the list's rows and nothing else")
-        names = [name for name in (*READING, "next_page_selector") if row.get(name) != old.get(name)]
-        return Repair({name: row.get(name, DEFAULTS.get(name)) for name in names}, found.items, evidence, objections)
+        new = {name: row.get(name, DEFAULTS.get(name)) for name in (*READING, "next_page_selector")}
+        changes = {name: value for name, value in new.items() if (value or None) != (self.past.row.get(name) or None)}
+        return Repair(changes, found.items, evidence, objections)
 
     def _evidence(self, found: Extraction) -> Evidence:
         return self.memory.compare([item[:3] for item in found.items], self.links_on_page)

@@ -69,7 +69,8 @@ def _levels(rows: list[Element]) -> Iterator[list[Element]]:
 def _by_names(rows: list[Element], own: Steps) -> Steps:
     ends = {step: min(cost, 1.6) if step == rows[0].tag else cost for step, cost in own.items()}
     found = {step: cost + (_UNANCHORED if cost < BARE else 6) for step, cost in own.items()}
-    chain, parents = "", {}
+    chain = ""
+    parents: Steps = {}
     for height, level in enumerate(islice(_levels(rows), _LEVELS)):
         names = _shared(level, anchors)
         for anchor, cost in names.items():

@@ -23,7 +23,9 @@ _STYLING = re.compile(
     r"|(?:col|d|w|h|bg|font|float|pull|align|justify|items|flex|grid|gap|border|rounded|space|ng)-[\w-]+"
     r"|text-(?:\w{2,4}|center|right|muted|white|primary|\w+-\d+)|list-(?:unstyled|inline|none))"
 )
-_GENERATED = re.compile(r"^(?:css|sc|jsx|svelte|emotion)-|\d{4}|[-_]\d{3}|\d[a-zA-Z]{1,4}\d|(?:^|[-_])(?=[a-f]*\d)x?[\da-f]{6,}$")
+_GENERATED = re.compile(
+    r"^(?:css|sc|jsx|svelte|emotion)-|\d{4}|[-_]\d{3}|\d[a-zA-Z]{1,4}\d|(?:^|[-_])(?=[a-f]*\d)x?[\da-f]{6,}$"
+)
 _MODULE_CLASS = re.compile(r"([A-Za-z][A-Za-z-]+_{1,2}[A-Za-z-]+__)(?=[\w-]*[A-Z\d])[\w-]{5,6}")
 _NUMBERED_ID = re.compile(r"([A-Za-z][A-Za-z_-]{2,})\d[\w-]*")
 _CONTROL_ID = re.compile(r"\w+_ctl\d+(_[A-Za-z]\w+)")

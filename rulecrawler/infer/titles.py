@@ -23,7 +23,9 @@ _NAMES_ANOTHER_PART = re.compile(
 _WIDE = re.compile("[\u2e80-\u9fff\uac00-\ud7af]")
 _LETTER = re.compile(r"[^\W\d_]")
 _DIGITS = re.compile(r"\d+")
-_JUST_A_DATE = re.compile(r"\W*(?:\d{1,4}\s?[-/.年月]\s?\d\d?[\d\W月日]*|\w{3,9}\.? \d\d?,? \d{4}|\d\d?\.? \w{3,9}\.? \d{4})\W*")
+_JUST_A_DATE = re.compile(
+    r"\W*(?:\d{1,4}\s?[-/.年月]\s?\d\d?[\d\W月日]*|\w{3,9}\.? \d\d?,? \d{4}|\d\d?\.? \w{3,9}\.? \d{4})\W*"
+)
 _CUT = re.compile(r"\s*(?:\.{2,}|…+)$")
 _ORIGINS = {"element": 1, "member": 1, "own text": 0.8, "neighbour": 0.8, "attribute": 0.6}
 

@@ -15,6 +15,7 @@ from rulecrawler.store.database import DatabaseError, Session, packed
 NAMESPACE = 0x72756C65  # "rule"
 BUCKETS = 256  # keys 0 to 255
 MIGRATION = 256
+ADDING = 257
 FIRST_SUBSCRIPTION = 1000  # plus its id
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from rulecrawler.errors import RulecrawlerError
 from rulecrawler.store.database import Session, as_time, packed
+from rulecrawler.store.locks import ADDING, NAMESPACE
 
 COLUMNS = """app_name info_area enabled notes crawl_url encoding area_begin area_end item_regex item_selector
     remove_regex title_regex url_regex date_regex whole_match title_selector url_selector date_selector prefix
@@ -18,6 +19,17 @@ _LARGEST_ID = 2**63 - 1
 def outlines(session: Session) -> list[tuple[int, str, Any, bool]]:
     """Every rule's id, app_name, crawl_url and whether it is enabled."""
     return [tuple(row) for row in session.run("SELECT id, app_name, crawl_url, enabled FROM rules ORDER BY id")]
+
+
+def addresses_after(session: Session, rule_id: int) -> list[tuple[int, Any]]:
+    """The id and crawl_url of each later rule, oldest first."""
+    return [tuple(row) for row in session.run("SELECT id, crawl_url FROM rules WHERE id > :id ORDER BY id", id=rule_id)]
+
+
+def wait_for_other_adders(session: Session) -> None:
+    """Until the transaction ends. On SQLite, any writer does so."""
+    if session.is_postgres:
+        session.run("SELECT pg_advisory_xact_lock(:space, :key)", space=NAMESPACE, key=ADDING)
 
 
 def rule_rows(session: Session, ids: list[int]) -> list[dict[str, Any]]:
@@ -46,6 +58,16 @@ def update_rule(session: Session, rule_id: int, columns: Mapping[str, Any]) -> b
     changes = {name: columns[name] for name in COLUMNS if name in columns}
     assignments = ", ".join(f"{name} = :{name}" for name in changes)
     return bool(session.run(f"UPDATE rules SET {assignments} WHERE id = :id", id=rule_id, **changes).rowcount)
+
+
+def update_if_unchanged(session: Session, row: Mapping[str, Any], columns: Mapping[str, Any]) -> int | None:
+    """The version that `row` has become in the rule's history; None if the rule is no longer as `row` has it."""
+    if session.is_postgres:
+        session.run("SELECT 1 FROM rules WHERE id = :id FOR UPDATE", id=row["id"])
+    if rule_rows(session, [row["id"]]) != [row]:
+        return None
+    update_rule(session, row["id"], columns)
+    return session.value("SELECT max(id) FROM rule_history WHERE rule_id = :id", id=row["id"])
 
 
 def earlier_versions(session: Session, rule_id: int) -> list[dict[str, Any]]:

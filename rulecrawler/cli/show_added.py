@@ -1,0 +1,80 @@
+"""How `add` tells what became of a URL."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rulecrawler.adding import Added
+from rulecrawler.cli.output import print_table, say
+from rulecrawler.items import Item
+from rulecrawler.rule import label
+from rulecrawler.safe import counted, one_line, redacted
+
+_ITEMS_SHOWN = 50
+
+
+def as_data(added: Added) -> dict[str, Any]:
+    chosen = added.chosen
+    outcome = "known" if added.existing else "failed" if added.reasons else "added" if added.rule_id else "drafted"
+    return {
+        "url": redacted(added.url),
+        "outcome": outcome,
+        "rule_id": added.existing.id if added.existing else added.rule_id,
+        "rule": {name: redacted(value) for name, value in added.columns.items()} or None,
+        "items": items_as_data(chosen.items if chosen else []),
+        "notes": [one_line(note) for note in added.reasons or (chosen.notes if chosen else [])],
+        "lists": [
+            {"number": number, "items": len(draft.items), "first_title": draft.items[0].title}
+            for number, draft in enumerate(added.lists, 1)
+        ],
+    }
+
+
+def items_as_data(items: Sequence[Item]) -> list[dict[str, Any]]:
+    return [{"title": item.title, "url": redacted(item.url), "delivery_date": item.date} for item in items]
+
+
+def show(added: Added) -> None:
+    say(one_line(added.url))
+    if chosen := added.chosen:
+        show_items(chosen.items)
+        say(insert_statement(added.columns))
+        say()
+        if redacted(added.url) != added.url:
+            say("Note: *** stands for a secret in the address, which the saved rule has in full.")
+        if chosen.next_url and "next_page_selector" in added.columns:
+            say(f"Next page: {one_line(chosen.next_url)}")
+        for note in chosen.notes:
+            say(f"Note: {one_line(note)}.")
+    for reason in [] if added.existing else added.reasons:
+        say(f"No rule: {one_line(reason)}")
+    _show_other_lists(added)
+    if added.existing:
+        say(f"This is already read by {added.existing.label}, so nothing is added.")
+    elif added.rule_id:
+        say(f"Saved as {label(added.rule_id, added.columns['app_name'], added.columns.get('info_area'))}.")
+    elif not added.reasons:
+        say("Nothing was saved.")
+    say()
+
+
+def show_items(items: Sequence[Item]) -> None:
+    say()
+    print_table(["date", "title", "link"], [(i.date, i.title, redacted(i.url)) for i in items[:_ITEMS_SHOWN]])
+    say(counted(len(items), "item") + (f", of which {_ITEMS_SHOWN} are shown" if items[_ITEMS_SHOWN:] else ""))
+    say()
+
+
+def _show_other_lists(added: Added) -> None:
+    others = [(number, draft) for number, draft in enumerate(added.lists, 1) if draft is not added.chosen]
+    if others:
+        say(f"{'Other lists' if added.chosen else 'Lists that can be taken all the same'}:")
+    for number, draft in others:
+        dated = " with dates" if any(item.date for item in draft.items) else ""
+        first = one_line(draft.items[0].title, 70)
+        say(f"  --pick {number}: {counted(len(draft.items), 'item')}{dated}, the first being '{first}'")
+
+
+def insert_statement(columns: Mapping[str, str]) -> str:
+    """As both databases read it."""
+    values = ",\n".join("    '" + redacted(value).replace("'", "''") + "'" for value in columns.values())
+    return f"INSERT INTO rules ({', '.join(columns)}) VALUES (\n{values}\n);"
