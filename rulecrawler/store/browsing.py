@@ -93,10 +93,10 @@ def arrivals(session: Session, scope: Scope, since: dt.datetime, backlog: bool, 
             WHERE l.rule_id IN ({scope.rules}) AND l.first_seen >= :since
                 AND (SELECT {kind} FROM shown_items t WHERE t.id = l.item_id)"""
     rows = session.run(
-        f"{source} ORDER BY 1 DESC, 2 DESC LIMIT :most",
+        f"SELECT place, id FROM ({source} ORDER BY 1 DESC, 2 DESC LIMIT :most) a",
         since=stamp(since),
         backlog=backlog,
         most=most,
         **scope._asdict(),
     )
-    return [Key(place, item_id) for _, place, item_id in rows]
+    return list(map(Key._make, rows))

@@ -4,7 +4,7 @@ import datetime as dt
 from collections import Counter
 from itertools import groupby, islice
 
-from flask import Blueprint, current_app, render_template, request
+from flask import Blueprint, Response, current_app, render_template, request
 
 from rulecrawler.store.browsing import TOP
 from rulecrawler.store.entries import Entry, entries
@@ -60,6 +60,12 @@ def sites() -> str:
     wanted = fold(name).split()
     sections = [s for s in sections if all(word in fold(f"{s.app} {s.area}") for word in wanted)]
     return render_template("sites.html", name=name, sites=by_site(sections))
+
+
+@routes.get("/favicon.ico")
+def icon() -> Response:
+    """Feed readers look for it here."""
+    return current_app.send_static_file("icon.svg")
 
 
 def by_site(sections: list[Section]) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ from urllib.parse import urlencode, urlsplit
 
 from parsel import Selector
 
+from rulecrawler.extract.identity import url_identity
 from rulecrawler.items import Item
 from rulecrawler.store.items import Finder, store_items
 from rulecrawler.store.migrate import open_database
@@ -77,8 +78,9 @@ def store(app, finder, *items, news=False, hours_ago=0):
     """Each item is a title, or a title and its age in days; the first is on top. Returns the new ones' ids."""
     pairs = [(item, None) if isinstance(item, str) else item for item in items]
     listed = [
-        Item(title, f"http://board.test/?{urlencode({'t': title})}", None if age is None else days_ago(age), title)
+        Item(title, url, None if age is None else days_ago(age), url_identity(url))
         for title, age in pairs
+        for url in [f"http://board.test/?{urlencode({'t': title})}"]
     ]
     if news:
         app.sql(

@@ -1,0 +1,91 @@
+"""A reader's visit, at the widths of a phone and a desktop."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.website import Website, add_article, add_section, store
+
+WIDTHS = [360, 1280]
+
+
+@pytest.fixture
+def web(lite, site):
+    store(lite, add_section(lite, "Town", "Notices"), *[(f"Notice {n}", n // 5) for n in range(70)], news=True)
+    store(lite, add_section(lite, "Town", "Jobs"), ("Gardener " + "wanted" * 40, 0))
+    _, item = store(lite, add_section(lite, "大学", "教务处"), ("期末考试安排", 0), ("第12号通知", 0))
+    add_article(lite, item, "补考的考试时间另行通知。")
+    site["/item"] = "<title>The source</title><link rel=icon href=data:,>"
+    lite.sql("UPDATE title_and_url SET url = :url", url=site.url("/item"))
+    return Website(lite)
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_browse_filter_page_search_and_subscribe_without_javascript(web, new_page, width):
+    page = new_page(width, java_script_enabled=False)
+    titles, asked = page.locator("a.title"), []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(web.origin)
+    expect(titles).to_have_count(50)
+    page.get_by_role("link", name="Sites", exact=True).click()
+    page.get_by_role("link", name="Town").click()
+    page.get_by_role("navigation", name="Sections").get_by_role("link", name="Notices").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Town / Notices")
+    page.get_by_role("link", name="Older").click()
+    expect(titles).to_have_text([f"Notice {n}" for n in range(50, 70)])
+
+    page.get_by_role("searchbox").fill("考试")
+    page.get_by_role("button", name="Search").click()
+    expect(page.get_by_text("Nothing found.")).to_be_visible()
+    page.get_by_role("link", name="Search all sites").click()
+    expect(titles).to_have_text(["期末考试安排", "第12号通知"])
+    expect(page.locator(".snippet mark")).to_have_text("考试")
+
+    page.get_by_role("link", name="Atom").click()
+    expect(page.locator("body")).to_contain_text("<title>期末考试安排</title>")
+    assert [url for url in asked if not url.startswith(web.origin)] == []
+    page.go_back()
+    titles.first.click()
+    expect(page).to_have_title("The source")
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_no_page_is_wider_than_the_screen(web, new_page, width):
+    page = new_page(width, locale="zh-CN")
+    for path in ("/", "/?app=Town", "/search?q=" + "x" * 200, "/sites", "/sources"):
+        page.goto(web.origin + path)
+        expect(page.get_by_role("link", name="最新", exact=True)).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_has_contrast(web, new_page, scheme):
+    page = new_page(color_scheme=scheme)
+    page.goto(f"{web.origin}/search?q=考试")
+
+    def luminance(selector, name):
+        colour = page.locator(selector).first.evaluate(f"node => getComputedStyle(node).{name}")
+        red, green, blue = (((int(n) / 255 + 0.055) / 1.055) ** 2.4 for n in re.findall(r"\d+", colour))
+        return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+
+    paper = luminance("body", "backgroundColor")
+    assert (paper < 0.2) == (scheme == "dark")
+    for selector in (".title", ".about a", ".snippet", ".day", ".feeds a"):
+        ink = luminance(selector, "color")
+        assert max(ink / paper, paper / ink) >= 4.5, selector
+
+
+def test_the_keyboard_alone_will_do(web, new_page):
+    page = new_page()
+    page.goto(web.origin)
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to the content")).to_be_in_viewport()
+    for _ in range(5):
+        page.keyboard.press("Tab")
+    page.keyboard.type("gardener\n")
+    expect(page.locator("mark")).to_have_text("Gardener")
+    for key in ("Tab", "Enter", "Tab", "Tab", "Tab", "Tab"):
+        page.keyboard.press(key)
+    expect(page.locator("a.title")).to_be_focused()
+    expect(page.locator("a.title")).to_have_css("outline-style", "solid")
