@@ -18,11 +18,27 @@ from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
 from rulecrawler.safe import one_line
 
+_NUMBERS = dict.fromkeys(["DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT"], float) | dict.fromkeys(
+    ["CONCURRENT_REQUESTS", "DOWNLOAD_MAXSIZE", "REDIRECT_MAX_TIMES", "METAREFRESH_MAXDELAY"], int
+)
+
 
 class Command(crawl.Command):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--quiet", action="store_true", help="print only changes of health and fatal errors")
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        opts.loglevel = opts.loglevel and opts.loglevel.upper()
+        if opts.loglevel and opts.loglevel not in logging.getLevelNamesMapping():
+            raise UsageError("-L takes DEBUG, INFO, WARNING or ERROR", print_help=False)
+        super().process_options(args, opts)
+        assert self.settings
+        for name, kind in _NUMBERS.items():
+            try:
+                kind(self.settings[name])
+            except ValueError:
+                raise UsageError(f"-s {name}= takes a plain number, such as 20", print_help=False) from None
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if args != ["rules"]:
@@ -48,8 +64,8 @@ class Command(crawl.Command):
 
 def _economise(crawler: Crawler) -> None:
     """Make no log records that nobody will see, and don't search the loaded modules for garbage again and again."""
-    level = crawler.settings["LOG_LEVEL"]
-    logging.disable((logging.getLevelNamesMapping().get(level, 1) if isinstance(level, str) else level) - 1)
+    for name in ("scrapy", "rulecrawler"):  # not all: Apprise's records are how we learn why a target failed
+        logging.getLogger(name).setLevel(crawler.settings["LOG_LEVEL"])
     gc.freeze()
     gc.set_threshold(50_000, 10, 20)
     files, most = resource.getrlimit(resource.RLIMIT_NOFILE)

@@ -131,7 +131,10 @@ def test_choosing_rules(lite, new_site):
     assert "there is no rule 99" in lite.crawl("-a", "rule=99", status=1).stderr
 
 
-@pytest.mark.parametrize("args", ["-a rule=x", "-a shard=0/2", "-a shard=3/2", "-a rules=1", "--dry-run"])
+@pytest.mark.parametrize(
+    "args",
+    ["-a rule=x", "-a shard=0/2", "-a shard=3/2", "-a rules=1", "--dry-run", "-L loud", "-s DOWNLOAD_MAXSIZE=20MB"],
+)
 def test_wrong_usage(lite, args):
     assert "error" in lite.crawl(*args.split(), status=2).stderr
 

@@ -57,6 +57,16 @@ def test_the_backlog_behind_a_partial_first_run_is_not_announced(lite, site, sub
     assert hook.numbers() == [4]
 
 
+def test_a_quiet_crawl_still_learns_why_a_target_failed(lite, site, subscribe):
+    site["/list"] = board(1)
+    lite.add_rule(site.url())
+    subscribe(lite).status = 503
+    lite.crawl()
+    site["/list"] = board(2, 1)
+    lite.crawl("--quiet")
+    assert "503" in lite.column("SELECT last_error FROM subscriptions")[0]
+
+
 def test_a_failed_target_is_retried_and_holds_up_no_other(app, site, subscribe):
     site["/list"] = board(1)
     app.add_rule(site.url())
