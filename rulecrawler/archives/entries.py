@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulecrawler.errors import RunFailure
-from rulecrawler.extract.links import join
+from rulecrawler.extract.refresh import refresh_target
 from rulecrawler.extract.trees import is_xml
 from rulecrawler.page import Page, media_type
 from rulecrawler.safe import counted
@@ -19,8 +19,6 @@ PAGE_SIZE = DOWNLOAD_MAXSIZE  # bytes, after decompression
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _STARTS_AS_HTML = re.compile(r"\s*<(?:!|\?xml|[a-zA-Z])")
-_REFRESH = re.compile(r"""(?i)<meta\s[^<>]*content\s*=\s*["']\s*(\d+)\s*;\s*url\s*=\s*['"]?([^"'<>]+)[^<>]*>""")
-_NOT_FOR_US = re.compile(r"(?is)<(noscript|script)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)")
 _TYPES = mimetypes.MimeTypes()  # Python's own table, which is the same on every machine
 
 
@@ -92,13 +90,8 @@ def not_text(kind: str) -> Skipped:
 
 def unless_redirect(capture: Capture) -> Capture | Skipped:
     """A page that sends the browser on at once is a redirect, as it is in a crawl."""
-    page = capture.page
-    head = page.body[:4096].decode("latin-1")
-    if "refresh" in head.lower() and (found := _REFRESH.search(_NOT_FOR_US.sub("", head))):
-        target = join(page.url, found[2].strip())
-        if "refresh" in found[0].lower() and float(found[1]) < METAREFRESH_MAXDELAY and target not in (None, page.url):
-            return Skipped(Reason.REDIRECT, page.url, target)
-    return capture
+    target = refresh_target(capture.page, METAREFRESH_MAXDELAY)
+    return Skipped(Reason.REDIRECT, capture.page.url, target) if target else capture
 
 
 def why_not_html(page: Page) -> Reason | None:

@@ -104,6 +104,8 @@ class _Walk:
         site = (self._base, self._full_top) if self._base else mirror_urls.site_of(full.parent, self._full_top)
         if not site:
             return self._no_address(path, page)
+        if backup and backup.stem != path.name:  # which shows that -E added the `.html`
+            full = full.with_name(backup.stem)
         page.url = mirror_urls.url_of(site[0], full.relative_to(site[1]), body, lambda n: (path.parent / n).is_file())
         if entries.is_robots(page.url):
             return Skipped(Reason.ROBOTS)

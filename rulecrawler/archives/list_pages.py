@@ -1,5 +1,6 @@
 """Which archived addresses are a rule's list pages."""
 
+import datetime as dt
 import re
 from collections import defaultdict
 
@@ -8,8 +9,8 @@ from rulecrawler.extract.identity import link_identity
 from rulecrawler.extract.links import join
 from rulecrawler.rule import Rule
 
-_PLACEHOLDER = re.compile(r"\{page\}|\{today:[^{}]*\}")
-_STAND_IN = "0rulecrawler0"
+_TODAY = re.compile(r"\{today:([^{}]*)\}")
+_NUMBER, _WORD = "0anynumber0", "0anyword0"  # they stand in for what varies while the address is normalised
 _PAGE_PARAMETER = re.compile(
     r"(?i)(?:\w*page(?:_?(?:no|num|number|index))?|paged|pn|pg|offset|(?:limit)?start)=\d*|p=\d{1,3}"
 )
@@ -26,11 +27,14 @@ class ListPages:
 
     def __init__(self, rule: Rule) -> None:
         self._ignored = rule.ignore_params
-        template = _PLACEHOLDER.sub(_STAND_IN, rule.crawl_url)
+        template = _TODAY.sub(lambda m: _any_day(m[1]), rule.crawl_url).replace("{page}", _NUMBER)
         url = re.sub(r"(?<=://)[^/]*@", "", join(template, template) or template, count=1)
         path, query = self._split(url)
-        pattern = re.escape(path) if _STAND_IN in path else _with_continuations(path)
-        self._shape = re.compile(rf"(?:{pattern})\?{re.escape(query)}".replace(_STAND_IN, r"[^?&]+?"))
+        self._own, self._continued = (
+            re.compile(rf"(?:{pattern})\?{re.escape(query)}".replace(_NUMBER, r"\d+").replace(_WORD, "[A-Za-z]+"))
+            for pattern in (re.escape(path), _with_continuations(path))
+        )
+        self._items: set[str] = set()
         self._leads: dict[str, set[str]] = defaultdict(set)
         self._reached: set[str] = set()
 
@@ -44,14 +48,30 @@ class ListPages:
                 self._reached.add(key)
                 waiting += self._leads.get(key, ())
 
+    def add_item(self, url: str) -> None:
+        """`news/7.htm` looks like a continuation of `news.htm`, but is none if a list has it as an item."""
+        if self._continued.fullmatch(shape := "?".join(self._split(url))):
+            self._items.add(shape)
+
+    def is_certain(self, url: str) -> bool:
+        shape = "?".join(self._split(url))
+        return address_key(url, self._ignored) in self._reached or bool(self._own.fullmatch(shape))
+
     def __contains__(self, url: str) -> bool:
-        return address_key(url, self._ignored) in self._reached or bool(
-            self._shape.fullmatch("?".join(self._split(url)))
-        )
+        shape = "?".join(self._split(url))
+        return self.is_certain(url) or (shape not in self._items and bool(self._continued.fullmatch(shape)))
 
     def _split(self, url: str) -> tuple[str, str]:
         path, _, query = address_key(url, self._ignored).partition("?")
-        return path, "&".join(p for p in query.split("&") if not _PAGE_PARAMETER.fullmatch(p.replace(_STAND_IN, "1")))
+        return path, "&".join(p for p in query.split("&") if not _PAGE_PARAMETER.fullmatch(p.replace(_NUMBER, "1")))
+
+
+def _any_day(form: str) -> str:
+    def stand_in(directive: re.Match[str]) -> str:
+        sample = dt.datetime(2000, 11, 22, tzinfo=dt.UTC).strftime(directive[0])
+        return re.sub(r"(\d+)|[A-Za-z]+", lambda m: _NUMBER if m[1] else _WORD, sample)
+
+    return re.sub(r"%-?.", stand_in, form).replace(_NUMBER * 3, _NUMBER).replace(_NUMBER * 2, _NUMBER)
 
 
 def _with_continuations(path: str) -> str:

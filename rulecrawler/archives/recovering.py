@@ -40,15 +40,17 @@ class _Recovery:
         self._redirects: dict[str, str] = {}
 
     def find_list_pages(self) -> None:
-        rule = self._rule
         for entry in self._tally.watching("Finding the list pages", self._archives):
             if isinstance(entry, Skipped) and entry.target:
                 self._lists.add_lead(entry.url, entry.target)
                 self._redirects[self._key(entry.url)] = self._key(entry.target)
-            elif isinstance(entry, Capture) and rule.next_page_selector and self._may_be_a_list(entry.page.url):
+            elif isinstance(entry, Capture) and self._may_be_a_list(entry.page.url):
                 with suppress(RunFailure):  # reported in the next pass, if it is a list page
-                    if next_url := self._extract(entry).next_url:
-                        self._lists.add_lead(entry.page.url, unconverted(next_url) if entry.from_mirror else next_url)
+                    found = self._extract(entry)
+                    if found.next_url:
+                        self._lists.add_lead(entry.page.url, found.next_url)
+                    for item in found.items + found.filtered if self._lists.is_certain(entry.page.url) else []:
+                        self._lists.add_item(item.url)
 
     def store_items(self) -> None:
         """Every capture of a list page counts: each shows the board of another day."""
@@ -90,23 +92,27 @@ class _Recovery:
         return address_key(url, self._rule.ignore_params)
 
     def _may_be_a_list(self, url: str) -> bool:
-        return host_of(url).removeprefix("www.") == self._rule.host.removeprefix("www.") or url in self._lists
+        is_own_site = host_of(url).removeprefix("www.") == self._rule.host.removeprefix("www.")
+        return url in self._lists or bool(self._rule.next_page_selector and is_own_site)
 
     def _as_the_rule_reads(self, capture: Capture) -> Capture:
         return capture._replace(page=replace(capture.page, forced_encoding=self._rule.encoding))
 
     def _extract(self, capture: Capture) -> Extraction:
         """As on the day of the capture, which is what "yesterday" and a date with no year refer to."""
-        return bounded(extract, self._rule, self._as_the_rule_reads(capture).page, capture.at)
+        rule, page = self._rule, self._as_the_rule_reads(capture).page
+        found = bounded(extract, rule, page, capture.at)
+        if capture.from_mirror:
+            found.next_url = found.next_url and unconverted(found.next_url)
+            restored = (item._replace(url=unconverted(item.url)) for item in found.items)
+            found.items = [i._replace(identity=identity(rule, i.title, i.url, i.date, page.url)) for i in restored]
+        return found
 
     def _items_of(self, capture: Capture) -> list[Item]:
-        rule, page, found = self._rule, capture.page, self._extract(capture)
+        rule, found = self._rule, self._extract(capture)
         if found.is_empty and not rule.allow_empty and not (rule.is_numbered and self._tally.pages):
-            raise why_empty(rule, page, found)
-        if not capture.from_mirror:
-            return found.items
-        restored = (item._replace(url=unconverted(item.url)) for item in found.items)
-        return [item._replace(identity=identity(rule, item.title, item.url, item.date, page.url)) for item in restored]
+            raise why_empty(rule, capture.page, found)
+        return found.items
 
     def _store(self, found: list[Item]) -> None:
         rule = self._rule

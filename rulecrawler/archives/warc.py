@@ -53,29 +53,34 @@ def read_archive(path: Path) -> Iterator[Entry]:
     with path.open("rb") as file:
         stream = _Plain(file)
         records = _Records(stream, no_record_parse=True, block_size=_BLOCK)
+        records.reader.set_decomp(None)
         start = 0
+
+        def place() -> str:
+            return f"{name}, record {number:,} at byte {stream.place(start):,}" + (f" <{url}>" if url else "")
+
         try:
             for record in records:
                 url = _url_of(record)
-                place = f"{name}, record {number:,} at byte {stream.place(start):,}" + (f" ({url})" if url else "")
-                entry = _read_record(records, record, url, place)
+                entry = _read_record(records, record, url, here := place())
                 later = None
                 try:
                     records.read_to_end()  # this looks at the next record too
                 except _Damage as damage:
                     later = damage
                 if entry and records.err_count:
-                    entry = Problem(place, "the record is longer than its header says")
+                    entry = Problem(here, "the record is longer than its header says")
                 if entry:
                     yield entry
                 records.err_count, number, url = 0, number + 1, ""
                 start = stream.tell() if later else records.offset
                 if later:
                     raise later
+            if number == 1:
+                yield Problem(name, "the file is empty")
         except (_Damage, ArchiveLoadFailed) as damage:
             cause = damage if isinstance(damage, _Damage) else "no WARC or ARC record begins here"
-            place = f"{name}, record {number:,} at byte {stream.place(start):,}" + (f" ({url})" if url else "")
-            yield Problem(place, f"{cause}; the records before it were read")
+            yield Problem(place(), f"{cause}; the records before it were read")
 
 
 class _Records(ArchiveIterator):
@@ -202,18 +207,29 @@ def _body(record: Any, headers: dict[str, str]) -> bytes:
     if "chunked" in headers.get("transfer-encoding", "").lower():
         record.http_headers.replace_header("transfer-encoding", "chunked")  # the one spelling that warcio knows
     coding = headers.get("content-encoding", "").strip().lower()
+    if coding:
+        record.http_headers.remove_header("content-encoding")  # warcio would take corrupt data for the page's end
+    data = record.content_stream().read(PAGE_SIZE + 1)
+    try:
+        return _decompressed(data, coding)
+    except Exception:  # each library has errors of its own
+        if data.lstrip().startswith(b"<"):  # some crawlers save the plain page under the header that it came with
+            return data
+        raise ValueError(f"the page can't be decompressed ({coding})") from None
+
+
+def _decompressed(data: bytes, coding: str) -> bytes:
+    if coding in ("gzip", "x-gzip", "deflate"):
+        is_wrapped = coding != "deflate" or int.from_bytes(data[:2]) % 31 == 0
+        return zlib.decompressobj(47 if is_wrapped else -15).decompress(data, PAGE_SIZE + 1)
     if coding not in ("br", "zstd"):
-        return record.content_stream().read(PAGE_SIZE + 1)
+        return data
     from scrapy.utils._compression import _DecompressionMaxSizeExceeded, _unbrotli, _unzstd
 
-    record.http_headers.remove_header("content-encoding")
-    data = record.content_stream().read(PAGE_SIZE + 1)
     try:
         return (_unbrotli if coding == "br" else _unzstd)(data, max_size=PAGE_SIZE)
     except _DecompressionMaxSizeExceeded:
         return b" " * (PAGE_SIZE + 1)
-    except Exception:  # each library has errors of its own
-        raise ValueError(f"the page can't be decompressed ({coding})") from None
 
 
 def _time_of(record: Any) -> dt.datetime:

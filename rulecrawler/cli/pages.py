@@ -97,6 +97,7 @@ def _checked_options(
 ) -> "Rule":
     """A mistake is told before anything is fetched."""
     from rulecrawler.environment import default_zone
+    from rulecrawler.extract.article_links import NO_HOST
     from rulecrawler.extract.patterns import compile_pattern
     from rulecrawler.extract.selectors import compile_selector
     from rulecrawler.rule import Rule
@@ -109,7 +110,7 @@ def _checked_options(
             compile_selector("--select", select)
         if match is not None:
             compile_pattern("--match", match)
-        return Rule.for_url(url or "http://file.invalid/", default_zone(), headers=json.dumps(given), encoding=encoding)
+        return Rule.for_url(url or NO_HOST, default_zone(), headers=json.dumps(given), encoding=encoding)
     except RunFailure as failure:
         column, _, cause = failure.message.partition(" ")
         option = {"crawl_url": "the address", "headers": "-H", "encoding": "--encoding"}.get(column, column)

@@ -9,10 +9,10 @@ from lxml import etree
 
 from rulecrawler import limits
 from rulecrawler.extract.article_facts import full_title, page_title, stated_date
-from rulecrawler.extract.article_links import FileResolver, Link, links_in, without_repeats
+from rulecrawler.extract.article_links import NO_HOST, FileResolver, Link, links_in, without_repeats
 from rulecrawler.extract.article_text import main_content, plain_lines, visible_lines
 from rulecrawler.extract.budget import Budget
-from rulecrawler.extract.links import Resolver, base_of, host_of, join
+from rulecrawler.extract.links import Resolver, host_of, join
 from rulecrawler.extract.patterns import compile_pattern
 from rulecrawler.extract.rows import JsonRow, Row
 from rulecrawler.extract.selectors import Selector, compile_selector
@@ -54,8 +54,6 @@ class Document:
         budget.before_heavy_step()
         self._page, self._budget = page, budget
         self._originals: dict[Element, Any] = {}
-        self.base = base_of(page.url or "about:blank", page.text, budget)
-        self._resolver = (FileResolver if self.base == "about:blank" else Resolver)(self.base, page.encoding)
         self.is_xml = is_xml(page.text)
         self.is_html = not self.is_xml and not page.is_plain_text
         if self.is_xml:
@@ -64,6 +62,9 @@ class Document:
             self._html = parse_html(page.text if self.is_html else "", budget)
             assert self._html.root is not None
             self.tree = mirror(self._html.root, self._originals)
+        written = next(iter(self.tree.xpath("//base/@href", smart_strings=False)), "")
+        self.base = join(page.url or "about:blank", written) or page.url
+        self._resolver = Resolver(self.base, page.encoding) if self.base else FileResolver(written, page.encoding)
         self.links = without_repeats(links_in(self.tree, self._resolver))
 
     def select(self, selector: Selector) -> list[Match]:
@@ -162,6 +163,6 @@ def survey(
         pattern = compile_pattern("--match", match)
         links = [link for link in links if pattern.found_in(link.url, budget) or pattern.found_in(link.text, budget)]
     if same_host:
-        home = page.url or join(document.base, document.base) or "http://file.invalid/"
+        home = page.url or document.base or NO_HOST
         links = [link for link in links if host_of(join(home, link.url) or home) == host_of(home)]
     return Survey(article.title, article.text, links, article.content_hash, nodes)

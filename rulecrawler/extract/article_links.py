@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 from rulecrawler import limits
 from rulecrawler.extract.links import Resolver
 from rulecrawler.extract.text import clean
 from rulecrawler.extract.trees import Element, text_of
+
+NO_HOST = "http://file.invalid/"  # stands in for the address of a file, and is never shown
 
 _LINKING = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _FILE = r"\.(?:pdf|docx?|xlsx?|xlsm|pptx?|od[tsp]|rtf|txt|csv|wps|et|dps|ofd|caj|hwpx?|epub|zip|rar|7z|gz|tgz|tar)"
@@ -24,10 +28,14 @@ class Link(NamedTuple):
 
 
 class FileResolver(Resolver):
-    """For a file with no `<base>`, whose relative links can only be shown as they are written."""
+    """For a file whose `base` is relative or empty, so that its relative links stay relative."""
 
     def resolve(self, link: str) -> str | None:
-        return super().resolve(link) or (clean(link) if Resolver("http://file.invalid/").resolve(link) else None)
+        if not Resolver(NO_HOST).resolve(link):
+            return None
+        with suppress(ValueError):
+            return Resolver("about:blank", self.encoding).resolve(link) or urljoin(self.base, clean(link))
+        return None
 
 
 def links_in(top: Element, resolver: Resolver) -> list[Link]:

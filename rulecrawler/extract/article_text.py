@@ -20,6 +20,7 @@ _FURNITURE = re.compile(
     r"(?:nav(?:bar|igation)?|menu|header|foot(?:er)?|sidebar|(?:bread)?crumbs?|copyright|banner|contentinfo)(?:\s|$)"
 )
 _ENOUGH_TEXT = 250  # characters
+_SEARCHED_DEPTH = 40
 
 
 def plain_lines(text: str) -> list[str]:
@@ -57,8 +58,10 @@ def main_content(document: LexborHTMLParser, tree: Element, lines: list[str]) ->
     if sum(map(len, chosen)) >= _ENOUGH_TEXT:
         longest = max(chosen, key=len).replace(" ", "")
         if len(longest) <= max(len(line.replace(" ", "")) for line in ("", *lines)):
-            return found
-    return _without_furniture(tree)
+            return found if (container := _container(tree, chosen)) is None else container
+    only = (named[0] for named in map(tree.xpath, ("//article", "//main | //*[@role='main']")) if len(named) == 1)
+    top = _without_furniture(next((element for element in only if visible_lines(element)), tree))
+    return top if visible_lines(top) else tree
 
 
 def _by_trafilatura(document: LexborHTMLParser) -> Element | None:
@@ -74,13 +77,34 @@ def _by_trafilatura(document: LexborHTMLParser) -> Element | None:
     return found.body
 
 
-def _without_furniture(tree: Element) -> Element:
-    only = (found[0] for found in map(tree.xpath, ("//article", "//main | //*[@role='main']")) if len(found) == 1)
-    top = deepcopy(next((e for e in only if visible_lines(e)), tree))
+def _container(tree: Element, chosen: list[str]) -> Element | None:
+    """The element that holds these lines, if it holds little else: trafilatura drops signatures and lines of links."""
+    top, ends = tree, [_squeezed(chosen[0]), _squeezed(chosen[-1])]
+    for _ in range(_SEARCHED_DEPTH):
+        texts = ((child, _squeezed("".join(child.itertext()))) for child in top if child.tag not in _UNSEEN | {"p"})
+        if (inner := next((child for child, text in texts if all(end in text for end in ends)), None)) is None:
+            break
+        top = inner
+    if top.tag in ("html", "body"):
+        return None
+    top = _without_furniture(top)
+    return top if 1 <= _length(visible_lines(top)) / _length(chosen) <= 1.25 else None
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _length(lines: list[str]) -> int:
+    return len(_squeezed("".join(lines)))
+
+
+def _without_furniture(top: Element) -> Element:
+    top = deepcopy(top)
     for element in list(top.iterdescendants()):
         if _is_furniture(element):
             element.clear(keep_tail=True)
-    return top if visible_lines(top) else tree
+    return top
 
 
 def _is_furniture(element: Element) -> bool:

@@ -16,11 +16,11 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
-from w3lib.html import get_meta_refresh
 
 from rulecrawler import limits
 from rulecrawler.errors import RunFailure, Status
 from rulecrawler.extract.links import host_of, join
+from rulecrawler.extract.refresh import refresh_target
 from rulecrawler.fetch.failures import BrokenOff, HttpError, NotTried, PutOff, Unreachable, explain
 from rulecrawler.fetch.hosts import Host, retry_after
 from rulecrawler.page import Page
@@ -104,22 +104,12 @@ class Fetcher:
                 if not (target := join(ask.url, location)):
                     raise RunFailure(Status.BLOCKED, f"a redirect leads to '{one_line(location, 80)}', not to http(s)")
                 ask = replace(ask, url=target, body=ask.body if page.status in (307, 308) else None)
-            elif not ask.is_robots and (target := self._refresh_target(page)):
+            elif not ask.is_robots and (target := refresh_target(page, self._refresh_delay)):
                 ask = replace(ask, url=target, body=None, headers={})
             else:
                 return page
         message = f"HTTP redirects go on past the limit of {self._redirects} (REDIRECT_MAX_TIMES)"
         raise RunFailure(Status.FETCH_FAILED, message)
-
-    def _refresh_target(self, page: Page) -> str | None:
-        if page.status != 200 or b"refresh" not in page.body[:4096].lower():
-            return None
-        try:
-            delay, target = get_meta_refresh(page.text[:4096], page.url, ignore_tags=("script", "noscript"))
-        except (RunFailure, ValueError):
-            return None
-        target = join(page.url, target) if target and delay is not None and delay < self._refresh_delay else None
-        return target if target and target.partition("#")[0] != page.url.partition("#")[0] else None
 
     async def _with_retries(self, visit: Visit, ask: Ask) -> Page:
         host, route = self.host(host_of(ask.url)), (_origin(ask.url), visit.rule.proxy)
