@@ -3,6 +3,7 @@
 import datetime as dt
 from collections import Counter
 from itertools import groupby, islice
+from zlib import crc32
 
 from flask import Blueprint, Response, current_app, render_template, request
 
@@ -14,6 +15,7 @@ from rulecrawler.words import fold
 
 PAGE = 50
 _SITES_BESIDE, _SECTIONS_ABOVE = 30, 30
+_HUES = 10  # in site.css
 
 routes = Blueprint("pages", __name__)
 
@@ -66,6 +68,12 @@ def sites() -> str:
 def icon() -> Response:
     """Feed readers look for it here."""
     return current_app.send_static_file("icon.svg")
+
+
+@routes.app_template_global()
+def dot(site: str) -> str:
+    """The classes that give a site's name its colour."""
+    return f"dot hue-{crc32(site.encode()) % _HUES}"
 
 
 def by_site(sections: list[Section]) -> dict[str, list[str]]:
