@@ -41,8 +41,8 @@ _NUMERAL_RUN = re.compile(r"[〇○零o一二三四五六七八九十]{1,4}(?= ?
 _YEAR = r"((?:19|20)\d\d)"
 _START, _END = r"(?<!\d)", r"(?:(?!\d)|(?=\d\d:\d\d))"
 _APART = r"(?<!\d)(?<!\d[-/.:])"
-_MONTH_DAY = rf"(\d\d?)(?: ?[^\w\s:]{{1,2}} ?| ?[月월_] ?| )(\d\d?){_END}"
-_AFTER_YEAR = r"(?: ?[^\w\s:]{1,2} ?| ?[年년_] ?| )"
+_MONTH_DAY = rf"(\d\d?)(?: ?[^\w\s:]{{1,2}} ?| ?[月월_] ?-?| )(\d\d?){_END}"
+_AFTER_YEAR = r"(?: ?[^\w\s:]{1,2} ?| ?[年년_] ?-?| )"
 _WORD = r"(?<![^\W\d])([^\W\d_]{3,12})\.?"
 _DAY = r"(\d\d?)(?:st|nd|rd|th|er|o)?"
 _OFFSET = re.compile(

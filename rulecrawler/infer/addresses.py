@@ -11,6 +11,7 @@ Resolve = Callable[[Column], list[str]]  # a column's absolute links, empty wher
 
 _DOCUMENT = re.compile(r"(?i)\.pdf(?:$|[?#])")
 _PICTURE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp)$")
+_SHARING = re.compile(r"(?i)/(?:shar(?:e|er|ing)|intent|login|signin)\b[^?]*\?|\.ics$")
 _NAMES_A_LINK = re.compile(r"(?i)^(?:link\b|(?:\w*_)?(?:url|href|link)$|permalink)")
 _NAMES_ANOTHER_LINK = re.compile(r"(?i)author|user|comment|share|categor|\btags?\b|print|\bapi|self")
 
@@ -32,6 +33,7 @@ def signals(column: Column, urls: list[str], title: Column) -> dict[str, float]:
         "of the title": 1 + 2 * of_title,
         "named": 0.6 if _NAMES_ANOTHER_LINK.search(column.label) else 1.3 if _NAMES_A_LINK.match(column.label) else 1,
         "document": 1.05 if _DOCUMENT.search(found[0]) else 0.3 if _PICTURE.search(found[0]) else 1,
+        "no sharing": 0.2 if _SHARING.search(found[0]) else 1,
         "early": 1 - column.position / 5,
     }
 

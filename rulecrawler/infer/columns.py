@@ -74,7 +74,7 @@ def _selectors(row: Element, outline: Outline) -> Iterator[tuple[str, float, Ele
             yield f"{scope} {element.tag}", cost + 0.1, element
         if path:
             yield f"xpath:{path}", PATH + path.count("/") / 10, element
-        scopes = scopes | own
+        scopes = scopes | {step: cost for step, cost in own.items() if not step.startswith("xpath:")}
         if element.tag not in UNSEEN:
             pending += reversed(list(_children(element, row, scopes, path)))
 
@@ -84,7 +84,9 @@ def _children(parent: Element, row: Element, scopes: Steps, path: str) -> Iterat
     for place, child in enumerate(parent[:40], 1):
         seen[child.tag] += 1
         positions = {}
-        if child.tag != row.tag:  # else the row itself might match
+        if child.tag == row.tag:  # in CSS, the row itself might match
+            positions[f"xpath:.//{child.tag}[{seen[child.tag]}]"] = PATH + 0.5
+        else:
             positions[f"{child.tag}:nth-child({place})"] = BARE - 0.1 if child.tag == "td" else POSITION
             if child.getnext() is None:
                 positions[f"{child.tag}:last-child"] = POSITION + 0.1
@@ -125,6 +127,10 @@ def _texts(column: Column, outline: Outline) -> Iterator[Column]:
         yield column.but(values=values)
     if column.selector is None:
         return
+    if present[0].tag == "a" and any(tails := ["" if e is None else clean(e.tail or "") for e in elements]):
+        selector = f"xpath:{as_xpath(column.selector)}/following-sibling::text()[1]"
+        if all(element.tail for element in present):  # else the selector would take a later text
+            yield column.but(selector=selector, cost=column.cost + 3, values=tails, origin="own text")
     for name in _TEXT_ATTRIBUTES:
         if sum(name in element.attrib for element in present) * 2 > len(present):
             values = ["" if element is None else clean(element.get(name, "")) for element in elements]

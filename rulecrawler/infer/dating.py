@@ -20,6 +20,7 @@ Days = list[dt.date | None]
 _NUMBERS = re.compile(r"(?<![\d:])\d\d?( ?[-/.] ?)\d\d?(?:( ?[-/.] ?|,? (?=\d{4}))(\d{4}|\d\d?))?(?!\d)")
 _IN_ADDRESS = r"(?<!\d)((?:19|20)\d\d[-/][01]\d[-/][0-3]\d)(?!\d)"
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[-/.]\d\d?[-/.]\d|\d{10}|\d ?[年년]|元年")
+_LEADING_YEAR = re.compile(r"(?:19|20)\d\d(?!\d|年度)")
 _NAMES_A_DATE = re.compile(r"(?i)dat[eu]|time|fecha|日期|时间|дата")
 _NAMES_THE_DATE = re.compile(r"(?i)pub|posted|creat|issued|releas|decid|decision|filed|发布|掲載")
 _NAMES_ANOTHER_DATE = re.compile(r"(?i)updat|modif|edit|deadline|clos|expir|\bdue|argu|submit|\bend|截止")
@@ -29,7 +30,7 @@ _PARTS = {
     "year and month": re.compile(r"\W*(?:19|20)\d\d ?[-/.年] ?\d\d?月?\W*"),
     "month and year": re.compile(r"(?:[^\W\d]{3,10}\W{1,3}|\d\d?[-/.])(?:19|20)\d\d"),
     "month and day": re.compile(r"\d\d?[-/.月]\d\d?日?|[^\W\d]{3,10}\.? \d\d?"),
-    "month": re.compile(r"(?:0?[1-9]|1[0-2])月?|[^\W\d]{3,10}\.?"),
+    "month": re.compile(r"(?:0?[1-9]|1[0-2])月?|[一二三四五六七八九十]{1,2}月|[^\W\d]{3,10}\.?"),
     "day": re.compile(r"(?:0?[1-9]|[12]\d|3[01])(?:日|\.|st|nd|rd|th)?"),
 }
 _ASSEMBLIES = [
@@ -61,7 +62,7 @@ def datings(table: Table, title: Column, now: dt.datetime, language: str) -> lis
     columns = {tuple(c.values): c for c in sorted(table.texts, key=lambda c: -c.cost) if c.selector or c.regex}
     found = [dating for column in columns.values() for dating in _readings(column, now, language)]
     if not any(_has_year(d.column) and all(d.days) and _length(d.column) < 30 for d in found):
-        others = [*_assembled(list(columns.values())), *_in_addresses(table.links)]
+        others = [*_assembled(list(columns.values())), *_under_their_year(list(columns.values())), *_in_addresses(table.links)]
         found += [dating for column in others for dating in _readings(column, now, language)]
     for dating in found:
         dating.score = max(0, prod(signals(dating, title, now.date()).values()) - dating.column.cost / 500)
@@ -75,7 +76,7 @@ def signals(dating: Dating, title: Column, today: dt.date) -> dict[str, float]:
     in_title = sum(bool(a and a in b) for a, b in zip(title.values, column.values, strict=True)) * 2 > len(days)
     is_by_the_way = in_title or length > 80 or bool(column.regex)
     return {
-        "filled": filled**2 if filled >= (0.85 if is_by_the_way or column.origin == "neighbour" else 0.4) else 0,
+        "filled": filled**2 if filled >= (0.85 if is_by_the_way else 0.7 if column.origin == "neighbour" else 0.4) else 0,
         "alone": 0.4 if is_by_the_way else 1 - length / 400,
         "with a year": 1 if _has_year(column) else 0.55,
         "named": _by_name(column.label),
@@ -164,7 +165,7 @@ def _assembled(columns: list[Column]) -> Iterator[Column]:
                 continue  # any two small numbers would do
             glue = (
                 " "
-                if names[0] == "day" or re.search("[^\\W\\d年月日]", "".join(chosen[-2].values + chosen[-1].values))
+                if names[0] == "day" or re.search("[^\\W\\d年月日一二三四五六七八九十]", "".join(chosen[-2].values + chosen[-1].values))
                 else "-"
             )
             values = [glue.join(row) if all(row) else "" for row in zip(*(c.values for c in chosen), strict=True)]
@@ -173,11 +174,20 @@ def _assembled(columns: list[Column]) -> Iterator[Column]:
             yield Column(f"xpath:concat({paths})", cost, values, label=" ".join(c.label for c in chosen))
 
 
+def _under_their_year(columns: list[Column]) -> Iterator[Column]:
+    """A month and a day, whose year begins the heading over that part of the list."""
+    headings = [c for c in columns if c.origin == "neighbour" and all(map(_LEADING_YEAR.match, c.values))]
+    for heading, rest in product(headings[-1:], [c for c in columns if _is_part(c, "month and day")][-1:]):
+        values = [day and f"{year[:4]}-{day}" for year, day in zip(heading.values, rest.values, strict=True)]
+        year, day = (f"normalize-space({as_xpath(c.selector or 'a')})" for c in (heading, rest))
+        yield Column(f'xpath:concat(substring({year}, 1, 4), "-", {day})', heading.cost + rest.cost + 10, values)
+
+
 def _is_part(column: Column, name: str) -> bool:
     values = [value for value in column.values if value]
     if column.origin not in ("element", "own text") or not values or not all(map(_PARTS[name].fullmatch, values)):
         return False
-    return name != "month" or all(value[0].isdigit() or month_number(value.lower().rstrip(".")) for value in values)
+    return name != "month" or all(value[0].isdigit() or "月" in value or month_number(value.lower().rstrip(".")) for value in values)
 
 
 def _in_addresses(links: list[Column]) -> Iterator[Column]:

@@ -59,8 +59,11 @@ def _cousins(families: list[tuple[Hashable, list[Element]]], places: Places, loo
         if likeness not in repeated:
             continue
         above = members[0].getparent()
-        by_kind = by_tag = hash((likeness, places.of(above)))
-        for _ in range(_COUSIN_LEVELS):
+        by_kind = by_tag = by_row = hash((likeness, places.of(above)))
+        is_marked = loosely and not isinstance(likeness, str)  # by a class or a build, and not by its tag alone
+        if is_marked:
+            joined[above, by_row].append(members)
+        for level in range(_COUSIN_LEVELS):
             if above not in kinds:
                 kinds[above] = kind(above)
             by_kind, by_tag = hash((by_kind, kinds[above])), hash((by_tag, above.tag))
@@ -69,6 +72,8 @@ def _cousins(families: list[tuple[Hashable, list[Element]]], places: Places, loo
             joined[above, by_kind].append(members)
             if loosely:
                 joined[above, by_tag].append(members)
+            if is_marked and level < 2:
+                joined[above, by_row].append(members)
     return [
         [row for part in parts for row in part]
         for parts in joined.values()

@@ -4,7 +4,7 @@ import datetime as dt
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from math import log2, prod
 from statistics import fmean
 
@@ -81,6 +81,10 @@ class Listing:
     def text_share(self) -> float:
         """Of the page's text."""
         outline, rows = self.survey.outline, set(self.rows)
+        if self.title.origin == "neighbour" or (self.dating and self.dating.column.origin == "neighbour"):
+            for row, following in pairwise(self.rows):  # what stands between two rows belongs to one of them
+                if row.getparent() is following.getparent():
+                    rows.update(islice(takewhile(lambda e: e not in rows, row.itersiblings()), 4))
         size = sum(outline.size[row] for row in rows if row.getparent() not in rows)
         return min(1, size / max(1, outline.size[outline.root])) if rows else 0.1 if self.survey.is_html else 1
 
@@ -88,16 +92,19 @@ class Listing:
     def signals(self) -> dict[str, float]:
         titles = [self.title.values[place] for place in self.kept]
         patterns = Counter(map(pattern_of, self.addresses))
+        wordy = fmean(map(wordiness, titles)) * (0.5 + 0.5 * len(set(titles)) / len(titles))
         return {
             "long": log2(1 + min(self.count, 30)) + log2(max(1, self.count / 30)) / 3,
-            "wordy": fmean(map(wordiness, titles)) * (0.5 + 0.5 * len(set(titles)) / len(titles)),
+            "wordy": wordy ** (1 - 0.4 * self.dated),  # this tells a list from a menu, and so do dates
             "titled": _TITLE_ORIGINS.get(self.title.origin, 1),
             "dated": 1 + 2 * self.dated,
             "links alike": 0.6 + 0.4 * max(patterns.values()) / len(self.addresses),
             "rows alike": (max(Counter(map(self._way_to_title, self.kept)).values()) / len(self.kept)) ** 0.5,
             "one item a row": self._singleness(),
             "regular": (len(self.addresses) / len(self.urls)) ** 0.3,
-            "large": max(self.text_share, 0.001) ** 0.25,
+            "large": max(self.text_share, 0.001) ** 0.33,
+            "paged": 1.4 if self.rows and self.survey.places.is_before_pager(self.rows[-1]) else 1,
+            "not headed as an aside": 0.5 if self.is_headed_as_an_aside else 1,
             "central": max(self.place.weight, 0.7 * self.is_misnamed),
         }
 
@@ -106,6 +113,10 @@ class Listing:
         """It stands in something with the name of a menu or sidebar, but is too much of the page to be one."""
         is_named = bool(self.place.margin) and not self.place.hidden
         return is_named and self.dated > 0.5 and self.count > 5 and self.text_share > 0.25
+
+    @property
+    def is_headed_as_an_aside(self) -> bool:
+        return bool(self.rows) and self.survey.places.is_after_aside_heading(self.rows[0])
 
     @property
     def dated(self) -> float:
@@ -118,13 +129,13 @@ class Listing:
 
     def _singleness(self) -> float:
         """Low where each row is itself a list, with further links in the manner of its own."""
-        if not self.table.rows:
+        if not (outline := self.table.outline):
             return 1
         counts = []
         for place in self.kept[:: len(self.kept) // 5 + 1]:
             row, link = self.table.rows[place], self.link.elements[place] if self.link.elements else None
             others = (a for a in islice(row.iter("a"), 30) if link is not None and _alike(a, link))
-            counts.append(len({a.get("href") for a in others if wordiness(self.survey.outline.text(a)) > 0.6}))
+            counts.append(len({a.get("href") for a in others if wordiness(outline.text(a)) > 0.6}))
         return max(1, fmean(counts)) ** -0.5
 
     def read(self) -> list[tuple[str, str, dt.date | None]]:
@@ -154,7 +165,7 @@ def _alike(one: Element, other: Element) -> bool:
 
 def read_table(table: Table, survey: Survey, title: Column | None = None) -> Listing | None:
     """With the columns that look most like a title, a link and a date."""
-    title = title or choose_title(table, survey.outline)
+    title = title or choose_title(table)
     link = title and choose_link(table, title, survey.urls)
     if not title or not link:
         return None

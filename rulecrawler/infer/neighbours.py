@@ -61,6 +61,8 @@ def _above(row: Element, outline: Outline) -> Steps:
     """A date that heads the part of the list that the row is in."""
     paths: Steps = {}
     for level, above in enumerate(islice(row.iterancestors(), _LEVELS_UP), 1):
+        if level < 3 and above in outline.dated and 0 < len((above.text or "").strip()) < 60:
+            paths[f"{'../' * level}text()[1]"] = 4
         for heading in islice(above.itersiblings(preceding=True), 2):
             if heading in outline.dated and outline.size[heading] < 60:
                 starts = _named(heading) | {heading.tag: 1 if heading.tag in HEADINGS else 3}

@@ -1,6 +1,7 @@
 """Where on its page an element stands: in the main part, in the margin, or out of sight."""
 
 import re
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from rulecrawler.extract.trees import Element
@@ -10,8 +11,15 @@ _MARGIN_TAGS = frozenset({"nav", "aside", "footer", "header", "menu"})
 _MARGIN_ROLES = frozenset({"navigation", "complementary", "contentinfo", "banner", "menu", "menubar"})
 _MARGIN_NAME = re.compile(
     r"(?i)(?:^|[-_])(?:(?:sub|top|main|left|side|mega)?(?:nav|navi|navbar|navigation|menu)s?|side|sidebar|aside|foot"
-    r"|footer|breadcrumbs?|pager|pagination|related|popular|trending|blogroll|dropdown|friendlinks?|tagcloud)(?:$|[-_\d])"
+    r"|footer|breadcrumbs?|pager|pagination|related|popular|trending|hot(?:news|list)?|rank(?:ing)?|recommend(?:ed)?"
+    r"|blogroll|dropdown|friendlinks?|tagcloud)(?:$|[-_\d])"
 )
+_ASIDE_HEADING = re.compile(
+    r"(?i)\W*(?:most (?:read|viewed|popular)|related|popular|trending|see also|you m(?:ay|ight)|more from|top stories"
+    r"|recent (?:posts|comments)|(?:quick|useful) links|archives?$|meistgelesen|les plus lus|lo más|популярн"
+    r"|热门|热点|相关|推荐|友情链接|.{0,4}排行|関連|人気)"
+)
+_PAGER_TEXT = re.compile(r"(?i)\W*(?:2|next(?: page)?|older \w+|下一?[页頁]|[尾末]页|次へ|다음|weiter|далее)\W*")
 _NAMES_A_LAYOUT = re.compile(r"(?i)(?:^|[-_])(?:has|with|without|no|layout|template|page)[-_]|content.sidebar")
 _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none")
 _SHOWN = re.compile(r"(?i)(?:^|[-_])(?:active|current|selected|show|on)$")
@@ -56,6 +64,20 @@ class Places:
                 place.hidden or self._is_hidden(element),
             )
         return place
+
+    def is_after_aside_heading(self, row: Element) -> bool:
+        """Such as "Most read" or "Related"."""
+        outline, start = self._outline, self._outline.order[row]
+        before = (e for e in reversed(outline.elements[max(0, start - 8) : start]) if 0 < outline.size[e] < 40)
+        return any(_ASIDE_HEADING.match(outline.text(element)) for element in islice(before, 2))
+
+    def is_before_pager(self, row: Element) -> bool:
+        """With no other list between."""
+        outline = self._outline
+        start = outline.order[row] + sum(1 for _ in row.iter())
+        links = (e for e in outline.elements[start : start + 60] if e.tag == "a" and outline.size[e])
+        short = takewhile(lambda link: outline.size[link] < 16, islice(links, 6))
+        return any(_PAGER_TEXT.fullmatch(outline.text(link)) for link in short)
 
     def _margin(self, element: Element) -> str | None:
         is_wrapper = element in self._wrappers

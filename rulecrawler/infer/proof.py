@@ -64,17 +64,5 @@ def _is_beside_the_point(listing: Listing, rival: Listing | None) -> bool:
     return bool(
         (rival and rival.score > listing.score)
         or outline.select("input[type=password]")
-        or (listing.rows and (listing.text_share < 0.2 or _is_headed_as_a_sidebar(listing)))
+        or (listing.rows and (listing.text_share < 0.2 or listing.is_headed_as_an_aside))
     )
-
-
-_SIDEBAR_HEADING = re.compile(
-    r"(?i)^(?:most|recent|related|popular|trending|see also|you may|more from|top )|热门|热点|相关|推荐|排行|関連|人気"
-)
-
-
-def _is_headed_as_a_sidebar(listing: Listing) -> bool:
-    outline = listing.survey.outline
-    start = outline.order[listing.rows[0]]
-    before = (outline.text(e) for e in outline.elements[max(0, start - 6) : start] if outline.size[e] < 40)
-    return any(map(_SIDEBAR_HEADING.search, before))

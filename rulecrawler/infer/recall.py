@@ -44,7 +44,7 @@ def recall(table: Table, survey: Survey, old: Rule, memory: Memory) -> Listing |
             agreeing, titles = better
     if not agreeing and not by_link:
         return None
-    title = _of_the_same_kind(titles, old, table, survey) if agreeing else choose_title(table, survey.outline)
+    title = _of_the_same_kind(titles, old, table) if agreeing else choose_title(table)
     link = title and choose_link(replace(table, links=links), title, survey.urls)
     if not title or not link:
         return None
@@ -59,7 +59,7 @@ def _best(columns: Iterable[Column], agreement: Callable[[Column], int]) -> tupl
     return most, [column for column, count in counts.items() if count == most]
 
 
-def _of_the_same_kind(titles: list[Column], old: Rule, table: Table, survey: Survey) -> Column | None:
+def _of_the_same_kind(titles: list[Column], old: Rule, table: Table) -> Column | None:
     """The link's text and its `title` may agree on the known rows, and still differ on a long new one."""
     expressions = f"{old.row.get('title_selector')} {old.row.get('title_regex')}"
     by_attribute = bool(re.search(r"attr\(|/@|@title|title=", expressions))
@@ -68,7 +68,7 @@ def _of_the_same_kind(titles: list[Column], old: Rule, table: Table, survey: Sur
     ]
     fullest = max(sum(map(bool, column.values)) for column in titles)
     alike = [column for column in alike if sum(map(bool, column.values)) >= fullest * 0.9]
-    return choose_title(replace(table, texts=alike or titles), survey.outline)
+    return choose_title(replace(table, texts=alike or titles))
 
 
 def _dating(table: Table, title: Column, survey: Survey, old: Rule, known: list[list[Item]]) -> Dating | None:
@@ -107,8 +107,8 @@ def _as_before(columns: list[Column], old: Field, read: _Reader, table: Table, s
         return
     field = Field(None, old.pattern, old.whole_match)
     yield from (_through(field, read, column, survey) for column in columns if column.selector and not column.regex)
-    if table.rows and not old.selector:
-        values = [read(field, Row(survey.outline.source(row)[:5000], survey.budget)) for row in table.rows]
+    if table.outline and not old.selector:
+        values = [read(field, Row(table.outline.source(row)[:5000], survey.budget)) for row in table.rows]
         yield Column(None, 2 * PATH, values, regex=old.pattern.source)
 
 

@@ -101,7 +101,11 @@ class _Case:
     def _by_promise(self, listings: list[Listing]) -> list[Listing]:
         """Of those that find nearly the most known items, first the one that is most like the list of old."""
         evidence = {listing: self.memory.compare(listing.read(), self.links_on_page) for listing in listings}
-        found = {listing: e.recognised * listing.count / len(listing.addresses) for listing, e in evidence.items()}
+        there = sum(self.memory.key(item.url) in self.links_on_page for item in self.past.items)
+        found = {  # a long list is judged by a sample, but has no more known items than the page has
+            listing: min(e.recognised * listing.count / len(listing.addresses), max(there, e.recognised + 5 * e.moved))
+            for listing, e in evidence.items()
+        }
         most, usual = max(found.values(), default=0), self.past.usual
 
         def rank(listing: Listing) -> tuple[float, ...]:

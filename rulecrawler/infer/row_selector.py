@@ -1,9 +1,11 @@
 """The selector that a careful person would write for some rows: the cheapest that finds them and no other item."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, reduce
 from itertools import islice
+from posixpath import commonprefix
 from typing import NamedTuple
 
 from rulecrawler.extract.trees import Element
@@ -11,6 +13,7 @@ from rulecrawler.infer.outline import Outline
 from rulecrawler.infer.steps import BARE, GENERATED, POSITION, Steps, anchors, classes, name_cost, steps
 
 _TRIES, _LEVELS = 120, 12
+_FOLDER = re.compile(r"[A-Za-z_./:-]{3,}[/?]")  # without numbers, which may be this year's
 _UNANCHORED = 1.4  # a class alone may turn up elsewhere on the page tomorrow; a tag alone surely will
 _IDLE_ROWS = 0.9  # for also matching rows that give no item, which every run would count as skipped
 
@@ -95,6 +98,10 @@ def _narrowed(near: _Tried, rows: list[Element]) -> Steps:
     lacking = Counter(name for other in near.others for name in classes(other))
     conditions |= {f":not(.{name})": name_cost(name) / 2 + 0.6 for name, _ in lacking.most_common(5)}
     conditions[":not(:has(th))"] = 1.8
+    addresses = [next((a.get("href") for a in row.iter("a") if a.get("href")), "") for row in rows]
+    if start := _FOLDER.match(commonprefix(addresses)):
+        test = f'[href^="{start[0]}"]'
+        conditions[test if rows[0].tag == "a" else f":has(a{test})"] = POSITION - 0.4
     first = min(row.getparent().index(row) for row in few) + 1
     ends = {f":nth-child(n+{first})": POSITION, ":not(:last-child)": POSITION}
     conditions |= ends | {"".join(ends): 2 * POSITION}

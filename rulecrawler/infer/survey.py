@@ -66,7 +66,7 @@ class Survey:
         if group not in self._tables:
             texts, links = columns_of(rows, self.outline)
             texts += neighbouring_columns(rows, group, self.outline)
-            self._tables[group] = Table(len(group), texts, links, rows, group)
+            self._tables[group] = Table(len(group), texts, links, rows, self.outline, group)
         return self._tables[group]
 
     def data_tables(self) -> Iterator[Table]:
@@ -86,4 +86,4 @@ class Survey:
         tops = [section[0] for section in outline.select("body > section") if len(section)]
         rows = [next(top.iter("tr"), top) if pieces[0].lstrip()[:3] == "<tr" else top for top in tops]
         texts, links = columns_of(rows, outline)
-        return Table(len(pieces), texts, links, row_expressions={"item_regex": _WRAPPED_ROW})
+        return Table(len(pieces), texts, links, rows, outline, row_expressions={"item_regex": _WRAPPED_ROW})

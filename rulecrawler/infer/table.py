@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from rulecrawler.extract.trees import Element
+from rulecrawler.infer.outline import Outline
 
 Origin = Literal["element", "own text", "attribute", "neighbour", "member"]
 
@@ -35,6 +36,7 @@ class Table:
     texts: list[Column]
     links: list[Column]  # as the page writes them
     rows: list[Element] = field(default_factory=list)  # the sample, in HTML
+    outline: Outline | None = None  # of the tree that they are in
     group: tuple[Element, ...] = ()  # all of them, if their selector is yet to be written
     row_expressions: dict[str, str] = field(default_factory=dict)  # otherwise, the rule's columns that find them
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 from math import prod
+from posixpath import commonprefix
 from statistics import fmean
 
 from rulecrawler.extract.text import BLOCKS
@@ -16,9 +17,10 @@ from rulecrawler.infer.table import Column, Table
 _NAMES_A_TITLE = re.compile(
     r"(?i)tit(?:le|el|re|ulo|olo)|\btit\b|headline|subject|caption|case.?name|betreff|标题|標題|題名|件名|제목|заголов"
 )
-_NAMES_A_NAME = re.compile(r"(?i)name|heading|style|parties|名称|назван")
+_NAMES_A_NAME = re.compile(r"(?i)name|heading|style|parties|\bcase$|topic|thema|名称|назван")
 _NAMES_ANOTHER_PART = re.compile(
     r"(?i)summary|desc|excerpt|abstract|intro|snippet|author|byline|user|judge|categor|\btags?\b|comment|more|subtit"
+    r"|panel|counsel|attorney|location|venue|disposition|share|摘要|简介|作者|来源|单位|部门|类别"
 )
 _WIDE = re.compile("[\u2e80-\u9fff\uac00-\ud7af]")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -26,6 +28,7 @@ _DIGITS = re.compile(r"\d+")
 _JUST_A_DATE = re.compile(
     r"\W*(?:\d{1,4}\s?[-/.年月]\s?\d\d?[\d\W月日]*|\w{3,9}\.? \d\d?,? \d{4}|\d\d?\.? \w{3,9}\.? \d{4})\W*"
 )
+_PARTIES = re.compile(r"(?i)\S,? vs?\.? \S|^(?:in re|ex parte|(?:in the )?matter of)\b")
 _CUT = re.compile(r"\s*(?:\.{2,}|…+)$")
 _ORIGINS = {"element": 1, "member": 1, "own text": 0.8, "neighbour": 0.8, "attribute": 0.6}
 
@@ -42,35 +45,56 @@ def wordiness(text: str) -> float:
     return min(1.0, (said + 1) / 24, (170 / (said + 1)) ** 1.2)
 
 
-def choose_title(table: Table, outline: Outline | None) -> Column | None:
-    scored = [(prod(signals(c, table, outline).values()) - c.cost / 200, c) for c in table.texts if any(c.values)]
-    return _in_full(max(scored, key=lambda pair: pair[0])[1], table) if scored else None
+def choose_title(table: Table) -> Column | None:
+    found = {column: signals(column, table) for column in table.texts if any(column.values)}
+    plausible = [c for c, s in found.items() if s["filled"] * s["varied"] * s["wordy"] * s.get("whole", 1) > 0.6]
+    scores = {c: prod(s.values()) * _beside_others(c, plausible, s) - c.cost / 200 for c, s in found.items()}
+    return _in_full(max(scores, key=scores.__getitem__), table) if scores else None
 
 
-def signals(column: Column, table: Table, outline: Outline | None) -> dict[str, float]:
+def signals(column: Column, table: Table) -> dict[str, float]:
     values = [value for value in column.values if value]
     few = values[:: len(values) // 12 + 1]
     variety = (len(set(values)) + 2 * len({_DIGITS.sub("", value) for value in values})) / (3 * len(values))
+    caption = commonprefix(few).rpartition(":")[0] if few[1:] else ""
     found = {
         "filled": (len(values) / len(column.values)) ** 1.5,
         "varied": 0.1 + 0.9 * min(1, variety * 1.15),
         "wordy": fmean(map(wordiness, few)) ** 0.8,
         "prose": fmean(min(1, 0.1 + letters(value) / len(value) / 0.65) for value in few) ** 2,
-        "named": _by_name(column.label),
+        "no sentences": 1 - 0.3 * fmean(letters(value) > 80 and value[-1] in ".。…]" for value in few),
+        "no date": 1 - 0.7 * fmean(bool(_JUST_A_DATE.fullmatch(value)) for value in few),
+        "names the parties": 1 + 0.7 * fmean(bool(_PARTIES.search(value)) and len(value) < 150 for value in few),
+        "named": _by_name(f"{caption} {column.label}"),
         "early": 1 - column.position / 5,
         "plain": _ORIGINS[column.origin],
     }
     pairs = [pair for pair in zip(column.elements, table.rows, strict=False) if pair[0] is not None]
-    if outline and pairs and column.origin != "attribute":
+    if (outline := table.outline) and pairs and column.origin != "attribute":
         pairs = pairs[:: len(pairs) // 6 + 1]
 
-        def share(test: Callable[[Element, Element, Outline], bool]) -> float:
+        def share(test: Callable[[Element, Element, Outline], float]) -> float:
             return fmean(test(element, row, outline) for element, row in pairs)
 
         found["linked"] = 1 + 0.8 * share(_is_link) * (column.origin != "neighbour")
         found["heading"] = 1 + 0.5 * share(_is_heading)
-        found["whole"] = 1 if column.origin == "own text" else 1 - 0.6 * share(_is_composite)
+        found["whole"] = 1 if column.origin == "own text" else share(_wholeness)
     return found
+
+
+def _beside_others(column: Column, plausible: list[Column], own: dict[str, float]) -> float:
+    """Low for a summary that follows a likely title, and for a title inside a formula such as "Read more about"."""
+    for other in plausible:
+        pairs = [pair for pair in zip(column.values[:12], other.values, strict=False) if all(pair)]
+        if other is column or len(pairs) < 2:
+            continue
+        around = {ours.replace(theirs, "") for ours, theirs in pairs}
+        if len(around) == 1 and letters(around.pop()) > 3 and pairs[0][0] != pairs[1][0]:
+            return 0.45
+        is_later = other.position < column.position and other.origin == "element" and own.get("heading", 1) < 1.4
+        if is_later and fmean(letters(a) > max(70, 1.3 * letters(b)) and b not in a for a, b in pairs) > 0.7:
+            return 0.7
+    return 1
 
 
 def _by_name(label: str) -> float:
@@ -97,17 +121,20 @@ def _is_link(element: Element, row: Element, outline: Outline) -> bool:
     return any(e.tag == "a" and outline.links[e] for e in _same_text(element, row, outline))
 
 
-def _is_heading(element: Element, row: Element, outline: Outline) -> bool:
-    return any(e.tag in HEADINGS for e in _same_text(element, row, outline))
+def _is_heading(element: Element, row: Element, outline: Outline) -> float:
+    """Bold type is half as good."""
+    tags = {e.tag for e in _same_text(element, row, outline)}
+    return 1 if tags & HEADINGS else 0.6 if tags & {"b", "strong"} else 0
 
 
-def _is_composite(element: Element, row: Element, outline: Outline) -> bool:
-    """Whether it holds more than one thing: a link or a block beside other text, or a date."""
-    return any(
-        part.tag == "a" or part.tag in BLOCKS or _JUST_A_DATE.fullmatch(outline.text(part))
-        for part in islice(element.iterdescendants(), 30)
-        if 0 < outline.size[part] < outline.size[element]
-    )
+def _wholeness(element: Element, row: Element, outline: Outline) -> float:
+    """Lower for each other kind of thing that it holds: a link or a block beside other text, a date, a second line."""
+    inside = list(islice(element.iterdescendants(), 30))
+    parts = [part for part in inside if 0 < outline.size[part] < outline.size[element]]
+    has_block = any(part.tag == "a" or part.tag in BLOCKS for part in parts)
+    has_date = any(_JUST_A_DATE.fullmatch(outline.text(part)) for part in parts)
+    has_line = any(part.tag == "br" and part.getnext() in parts for part in inside)
+    return (0.4 if has_block else 0.7 if has_line else 1) * (0.4 if has_date else 1)
 
 
 def _in_full(title: Column, table: Table) -> Column:
