@@ -62,7 +62,11 @@ def datings(table: Table, title: Column, now: dt.datetime, language: str) -> lis
     columns = {tuple(c.values): c for c in sorted(table.texts, key=lambda c: -c.cost) if c.selector or c.regex}
     found = [dating for column in columns.values() for dating in _readings(column, now, language)]
     if not any(_has_year(d.column) and all(d.days) and _length(d.column) < 30 for d in found):
-        others = [*_assembled(list(columns.values())), *_under_their_year(list(columns.values())), *_in_addresses(table.links)]
+        others = [
+            *_assembled(list(columns.values())),
+            *_under_their_year(list(columns.values())),
+            *_in_addresses(table.links),
+        ]
         found += [dating for column in others for dating in _readings(column, now, language)]
     for dating in found:
         dating.score = max(0, prod(signals(dating, title, now.date()).values()) - dating.column.cost / 500)
@@ -76,7 +80,9 @@ def signals(dating: Dating, title: Column, today: dt.date) -> dict[str, float]:
     in_title = sum(bool(a and a in b) for a, b in zip(title.values, column.values, strict=True)) * 2 > len(days)
     is_by_the_way = in_title or length > 80 or bool(column.regex)
     return {
-        "filled": filled**2 if filled >= (0.85 if is_by_the_way else 0.7 if column.origin == "neighbour" else 0.4) else 0,
+        "filled": filled**2
+        if filled >= (0.85 if is_by_the_way else 0.7 if column.origin == "neighbour" else 0.4)
+        else 0,
         "alone": 0.4 if is_by_the_way else 1 - length / 400,
         "with a year": 1 if _has_year(column) else 0.55,
         "named": _by_name(column.label),
@@ -165,7 +171,8 @@ def _assembled(columns: list[Column]) -> Iterator[Column]:
                 continue  # any two small numbers would do
             glue = (
                 " "
-                if names[0] == "day" or re.search("[^\\W\\d年月日一二三四五六七八九十]", "".join(chosen[-2].values + chosen[-1].values))
+                if names[0] == "day"
+                or re.search("[^\\W\\d年月日一二三四五六七八九十]", "".join(chosen[-2].values + chosen[-1].values))
                 else "-"
             )
             values = [glue.join(row) if all(row) else "" for row in zip(*(c.values for c in chosen), strict=True)]
@@ -187,7 +194,9 @@ def _is_part(column: Column, name: str) -> bool:
     values = [value for value in column.values if value]
     if column.origin not in ("element", "own text") or not values or not all(map(_PARTS[name].fullmatch, values)):
         return False
-    return name != "month" or all(value[0].isdigit() or "月" in value or month_number(value.lower().rstrip(".")) for value in values)
+    return name != "month" or all(
+        value[0].isdigit() or "月" in value or month_number(value.lower().rstrip(".")) for value in values
+    )
 
 
 def _in_addresses(links: list[Column]) -> Iterator[Column]:

@@ -84,7 +84,9 @@ def _by_class(tag: str, attribute: str) -> tuple[tuple[str, float], ...]:
 def kind(element: Element) -> tuple[str, ...]:
     """Equal for elements that one template made, whatever their numbers and states."""
     names = {name for name in classes(element) if not _STATE.search(name)} | {element.get("id", "")}
-    return "tbody" if element.tag in ("thead", "tfoot") else element.tag, *sorted({re.sub(r"\d+", "", name) for name in names} - {""})
+    return "tbody" if element.tag in ("thead", "tfoot") else element.tag, *sorted(
+        {re.sub(r"\d+", "", name) for name in names} - {""}
+    )
 
 
 def as_xpath(selector: str) -> str:

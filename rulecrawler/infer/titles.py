@@ -56,10 +56,12 @@ def signals(column: Column, table: Table) -> dict[str, float]:
     values = [value for value in column.values if value]
     few = values[:: len(values) // 12 + 1]
     variety = (len(set(values)) + 2 * len({_DIGITS.sub("", value) for value in values})) / (3 * len(values))
-    caption = commonprefix(few).rpartition(":")[0] if few[1:] else ""
+    opening = commonprefix(few) if few[1:] else ""
+    caption = opening.rpartition(":")[0]
     found = {
         "filled": (len(values) / len(column.values)) ** 1.5,
         "varied": 0.1 + 0.9 * min(1, variety * 1.15),
+        "no formula": 0.7 if letters(opening) > 11 and not caption and len(few) > 4 else 1,
         "wordy": fmean(map(wordiness, few)) ** 0.8,
         "prose": fmean(min(1, 0.1 + letters(value) / len(value) / 0.65) for value in few) ** 2,
         "no sentences": 1 - 0.3 * fmean(letters(value) > 80 and value[-1] in ".。…]" for value in few),
@@ -134,7 +136,7 @@ def _wholeness(element: Element, row: Element, outline: Outline) -> float:
     has_block = any(part.tag == "a" or part.tag in BLOCKS for part in parts)
     has_date = any(_JUST_A_DATE.fullmatch(outline.text(part)) for part in parts)
     has_line = any(part.tag == "br" and part.getnext() in parts for part in inside)
-    return (0.4 if has_block else 0.7 if has_line else 1) * (0.4 if has_date else 1)
+    return (0.4 if has_block else 0.5 if has_line else 1) * (0.4 if has_date else 1)
 
 
 def _in_full(title: Column, table: Table) -> Column:

@@ -186,7 +186,7 @@ LAYOUTS = {
     ),
     "day as loose text": Layout(UL, '<li><div class="d">{d:%d}<span>{d:%Y-%m}</span></div>' + LINK + "</li>", "zh"),
     "month in Chinese": Layout(
-        UL, '<li><div><em>{d.day}</em><em>{d.month}月</em><em>{d:%Y}</em></div>' + LINK + "</li>", "zh"
+        UL, "<li><div><em>{d.day}</em><em>{d.month}月</em><em>{d:%Y}</em></div>" + LINK + "</li>", "zh"
     ),
     "picture cards": Layout(
         DIV,
@@ -242,13 +242,23 @@ LAYOUTS = {
     "label inside the link": Layout(
         UL, '<li><a href="{u}"><time>{d:%Y.%m.%d}</time><span class="l">{c}</span><span>{t}</span></a></li>', "ja"
     ),
-    "a list for each day": Layout(DIV, f"<li>{LINK}</li>", "ja", daily="<h3>{d:%Y年%m月%d日}</h3><ul>{rows}</ul>", pace=1),
+    "a list for each day": Layout(
+        DIV, f"<li>{LINK}</li>", "ja", daily="<h3>{d:%Y年%m月%d日}</h3><ul>{rows}</ul>", pace=1
+    ),
     "year in the heading": Layout(
-        DIV, f"<li>{{d.month}}月{{d.day}}日 {LINK}</li>", "ja", 20, monthly="<h2>{d:%Y年%m月}</h2><ul>{rows}</ul>", pace=90
+        DIV,
+        f"<li>{{d.month}}月{{d.day}}日 {LINK}</li>",
+        "ja",
+        20,
+        monthly="<h2>{d:%Y年%m月}</h2><ul>{rows}</ul>",
+        pace=90,
     ),
     # Courts
     "number is the link": Layout(
-        _table("Date", "Docket", "Case", "Panel"), _cells(US, '<a href="{u}">24-{n}</a>', "{t}", "{who}"), "cases", link=PDF
+        _table("Date", "Docket", "Case", "Panel"),
+        _cells(US, '<a href="{u}">24-{n}</a>', "{t}", "{who}"),
+        "cases",
+        link=PDF,
     ),
     "number is the link, no headings": Layout(
         TABLE, _cells('<a href="{u}">24-{n}</a>', "{t}", US, "Appeal from the {c} court"), "cases", link=PDF
@@ -345,7 +355,11 @@ LAYOUTS = {
     "meetings": Layout(
         _table("Name", "Date", "Time", "Location", "Agenda"),
         _cells(
-            '<a href="/body?name={t}">{t}</a>', US, "10:00 AM", "Council Chambers, 121 Main Street", '<a href="{u}">Agenda</a>'
+            '<a href="/body?name={t}">{t}</a>',
+            US,
+            "10:00 AM",
+            "Council Chambers, 121 Main Street",
+            '<a href="{u}">Agenda</a>',
         ),
         "meetings",
         link="/View.ashx?id={n}",
@@ -377,7 +391,9 @@ LAYOUTS = {
     ),
     "press table": Layout(
         '<table class="recordList">{rows}</table>',
-        '<tr><td class="recordListDate">{d:%m/%d/%y}</td><td class="recordListTitle">' + LINK + "</td><td>{c}</td></tr>",
+        '<tr><td class="recordListDate">{d:%m/%d/%y}</td><td class="recordListTitle">'
+        + LINK
+        + "</td><td>{c}</td></tr>",
         monthly='<tr><td colspan="3"><h3><a href="/news?month={d:%m}">{d:%B %Y}</a></h3></td></tr>{rows}',
         pace=9,
     ),
@@ -388,7 +404,8 @@ LAYOUTS = {
     "flat, no classes": Layout(DIV, f"<p>{LONG}</p><p>{LINK}</p>"),
     "flat, link apart": Layout(DIV, f'<h2>{{t}}</h2><p><em>{LONG}</em></p><p>{{s}}</p><p><a href="{{u}}">More</a></p>'),
     "bold links and loose text": Layout(
-        DIV, f'<a class="head" href="{{u}}">{{t}}</a><br><b>Washington, {LONG}</b> - {{s}} <a href="{{u}}">more</a><br><br>'
+        DIV,
+        f'<a class="head" href="{{u}}">{{t}}</a><br><b>Washington, {LONG}</b> - {{s}} <a href="{{u}}">more</a><br><br>',
     ),
     # Blogs and content management systems
     "whole posts": Layout(
@@ -411,7 +428,8 @@ LAYOUTS = {
         '<div class="css-9mylee">{t}</div><div class="css-x7k2p1">{s}</div><div class="css-3b2x1c">{d:%d %b %Y}</div></a></div>',
     ),
     "empty link over the card": Layout(
-        DIV, f'<div class="card"><h3>{{t}}</h3><p>{{s}}</p><small>{LONG}</small><a class="stretched" href="{{u}}"></a></div>'
+        DIV,
+        f'<div class="card"><h3>{{t}}</h3><p>{{s}}</p><small>{LONG}</small><a class="stretched" href="{{u}}"></a></div>',
     ),
     "heading for screen readers": Layout(
         DIV,
@@ -424,14 +442,20 @@ LAYOUTS = {
         f"<strong>{LINK}</strong><div>{LONG}</div></div>",
     ),
     "published and updated": Layout(
-        DIV, f"<section><h2>{LINK}</h2><span>Updated {{later:%d %B %Y}}</span><span>Published {{d:%d %B %Y}}</span></section>"
+        DIV,
+        f"<section><h2>{LINK}</h2><span>Updated {{later:%d %B %Y}}</span><span>Published {{d:%d %B %Y}}</span></section>",
     ),
     "grid of three": Layout(
-        DIV, f'<div class="col-md-4"><h4>{LINK}</h4><p>{{d:%d/%m/%Y}}</p></div>', daily='<div class="row">{rows}</div>', pace=1
+        DIV,
+        f'<div class="col-md-4"><h4>{LINK}</h4><p>{{d:%d/%m/%Y}}</p></div>',
+        daily='<div class="row">{rows}</div>',
+        pace=1,
     ),
     "date only in the link": Layout(UL, f"<li>{LINK}<!-- {{d}} --></li>", link="/{d:%Y/%m/%d}/story-{n}/"),
     "time and date apart": Layout(
-        DIV, f'<div class="n"><span>10:{{d:%d}}</span><span>{{d:%d.%m.%y}}</span><div>{LINK}</div><p>{{s}}</p></div>', "ru"
+        DIV,
+        f'<div class="n"><span>10:{{d:%d}}</span><span>{{d:%d.%m.%y}}</span><div>{LINK}</div><p>{{s}}</p></div>',
+        "ru",
     ),
     "numbered results": Layout(
         '<ol class="results">{rows}</ol>',
