@@ -120,6 +120,10 @@ def test_the_roles_of_the_operations_page(postgres, tmp_path, site):
         editor.sql("DELETE FROM title_and_url WHERE title = 'Notice 2'")
         for command in (["status"], ["test", rule], ["history", rule, "--restore", 1]):
             editor.run(*command)
+        site["/list"] = site["/other"] = board(4, 3, 2, 1).replace("li>", "p>")
+        editor.run("add", site.url("/other"), "--example", "Notice 3")
+        editor.sql("UPDATE title_and_url SET title = 'Notice 1' WHERE hidden")
+        assert "Proved and saved" in editor.run("repair", rule, "--apply").stdout
         assert "permission denied" in editor.run("sql", stdin="DELETE FROM rule_history", status=1).stderr
         editor.sql("DELETE FROM rules")
-        assert crawler.titles() == ["Hidden", "Notice 3"]
+        assert crawler.titles() == ["Notice 1", "Notice 3"]

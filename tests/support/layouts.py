@@ -201,7 +201,8 @@ LAYOUTS = {
     ),
     "hidden details in each row": Layout(
         UL,
-        f'<li>{LINK}<span>{{d}}</span><div style="display:none"><ul><li>名称：{{t}}</li><li>{{earlier}}</li></ul></div></li>',
+        f"<li>{LINK}<span>{{d}}</span>"
+        '<div style="display:none"><ul><li>名称：{t}</li><li>{earlier}</li></ul></div></li>',
         "zh",
     ),
     "tender table": Layout(
@@ -231,7 +232,8 @@ LAYOUTS = {
     "forum": Layout(
         TABLE,
         '<tbody id="thread_{n}"><tr><th><em>[<a href="/f?t={c}">{c}</a>]</em> <a href="{u}" class="xst">{t}</a></th>'
-        '<td class="by"><a href="/u/{n}">{who}</a><em>{d.year}-{d.month}-{d.day}</em></td><td><a href="{u}">{n}</a></td>'
+        '<td class="by"><a href="/u/{n}">{who}</a><em>{d.year}-{d.month}-{d.day}</em></td>'
+        '<td><a href="{u}">{n}</a></td>'
         '<td class="by"><a href="/u/1{n}">{who}</a><em><a href="{u}#last">{later} 10:02</a></em></td></tr></tbody>',
         "zh",
     ),
@@ -309,7 +311,8 @@ LAYOUTS = {
         DIV,
         f'<div class="case"><p>{LINK}</p><p>{{s}}</p></div>',
         "cases",
-        daily=f'<div class="panel"><div class="head"><a href="#p{{d}}">{LONG}</a></div><div class="body">{{rows}}</div></div>',
+        daily=f'<div class="panel"><div class="head"><a href="#p{{d}}">{LONG}</a></div>'
+        '<div class="body">{rows}</div></div>',
         pace=1,
     ),
     "paragraphs by day": Layout(
@@ -384,8 +387,8 @@ LAYOUTS = {
     ),
     "paper and later debate": Layout(
         DIV,
-        '<div class="hit"><h2>{t}</h2><p>{s}</p><p>Drs <a href="{u}">19/{n}</a> Anfrage vom {d:%d.%m.%Y}, Urheber: {who}'
-        '<br>PlPr <a href="/plenum/{n}">19/7</a> vom {later:%d.%m.%Y}</p></div>',
+        '<div class="hit"><h2>{t}</h2><p>{s}</p><p>Drs <a href="{u}">19/{n}</a> Anfrage vom {d:%d.%m.%Y}, '
+        'Urheber: {who}<br>PlPr <a href="/plenum/{n}">19/7</a> vom {later:%d.%m.%Y}</p></div>',
         "de",
         link=PDF,
     ),
@@ -411,25 +414,29 @@ LAYOUTS = {
     "whole posts": Layout(
         DIV,
         f'<article id="post-{{n}}" class="post-{{n}} post"><header><h2>{LINK}</h2><time datetime="{{d}}T09:00:00">'
-        '{d:%b %d}</time> by <a href="/author/{n}">{who}</a></header><p>{s} <a href="http://a.test/{n}">{c} and more</a>'
-        '</p><ul><li><a href="http://b.test/{n}">{s}</a></li><li><a href="http://c.test/{n}">{who}</a></li></ul>'
+        '{d:%b %d}</time> by <a href="/author/{n}">{who}</a></header>'
+        '<p>{s} <a href="http://a.test/{n}">{c} and more</a></p>'
+        '<ul><li><a href="http://b.test/{n}">{s}</a></li><li><a href="http://c.test/{n}">{who}</a></li></ul>'
         '<footer><a href="/tag/{c}">{c}</a> <a href="{u}#comments">{n} comments</a></footer></article>',
         count=5,
     ),
     "posts under their day": Layout(
         DIV,
         f'<div class="post-outer"><div class="post"><h3 class="post-title">{LINK}</h3><div>{{s}}</div></div></div>',
-        daily='<div class="date-outer"><h2 class="date-header">{d:%A, %B %d, %Y}</h2><div class="posts">{rows}</div></div>',
+        daily='<div class="date-outer"><h2 class="date-header">{d:%A, %B %d, %Y}</h2>'
+        '<div class="posts">{rows}</div></div>',
         pace=2,
     ),
     "generated classes": Layout(
         '<div class="css-1x9a7qk">{rows}</div>',
         '<div class="css-8atqhb"><a class="css-k2j4h5" href="{u}"><div class="css-1l4w6pd">{c}</div>'
-        '<div class="css-9mylee">{t}</div><div class="css-x7k2p1">{s}</div><div class="css-3b2x1c">{d:%d %b %Y}</div></a></div>',
+        '<div class="css-9mylee">{t}</div><div class="css-x7k2p1">{s}</div>'
+        '<div class="css-3b2x1c">{d:%d %b %Y}</div></a></div>',
     ),
     "empty link over the card": Layout(
         DIV,
-        f'<div class="card"><h3>{{t}}</h3><p>{{s}}</p><small>{LONG}</small><a class="stretched" href="{{u}}"></a></div>',
+        f'<div class="card"><h3>{{t}}</h3><p>{{s}}</p><small>{LONG}</small>'
+        '<a class="stretched" href="{u}"></a></div>',
     ),
     "heading for screen readers": Layout(
         DIV,
@@ -443,7 +450,8 @@ LAYOUTS = {
     ),
     "published and updated": Layout(
         DIV,
-        f"<section><h2>{LINK}</h2><span>Updated {{later:%d %B %Y}}</span><span>Published {{d:%d %B %Y}}</span></section>",
+        f"<section><h2>{LINK}</h2>"
+        "<span>Updated {later:%d %B %Y}</span><span>Published {d:%d %B %Y}</span></section>",
     ),
     "grid of three": Layout(
         DIV,
@@ -462,7 +470,8 @@ LAYOUTS = {
         f'<li><h3>{LINK}</h3><cite><a href="{{u}}">site.test{{u}}</a></cite><p>{{d:%b %d, %Y}} — {{s}}</p></li>',
     ),
     "directory index": Layout(
-        '<pre><a href="?C=N">Name</a> <a href="?C=M">Last modified</a><hr><a href="../">Parent Directory</a>\n{rows}</pre>',
+        '<pre><a href="?C=N">Name</a> <a href="?C=M">Last modified</a><hr>'
+        '<a href="../">Parent Directory</a>\n{rows}</pre>',
         LINK + "   {d:%d-%b-%Y} 10:15   {n}K\n",
     ),
 }

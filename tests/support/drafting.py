@@ -1,0 +1,39 @@
+"""Drafting and repairing rules with no network and no database."""
+
+from rulecrawler.extract.budget import Budget
+from rulecrawler.infer.drafting import draft_rules
+from rulecrawler.infer.repair import READING, Past, repair_rule
+from tests.support.layouts import Entry, page_of
+from tests.support.reading import LIST, NOW, read, rule
+
+LATER = NOW.replace(day=22)  # than any item of a layout
+
+
+def drafts(source, example=None):
+    return draft_rules(page_of(source), LATER, Budget(), example)
+
+
+def draft(source, example=None):
+    """The one that `add` takes."""
+    found = drafts(source, example)
+    assert found.doubts == []
+    return found.lists[0]
+
+
+def expressions(columns):
+    return {name: value for name, value in columns.items() if name in READING}
+
+
+def entries_read(source, columns):
+    return [Entry(item.title, item.url, item.date) for item in read(source, now=LATER, **columns).items]
+
+
+def repair(columns, before, after, is_degraded=False):
+    """Of a rule that has read the page `before`, and now gets `after`."""
+    items = read(before, now=LATER, **columns).items
+    past = Past({"app_name": "Site", "crawl_url": LIST, **columns}, items, len(items), is_degraded)
+    return repair_rule(rule(**columns), page_of(after), past, LATER, Budget())
+
+
+def repaired(columns, proposal):
+    return {name: value for name, value in (columns | proposal.changes).items() if value is not None}
