@@ -46,11 +46,20 @@ class Reader:
     def commonest(self) -> Parameters:
         return {"q": self._rng.choice([COMMON_CHINESE, COMMON_ENGLISH, COMMON_CHINESE[0]])}
 
-    def words(self, count: int = 1, ranks: int = len(CHINESE), quotes: str = "") -> Parameters:
+    def words(self, count: int = 1) -> Parameters:
+        return {"q": " ".join(self._chosen(self._rng.choice([CHINESE, ENGLISH]), count))}
+
+    def phrase(self) -> Parameters:
+        vocabulary, space = self._rng.choice([(CHINESE, ""), (ENGLISH, " ")])
+        return {"q": f'"{space.join(self._chosen(vocabulary[:100], 2))}"'}
+
+    def absent_phrase(self) -> Parameters:
+        """The worst case: the index offers most articles, and none has a space between these words."""
+        return {"q": f'"{" ".join(self._chosen(CHINESE[:10], 2))}"'}
+
+    def _chosen(self, vocabulary: list[str], count: int) -> list[str]:
         """Each order of magnitude of frequency is as likely as another."""
-        vocabulary = self._rng.choice([CHINESE, ENGLISH])
-        chosen = (vocabulary[int(ranks ** self._rng.random()) - 1] for _ in range(count))
-        return {"q": quotes + " ".join(chosen) + quotes}
+        return [vocabulary[int(len(vocabulary) ** self._rng.random()) - 1] for _ in range(count)]
 
 
 REQUESTS: dict[str, tuple[str, Callable[[Reader], Parameters]]] = {
@@ -67,7 +76,8 @@ REQUESTS: dict[str, tuple[str, Callable[[Reader], Parameters]]] = {
     "search: very common word, deep page": ("/search", lambda r: r.commonest() | r.depth()),
     "search: any word": ("/search", Reader.words),
     "search: two words": ("/search", lambda r: r.words(2)),
-    "search: phrase of common words": ("/search", lambda r: r.words(2, ranks=100, quotes='"')),
+    "search: phrase of common words": ("/search", Reader.phrase),
+    "search: such a phrase that is nowhere": ("/search", Reader.absent_phrase),
     "search: any word in a site": ("/search", lambda r: r.words() | r.site()),
     "search: any word in a section": ("/search", lambda r: r.words() | r.section()),
     "feed of a search": ("/feed.atom", Reader.words),

@@ -62,8 +62,8 @@ def add_rules(database: Database, urls: Sequence[str], wishes: Wishes, now: dt.d
             if page:
                 _draft(added, errand, page, wishes, now)
             rivals = known[url]
-            if page and added.chosen and wishes.names_a_list:
-                rivals = [rule for rule in rivals if _reads_the_same(rule, added.chosen, page, now)]
+            if page and wishes.names_a_list:
+                rivals = [rule for rule in rivals if added.chosen and _reads_the_same(rule, added.chosen, page, now)]
             added.existing = next(iter(rivals), None)
             if added.chosen and not added.existing and not wishes.dry_run:
                 _save(database, added, index, {rule.id for rule in known[url]})

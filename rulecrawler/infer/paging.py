@@ -62,7 +62,9 @@ def _candidates(listing: Listing) -> Iterator[tuple[str, Element]]:
         if by_words := list(_by_words(link, survey)):
             yield from ((selector, link) for selector in (*_by_class(link), *by_words))
     in_pager = [link for link in links if _is_among_numbers(link, survey)]
-    for link in in_pager:
+    last_row = sum(1 for _ in listing.rows[-1].iter()) if listing.rows else 0
+    below = [link for link in links if 0 <= outline.order[link] - end - last_row < 10]
+    for link in in_pager + below:
         yield from ((selector, link) for selector in _by_class(link))
     for arrow in _ARROWS:
         yield from (

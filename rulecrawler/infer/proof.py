@@ -46,7 +46,7 @@ def objections(
     margin = listing.place.margin
     if margin and margin not in old_source and (is_short or not listing.is_misnamed or listing.place.by_tag):
         yield f"the list stands in a menu, sidebar or footer ({one_line(margin, 40)})"
-    elif usual and is_short and (evidence.total < usual * 0.3 or _is_beside_the_point(listing, rival)):
+    elif usual and is_short and (evidence.total < usual / 2 or _is_beside_the_point(listing, rival)):
         yield f"the list has {counted(evidence.total, 'item')} where {usual:.0f} are usual, so it may be a sidebar"
     elif (
         rival and _outweighs(rival, listing) and (not usual or abs(rival.count - usual) <= abs(evidence.total - usual))

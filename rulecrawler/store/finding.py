@@ -19,7 +19,8 @@ _ID_BITS = 2**40 - 1  # of a place
 _CHUNK = 500
 # How many of the newest titles, and texts, are read one by one before the index is asked. A common word fills its
 # page from these; the index would first gather all its matches (Postgres), or those of other sections too.
-_NEWEST_OF_ALL, _NEWEST_OF_A_SECTION = (30_000, 500), (10_000, 1000)
+_NEWEST_OF_ALL, _NEWEST_OF_A_SECTION = (30_000, 500), (10_000, 6000)
+_RARE = 3000  # with fewer matches than this in the whole index, asking it beats reading on through a section
 
 
 def find(session: Session, scope: Scope, query: Query, before: int = TOP) -> Iterator[Key]:
@@ -42,6 +43,7 @@ class Search:
         self._words = "w.title || w.text" if in_text else "w.title"
         self._has_words = "w.text IS NOT NULL" if in_text else "TRUE"
         self._values: dict[str, Any] = scope._asdict() | {f"p{n}": phrase for n, phrase in enumerate(query.phrases)}
+        self._values["keys"] = query.keys if session.is_postgres else " ".join(f'"{key}"' for key in query.keys)
 
     def matches(self, before: int = TOP) -> Iterator[Key]:
         if not self._query.phrases:
@@ -63,7 +65,10 @@ class Search:
                 if not (chunk := list(islice(newest, _CHUNK))):
                     return
                 yield from self._indexed_among(chunk)
+                is_first = left == _NEWEST_OF_A_SECTION[self._in_text]
                 before, left = chunk[-1].place, left - len(chunk)
+                if is_first and len(chunk) == _CHUNK and self._is_rare():
+                    break
         elif self._session.is_postgres:
             source = f"FROM search_words w WHERE {self._has_words} AND place < :before"
             edge = self._session.value(
@@ -76,19 +81,27 @@ class Search:
         if before > 0:
             yield from self._from_index(before)
 
+    def _is_rare(self) -> bool:
+        source = self._candidates()
+        found = self._session.value(f"SELECT count(*) FROM (SELECT 1 FROM {source} LIMIT {_RARE}) c", **self._values)
+        return found < _RARE
+
+    def _candidates(self) -> str:
+        """SQL for what the index has under all the query's keys, on Postgres as `w` and on SQLite as `f`."""
+        if not self._session.is_postgres:
+            return f"{'search_texts' if self._in_text else 'search_titles'}(:keys) f"
+        self._session.run("SET LOCAL work_mem = '64MB'")
+        # The subqueries, like `+ 0` below, hide from the planner what would tempt it away from the index.
+        return f"""(SELECT * FROM search_words w WHERE {self._has_words}
+            AND string_to_array({self._words}, ' ') @> (SELECT CAST(:keys AS text[])) OFFSET 0) w"""
+
     def _from_index(self, before: int) -> Iterator[Key]:
-        wanted, unsettled = self._query.keys, self._query.unsettled
         if self._session.is_postgres:
-            # The subquery and `+ 0` hide from the planner what would tempt it away from the index.
-            self._session.run("SET LOCAL work_mem = '64MB'")
-            source = f"""(SELECT * FROM search_words w WHERE {self._has_words} AND place + 0 < :before
-                AND string_to_array({self._words}, ' ') @> (SELECT CAST(:keys AS text[]))
-                ORDER BY place + 0 DESC OFFSET 0) w"""
-            return self._keys(source, "w.place + 0", unsettled, before, keys=wanted)
-        source = f"""{"search_texts" if self._in_text else "search_titles"}(:keys) f
-            CROSS JOIN search_words w ON w.item_id = f.rowid & {_ID_BITS} AND w.place + 0 = +f.rowid
-            AND f.rowid < :before"""
-        return self._keys(source, "f.rowid", unsettled, before, keys=" ".join(f'"{key}"' for key in wanted))
+            source = f"(SELECT * FROM {self._candidates()} WHERE place < :before ORDER BY place + 0 DESC OFFSET 0) w"
+            return self._keys(source, "w.place + 0", self._query.unsettled, before)
+        source = f"""{self._candidates()} CROSS JOIN search_words w
+            ON w.item_id = f.rowid & {_ID_BITS} AND w.place + 0 = +f.rowid AND f.rowid < :before"""
+        return self._keys(source, "f.rowid", self._query.unsettled, before)
 
     def _keys(self, source: str, order: str, phrases: list[str], before: int, **values: Any) -> Iterator[Key]:
         statement = f"""SELECT w.place, w.item_id FROM {source} WHERE {self._test(phrases, self._scope.holds_item)}

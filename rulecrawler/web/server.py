@@ -1,5 +1,6 @@
 """Runs the website on waitress."""
 
+import gc
 import logging
 import signal
 from collections.abc import Callable, Iterator
@@ -31,6 +32,7 @@ def listening(database: Database, host: str, port: int) -> Iterator[tuple[str, C
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "no such address"
         raise RulecrawlerError(f"can't listen on {host}, port {port}: {cause}; see --host and --port") from None
+    gc.freeze()  # else each full collection walks through all that was imported, in the middle of a request
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     port = server.effective_listen[0][1] if hasattr(server, "effective_listen") else server.effective_port
     try:

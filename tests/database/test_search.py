@@ -35,8 +35,9 @@ def in_index(app, term):
     return sum(len(app.sql(f"SELECT rowid FROM {table}(:t)", t=term)) for table in ("search_titles", "search_texts"))
 
 
-@pytest.mark.parametrize("newest", [(0, 0), (7, 3), (10_000, 10_000)])
-def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypatch, newest):
+@pytest.mark.parametrize(("newest", "rare"), [((0, 0), 1), ((7, 3), 1), ((999, 999), 1), ((999, 999), 999)])
+def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypatch, newest, rare):
+    monkeypatch.setattr(finding, "_RARE", rare)
     monkeypatch.setattr(finding, "_NEWEST_OF_ALL", newest)
     monkeypatch.setattr(finding, "_NEWEST_OF_A_SECTION", newest)
     monkeypatch.setattr(finding, "_CHUNK", 20)

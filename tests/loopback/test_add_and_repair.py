@@ -51,7 +51,7 @@ def test_a_dry_run_saves_nothing_and_shows_an_insert_that_works(app, site):
 
 def test_a_page_is_added_once_however_it_is_spelled(app, site):
     site["/list"] = surrounded(list_of(OLD))
-    assert outcomes(app, "add", site.url(), site.url()) == ["added", "known"]
+    assert outcomes(app, "add", site.url(), site.url("/list#top")) == ["added", "known"]
     assert outcomes(app, "add", site.url("/list?utm_source=mail"), site.url()) == ["known", "known"]
     assert app.column("SELECT count(*) FROM rules") == [1]
 
@@ -69,7 +69,7 @@ def test_another_list_of_the_same_page_is_a_rule_of_its_own(lite, site):
     [number] = [other["number"] for other in report["lists"] if other["first_title"] == POPULAR[0]]
     assert outcomes(lite, "add", site.url(), "--pick", number, "--area", "Popular") == ["added"]
     assert outcomes(lite, "add", site.url(), "--example", POPULAR[1]) == ["known"]
-    assert "there is no list 99" in lite.run("add", site.url(), "--pick", 99, "--dry-run", status=None).stdout
+    assert "there is no list 99" in lite.run("add", site.url(), "--pick", 99, status=3).stdout
     lite.crawl()
     assert sorted(lite.column("SELECT title FROM section_items WHERE info_area = 'Popular'")) == sorted(POPULAR)
 

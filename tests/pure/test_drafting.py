@@ -42,9 +42,15 @@ def test_the_rule_is_short_and_named_after_the_page():
     }
 
 
-@pytest.mark.parametrize("name", ["generated classes", "whole posts", "forum"])
-def test_generated_names_are_not_relied_on(name):
-    layout = LAYOUTS[name]
+STYLED = Layout(
+    '<div class="css-1x9a7qk" id="releases">{rows}</div>',
+    f'<div class="css-8atqhb entry"><p class="css-1l4w6pd">{{c}}</p><h3 class="css-9mylee">{LINK}</h3>'
+    '<small class="css-3b2x1c">{d}</small></div>',
+)
+
+
+@pytest.mark.parametrize("layout", [STYLED, LAYOUTS["whole posts"], LAYOUTS["forum"]])
+def test_generated_names_are_not_relied_on_where_there_are_others(layout):
     written = " ".join(expressions(draft(surrounded(list_of(layout), layout.language)).columns).values())
     assert [part for part in ("css-", "post-1", "post-9", "thread_1", "thread_9") if part in written] == []
 
