@@ -22,3 +22,24 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# All of docs/benchmarks.md, in about an hour. URLWATCH=PATH also times that program.
+ACCEPTANCE ?= ../shared/acceptance
+BENCH_PY := $(BIN)/python -B $(ACCEPTANCE)/bench.py
+ON_POSTGRES := $(BIN)/python -m tests.support.with_postgres $(BENCH_PY) --postgres '{postgres}'
+
+bench: install
+	$(BIN)/python -m compileall -q rulecrawler
+ifneq ($(wildcard $(ACCEPTANCE)/bench.py),)
+	-$(ON_POSTGRES) $(if $(URLWATCH),--urlwatch $(URLWATCH))
+	-$(BENCH_PY)
+	-$(ON_POSTGRES) --rules 1
+endif
+	@$(BIN)/python -m benchmarks.drafting $(wildcard $(ACCEPTANCE)/pages/*.html)
+	$(BIN)/python -m benchmarks.importing
+	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.unattended
+	$(BIN)/python -m benchmarks.workers
+	$(BIN)/python -m benchmarks.website
+	$(BIN)/python -m benchmarks.website --sqlite
+	$(BIN)/python -m benchmarks.health

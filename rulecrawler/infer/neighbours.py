@@ -52,8 +52,8 @@ def _beside(row: Element, members: set[Element], outline: Outline) -> Steps:
                 starts[f"{axis}{sibling.tag}[not(.//a)][1]"] = 4  # a row that heads the next few
             for inside, cost in _inside(sibling, outline):
                 paths |= {start + inside: cost + more for start, more in starts.items()}
-                if direction == "following" and "@class" in inside and len(members) < 500:
-                    paths[f"{axis}{sibling.tag}{inside}"] = cost + 3.5
+                if direction == "following" and "@class" in inside and outline.links[row.getparent()] < 500:
+                    paths[f"{axis}{sibling.tag}{inside}"] = cost + 3.5  # this searches all the later siblings
     return paths
 
 

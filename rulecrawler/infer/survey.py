@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
+from rulecrawler import limits
 from rulecrawler.extract.budget import Budget
 from rulecrawler.extract.links import Resolver, base_of
 from rulecrawler.extract.trees import Element, is_xml, parse_xml
@@ -56,7 +57,9 @@ class Survey:
         return ["" if is_script else self.resolve(value, column.prefix) for value in column.values]
 
     def groups(self, loosely: bool = False) -> list[Group]:
-        return find_groups(self.outline, self.places, loosely)
+        """Without a giant menu, which no rule may read."""
+        groups = find_groups(self.outline, self.places, loosely)
+        return [g for g in groups if len(g) <= limits.ROWS_PER_PAGE or g[len(g) // 2] in self.outline.dated]
 
     def table(self, group: Group, is_wanted: Callable[[Element], bool] | None = None) -> Table:
         """`is_wanted` names rows that the sample of a long list must have."""
