@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from rulecrawler.errors import RunFailure
 from rulecrawler.extract import hints
 from rulecrawler.extract.budget import Budget
 from rulecrawler.extract.rows import Row
@@ -21,6 +22,7 @@ from rulecrawler.page import Page
 
 GROUPS_STUDIED = 30
 DRAFTS = 5
+_HUGE, _DRAFTS_IF_HUGE = 25_000, 2  # elements; each draft is judged by reading the whole page again
 _LEAST_SCORE = 1.15  # of a list that is taken unasked
 _LEAST_OFFERED = 0.15
 
@@ -42,9 +44,9 @@ class Drafts:
 def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | None = None) -> Drafts:
     """Raises RunFailure. `example` is a title that the list must have. `now` is in the rule's zone."""
     survey, result = Survey(page, now, budget), Drafts()
-    is_sure = False
-    for listing in islice(_distinct(ranked(survey, example)), 2 * DRAFTS):
-        if len(result.lists) < DRAFTS and (draft := _written(listing)):
+    is_sure, most = False, DRAFTS if len(survey.outline.elements) < _HUGE else _DRAFTS_IF_HUGE
+    for listing in islice(_distinct(ranked(survey, example)), 2 * most):
+        if len(result.lists) < most and (draft := (_runner_up if result.lists else _written)(listing)):
             is_sure = is_sure or (not result.lists and (bool(example) or is_a_list(listing)))
             result.lists.append(draft)
     if not is_sure:
@@ -144,6 +146,14 @@ def _written(listing: Listing) -> Draft | None:
     app_name, info_area = names(listing)
     named = {"app_name": app_name} | ({"info_area": info_area} if info_area else {})
     return Draft(named | columns, found.items, found.next_url, notes)
+
+
+def _runner_up(listing: Listing) -> Draft | None:
+    """One that is over a limit must not cost the user the best list."""
+    try:
+        return _written(listing)
+    except RunFailure:
+        return None
 
 
 def why_no_list(survey: Survey) -> list[str]:

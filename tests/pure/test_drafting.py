@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from rulecrawler import limits
 from tests.support.drafting import draft, drafts, entries_read, expressions
 from tests.support.layouts import (
     LAYOUTS,
@@ -174,3 +175,10 @@ def test_a_mangled_page_gives_the_same_drafts_twice_and_each_reads_what_it_showe
     assert found.lists or found.doubts
     for one in found.lists:
         assert entries_read(source, one.columns) == [(item.title, item.url, item.date) for item in one.items]
+
+
+@pytest.mark.parametrize("row", ['<li><a href="/m/{n}">{t}</a></li>', '<li><a href="/m/{n}">{t}</a> 2019-01-05</li>'])
+def test_another_list_with_more_rows_than_a_rule_may_read_does_not_cost_the_main_one(row, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS_PER_PAGE", 40)
+    source = surrounded(list_of(PLAIN) + f'<aside><ol class="more">{links(row, "en", 45, 2)}</ol></aside>')
+    assert entries_read(source, draft(source).columns) == ITEMS
