@@ -17,11 +17,14 @@ def with_rules(postgres: Postgres | None) -> None:
     for count in (2000, 20_000):
         with closing(Web(count, count // 10)) as web, database(postgres) as app:
             add_rules(app, [web.url(n) for n in range(count)])
-            for run in ("first", "later"):
-                cost = timed_crawl(app)
-                ratio = cost.seconds / seconds.setdefault(run, cost.seconds)
-                print(f"  {count:6,} rules, {run} run {cost.seconds:6.1f} s {ratio:5.1f}x {cost.megabytes:4.0f} MB")
+            costs = []
+            for _ in range(1 + ROUNDS):
+                costs.append(timed_crawl(app))
                 web.publish()
+            for run, some in (("first", costs[:1]), ("later", costs[1:])):
+                taken, megabytes = median(cost.seconds for cost in some), max(cost.megabytes for cost in some)
+                ratio = taken / seconds.setdefault(run, taken)
+                print(f"  {count:6,} rules, {run} run {taken:6.1f} s {ratio:5.1f}x {megabytes:4.0f} MB")
 
 
 def with_items(postgres: Postgres | None) -> None:
