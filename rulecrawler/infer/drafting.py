@@ -44,11 +44,15 @@ class Drafts:
 def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | None = None) -> Drafts:
     """Raises RunFailure. `example` is a title that the list must have. `now` is in the rule's zone."""
     survey, result = Survey(page, now, budget), Drafts()
-    is_sure, most = False, DRAFTS if len(survey.outline.elements) < _HUGE else _DRAFTS_IF_HUGE
-    for listing in islice(_distinct(ranked(survey, example)), 2 * most):
-        if len(result.lists) < most and (draft := (_runner_up if result.lists else _written)(listing)):
-            is_sure = is_sure or (not result.lists and (bool(example) or is_a_list(listing)))
-            result.lists.append(draft)
+    most = DRAFTS if len(survey.outline.elements) < _HUGE else _DRAFTS_IF_HUGE
+    listings = islice(_distinct(ranked(survey, example)), 2 * most)
+    is_sure = False
+    for listing in listings:
+        if best := _written(listing):
+            is_sure = bool(example) or is_a_list(listing)
+            runners_up = filter(None, map(_runner_up, listings))
+            result.lists = [best, *islice(runners_up, most - 1)]
+            break
     if not is_sure:
         result.doubts = ["no list has a title like the example"] if example else why_no_list(survey)
     return result

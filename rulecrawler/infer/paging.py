@@ -18,7 +18,8 @@ _WORDS = re.compile(
     r"|(?:pagina )?successiv[ao]|avanti|volgende|następna|další|nästa|næste|neste|seuraava|sonraki"
     r"|следующая(?: страница)?|след|далее|дальше|впер[её]д|наступна)\W*"
 )
-_ARROWS = (">", "›", "→", "»", ">>")
+_ARROWS = (">", "›", "→")
+_DOUBLE_ARROWS = ("»", ">>")  # tried last, since they often lead to the last page
 _NEXT_NAME = re.compile(r"(?i)(?:^|[-_]|page)next(?:$|[-_]|page)")
 _CURRENT_NAME = re.compile(r"(?i)cur|active|selected|^on$|this")
 _PAGE_KEY = re.compile(r"(?i)next(?:_?page)?(?:_?(?:url|link|href))?")
@@ -62,20 +63,19 @@ def _candidates(listing: Listing) -> Iterator[tuple[str, Element]]:
         if by_words := list(_by_words(link, survey)):
             yield from ((selector, link) for selector in (*_by_class(link), *by_words))
     in_pager = [link for link in links if _is_among_numbers(link, survey)]
-    last_row = sum(1 for _ in listing.rows[-1].iter()) if listing.rows else 0
-    below = [link for link in links if 0 <= outline.order[link] - end - last_row < 10]
+    after_list = end + sum(1 for _ in listing.rows[-1].iter()) if listing.rows else 0
+    below = [link for link in links if 0 <= outline.order[link] - after_list < 10]
     for link in in_pager + below:
         yield from ((selector, link) for selector in _by_class(link))
-    for arrow in _ARROWS:
-        yield from (
-            (f'xpath://a[normalize-space()="{arrow}"]', a)
-            for a in in_pager
-            if outline.text(a) == arrow and arrow in _ARROWS[:3]
-        )
+    yield from _by_arrow(_ARROWS, in_pager, survey)
     for link in in_pager:
         yield from ((selector, link) for selector in _after_current(link, survey))
-    for arrow in _ARROWS[3:]:
-        yield from ((f'xpath://a[normalize-space()="{arrow}"]', a) for a in in_pager if outline.text(a) == arrow)
+    yield from _by_arrow(_DOUBLE_ARROWS, in_pager, survey)
+
+
+def _by_arrow(arrows: tuple[str, ...], links: list[Element], survey: Survey) -> Iterator[tuple[str, Element]]:
+    for arrow in arrows:
+        yield from ((f'xpath://a[normalize-space()="{arrow}"]', a) for a in links if survey.outline.text(a) == arrow)
 
 
 def _by_words(link: Element, survey: Survey) -> Iterator[str]:

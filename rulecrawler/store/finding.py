@@ -60,14 +60,14 @@ class Search:
 
     def _indexed(self, before: int) -> Iterator[Key]:
         if not self._scope.is_all:
-            newest, left = walk(self._session, self._scope, before), _NEWEST_OF_A_SECTION[self._in_text]
-            while left > 0:
-                if not (chunk := list(islice(newest, _CHUNK))):
+            newest = walk(self._session, self._scope, before)
+            for read in range(0, _NEWEST_OF_A_SECTION[self._in_text], _CHUNK):
+                if chunk := list(islice(newest, _CHUNK)):
+                    yield from self._indexed_among(chunk)
+                if len(chunk) < _CHUNK:
                     return
-                yield from self._indexed_among(chunk)
-                is_first = left == _NEWEST_OF_A_SECTION[self._in_text]
-                before, left = chunk[-1].place, left - len(chunk)
-                if is_first and len(chunk) == _CHUNK and self._is_rare():
+                before = chunk[-1].place
+                if read == 0 and self._is_rare():
                     break
         elif self._session.is_postgres:
             source = f"FROM search_words w WHERE {self._has_words} AND place < :before"
