@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 from statistics import median
 
-from rulecrawler.extract.budget import Budget
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.page import Page
 from rulecrawler.infer.drafting import draft_rules
-from rulecrawler.page import Page
 from tests.support.layouts import LAYOUTS, links, list_of, surrounded
 from tests.support.reading import LIST, NOW
 

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 
-from rulecrawler.extract.identity import url_identity
+from rulecrawler.core.identity import url_identity
 from rulecrawler.store.database import Session, packed
+from rulecrawler.store.indexing import add_to_index
 from rulecrawler.store.migrate import open_database
-from rulecrawler.store.search import add_to_index
 
 ITEMS_A_DAY, SECTIONS_A_SITE = 1000, 10
 COMMON_CHINESE, COMMON_ENGLISH = "通知", "notice"  # one or the other is in four titles of five

@@ -6,9 +6,9 @@ import statistics
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from rulecrawler import health
-from rulecrawler.errors import Status
-from rulecrawler.health import DAY, HOUR, History, Run, Shape
+from rulecrawler.core.errors import Status
+from rulecrawler.tracking import health
+from rulecrawler.tracking.health import DAY, HOUR, History, Run, Shape
 
 START = int(dt.datetime(2024, 1, 1, tzinfo=dt.UTC).timestamp())  # a Monday
 YEAR = 365 * DAY

@@ -5,11 +5,11 @@ from contextlib import ExitStack, closing
 from statistics import median
 
 from benchmarks.boards import Web, add_rules, database, timed
-from rulecrawler import health
-from rulecrawler.errors import Status
-from rulecrawler.state import RuleState
+from rulecrawler.core.errors import Status
 from rulecrawler.store import runs
 from rulecrawler.store.migrate import open_database
+from rulecrawler.tracking import health
+from rulecrawler.tracking.state import RuleState
 from tests.support.hooks import Hook
 from tests.support.postgres import Postgres
 from tests.support.web import Site
@@ -20,8 +20,9 @@ from rulecrawler.commands import run_crawl
 run_crawl(["-s", "DOWNLOAD_DELAY=0"])
 """
 LEAVE_OUT = """
-from rulecrawler import health
-from rulecrawler.store import outbox, verdicts
+from rulecrawler.tracking import health
+from rulecrawler.store import outbox
+from rulecrawler.store import verdicts
 health.observe = lambda history, run: history
 outbox.queue_items = outbox.with_announcements = verdicts.tell_changes = lambda *_: []
 """

@@ -1,22 +1,9 @@
 """What a crawl hands on: the items of a page, and the result of a rule's run."""
 
 import datetime as dt
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
 
-from rulecrawler.errors import Status
-from rulecrawler.health import Shape
-
-if TYPE_CHECKING:
-    from rulecrawler.rule import Rule
-    from rulecrawler.state import RuleState
-
-
-class Item(NamedTuple):
-    title: str
-    url: str
-    date: dt.date | None
-    identity: str  # equal for two items that are the same
+from rulecrawler.tracking.result import Result
 
 
 @dataclass
@@ -30,26 +17,6 @@ class NewItem:
     title: str
     url: str
     delivery_date: dt.date | None
-
-
-@dataclass
-class Result:
-    """One run of one rule. `state` holds its new shortcuts; `state_after` adds the rest."""
-
-    rule: "Rule"
-    state: "RuleState"
-    started_at: dt.datetime
-    status: Status = Status.OK
-    message: str | None = None
-    items: list[Item] = field(default_factory=list)
-    rows_found: int = 0
-    rows_skipped: int = 0
-    shape: Shape | None = None  # of the first page, if it was read
-    page_url: str = ""
-    edited: bool = False  # the items must be matched with those read before an edit
-    announced: int = 0  # how many of `items`, from the top, count as news
-    failure: type[Exception] | None = None  # the kind that ended the run
-    offline: bool = False  # no host at all could be reached, so the failure is not held against the rule
 
 
 @dataclass(repr=False)

@@ -3,6 +3,7 @@
 import os
 
 from rulecrawler import __version__
+from rulecrawler.core import limits
 
 # Scrapy's cookie middleware is off, but whoever turns it on must not make tldextract download its list.
 os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
@@ -25,10 +26,10 @@ DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,applicatio
 
 # Limits
 DOWNLOAD_TIMEOUT = 30
-DOWNLOAD_MAXSIZE = 10_000_000
+DOWNLOAD_MAXSIZE = limits.PAGE_BYTES
 DOWNLOAD_WARNSIZE = 0
 REDIRECT_MAX_TIMES = 10
-METAREFRESH_MAXDELAY = 10  # a page that stays up for longer is meant to be read
+METAREFRESH_MAXDELAY = limits.REFRESH_SECONDS
 
 # Nothing listens, and nothing but http(s) is fetched.
 TELNETCONSOLE_ENABLED = False
@@ -51,4 +52,4 @@ EXTENSIONS_BASE = {
     "scrapy.extensions.throttle.AutoThrottle": 0,
 }
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "rulecrawler.spreadsheet.CsvExporter"}
+FEED_EXPORTERS = {"csv": "rulecrawler.actions.spreadsheet.CsvExporter"}

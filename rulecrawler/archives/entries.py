@@ -8,14 +8,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from rulecrawler.errors import RunFailure
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.limits import PAGE_BYTES, REFRESH_SECONDS
+from rulecrawler.core.page import Page, media_type
+from rulecrawler.core.safe import counted
 from rulecrawler.extract.refresh import refresh_target
 from rulecrawler.extract.trees import is_xml
-from rulecrawler.page import Page, media_type
-from rulecrawler.safe import counted
-from rulecrawler.settings import DOWNLOAD_MAXSIZE, METAREFRESH_MAXDELAY
 
-PAGE_SIZE = DOWNLOAD_MAXSIZE  # bytes, after decompression
+PAGE_SIZE = PAGE_BYTES  # bytes, after decompression
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _STARTS_AS_HTML = re.compile(r"\s*<(?:!|\?xml|[a-zA-Z])")
@@ -68,7 +68,7 @@ class Problem(NamedTuple):
     cause: str
 
 
-Entry = Capture | Skipped | Problem
+Content = Capture | Skipped | Problem
 
 
 def shown(path: Path) -> str:
@@ -90,7 +90,7 @@ def not_text(kind: str) -> Skipped:
 
 def unless_redirect(capture: Capture) -> Capture | Skipped:
     """A page that sends the browser on at once is a redirect, as it is in a crawl."""
-    target = refresh_target(capture.page, METAREFRESH_MAXDELAY)
+    target = refresh_target(capture.page, REFRESH_SECONDS)
     return Skipped(Reason.REDIRECT, capture.page.url, target) if target else capture
 
 

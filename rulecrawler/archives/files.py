@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rulecrawler.archives import entries, mirror_urls, warc
-from rulecrawler.archives.entries import PAGE_SIZE, Capture, Entry, Problem, Reason, Skipped, shown
-from rulecrawler.errors import RulecrawlerError
-from rulecrawler.extract.links import join
-from rulecrawler.page import Page, non_text_kind
+from rulecrawler.archives.entries import PAGE_SIZE, Capture, Content, Problem, Reason, Skipped, shown
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.page import Page, non_text_kind
+from rulecrawler.core.urls import join
 
 _HEAD = 4096  # bytes, by which a file is judged before the rest is read
 _BACKUP = ".orig"  # wget -K: the page before its links were converted
@@ -31,7 +31,7 @@ class Archives:
         if base_url is not None and not self._base:
             raise RulecrawlerError("--base-url must be an address that starts with http:// or https://")
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[Content]:
         for path in self.paths:
             yield from _Walk(path, self._base).entries()
 
@@ -44,7 +44,7 @@ class _Walk:
         self._without_address: list[Path] = []  # the first
         self._more_without_address = 0
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[Content]:
         if self._given.is_dir():
             yield from self._folders()
         else:
@@ -54,7 +54,7 @@ class _Walk:
             cause = f"no folder is named for a host, so give the address of {shown(self._top)} with --base-url"
             yield Problem(shown(path) + others, cause)
 
-    def _folders(self) -> Iterator[Entry]:
+    def _folders(self) -> Iterator[Content]:
         waiting = [self._top]
         while waiting:
             folder, inner = waiting.pop(), []
@@ -73,7 +73,7 @@ class _Walk:
                     yield from self._file(path)
             waiting += reversed(inner)
 
-    def _file(self, path: Path, is_named: bool = False) -> Iterator[Entry]:
+    def _file(self, path: Path, is_named: bool = False) -> Iterator[Content]:
         try:
             if not path.is_file():
                 yield Skipped(Reason.NOT_HTML)
@@ -87,7 +87,7 @@ class _Walk:
         except OSError as error:
             yield Problem(shown(path), str(error.strerror))
 
-    def _saved_page(self, path: Path) -> Entry | None:
+    def _saved_page(self, path: Path) -> Content | None:
         backup = _backup_of(path)
         declared = entries.type_by_name(path.name) if "?" not in path.name else ""
         if declared.startswith("image/"):

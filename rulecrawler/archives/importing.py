@@ -8,15 +8,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rulecrawler.archives.entries import Capture, Entry, Problem, Reason, Skipped, why_not_html
-from rulecrawler.errors import RunFailure
+from rulecrawler.archives.entries import Capture, Content, Problem, Reason, Skipped, why_not_html
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.identity import url_identity
+from rulecrawler.core.item import Item
+from rulecrawler.core.sandbox import in_child
+from rulecrawler.core.urls import host_of
 from rulecrawler.extract.article import Article, read_article
-from rulecrawler.extract.identity import url_identity
-from rulecrawler.extract.links import host_of
-from rulecrawler.items import Item
-from rulecrawler.sandbox import in_child
 from rulecrawler.store import articles, items
-from rulecrawler.store.articles import Reading, Wanted
+from rulecrawler.store.articles import ArticleAttempt, Wanted
 from rulecrawler.store.database import Database, DataError, Session
 from rulecrawler.store.items import Finder
 
@@ -40,14 +40,14 @@ class Tally:
         self.problems += 1
         self.on_problem(problem)
 
-    def watching(self, stage: str, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def watching(self, stage: str, entries: Iterable[Content]) -> Iterator[Content]:
         self.stage, self.seen = stage, 0
         for entry in entries:
             self.seen += 1
             self.on_progress(self)
             yield entry
 
-    def html_pages(self, entries: Iterable[Entry]) -> Iterator[Capture]:
+    def html_pages(self, entries: Iterable[Content]) -> Iterator[Capture]:
         """Counts the rest."""
         for entry in entries:
             if isinstance(entry, Problem):
@@ -64,7 +64,7 @@ class Task(NamedTuple):
 
 
 def import_pages(
-    database: Database, entries: Iterable[Entry], app_name: str | None, zone: dt.tzinfo, tally: Tally
+    database: Database, entries: Iterable[Content], app_name: str | None, zone: dt.tzinfo, tally: Tally
 ) -> None:
     """Each HTML page becomes an item with its article. Of several captures of one address, the first counts."""
     with database.writing() as session:
@@ -156,10 +156,10 @@ class Importer:
         # An earlier capture of the same address may have been stored since the batch was planned.
         found = items.look_up(session, [(item.identity, None) for item in fresh.values()])
         wanted = {place: Wanted(found[n].id, item.title, item.url) for n, (place, item) in enumerate(fresh.items())}
-        readings: dict[int, Reading] = {}
+        readings: dict[int, ArticleAttempt] = {}
         for place, (task, article) in enumerate(read):
             item = task.item or wanted[place]
-            readings.setdefault(item.item_id, Reading(item, article, task.capture.at))
+            readings.setdefault(item.item_id, ArticleAttempt(item, article, task.capture.at))
         done = articles.with_text(session, list(readings))
         articles.store_readings(session, [reading for item_id, reading in readings.items() if item_id not in done])
         return sum(len(one.new) for one in stored), len(readings) - len(done)

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 
 from rulecrawler.archives.mirror_urls import without_index
-from rulecrawler.extract.identity import link_identity
-from rulecrawler.extract.links import join
-from rulecrawler.rule import Rule
+from rulecrawler.core.identity import link_identity
+from rulecrawler.core.urls import join
+from rulecrawler.rules.rule import Rule
 
 _TODAY = re.compile(r"\{today:([^{}]*)\}")
 _NUMBER, _WORD = "0anynumber0", "0anyword0"  # they stand in for what varies while the address is normalised

@@ -10,13 +10,13 @@ from rulecrawler.archives.files import Archives
 from rulecrawler.archives.importing import Importer, Tally, Task
 from rulecrawler.archives.list_pages import ListPages, address_key
 from rulecrawler.archives.mirror_urls import unconverted
-from rulecrawler.errors import RunFailure
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.item import Item
+from rulecrawler.core.sandbox import bounded
+from rulecrawler.core.urls import host_of
 from rulecrawler.extract import Extraction, extract, why_empty
 from rulecrawler.extract.identity import identity
-from rulecrawler.extract.links import host_of
-from rulecrawler.items import Item
-from rulecrawler.rule import Rule
-from rulecrawler.sandbox import bounded
+from rulecrawler.rules.rule import Rule
 from rulecrawler.store import articles, edits, items
 from rulecrawler.store.articles import Wanted
 from rulecrawler.store.database import Database, DataError, Session

@@ -17,9 +17,9 @@ from warcio.digestverifyingreader import DigestChecker, DigestVerifyingReader
 from warcio.exceptions import ArchiveLoadFailed
 
 from rulecrawler.archives import entries
-from rulecrawler.archives.entries import PAGE_SIZE, Capture, Entry, Problem, Reason, Skipped
-from rulecrawler.extract.links import join
-from rulecrawler.page import Page, media_type, non_text_kind
+from rulecrawler.archives.entries import PAGE_SIZE, Capture, Content, Problem, Reason, Skipped
+from rulecrawler.core.page import Page, media_type, non_text_kind
+from rulecrawler.core.urls import join
 
 logging.getLogger("warcio").addHandler(logging.NullHandler())
 
@@ -47,7 +47,7 @@ def starts_as_archive(path: Path) -> bool:
             return False
 
 
-def read_archive(path: Path) -> Iterator[Entry]:
+def read_archive(path: Path) -> Iterator[Content]:
     """Where the records can no longer be told apart, the last entry is a Problem."""
     name, number, url = entries.shown(path), 1, ""
     with path.open("rb") as file:
@@ -151,14 +151,14 @@ def _url_of(record: Any) -> str:
     return join(given, given) or ""
 
 
-def _read_record(records: _Records, record: Any, url: str, place: str) -> Entry | None:
+def _read_record(records: _Records, record: Any, url: str, place: str) -> Content | None:
     """None for a record that holds no answer of a web server. Reads to the record's end."""
     headers, block = record.rec_headers, record.raw_stream
     if not (headers.get_header("Content-Length") or headers.get_header("length") or "").strip().isdecimal():
         raise _Damage("the record's header is cut off or corrupt")
     records.fh.allowance = record.length + _LONGEST_HEADERS
     checker = DigestChecker()
-    entry: Entry | None = None
+    entry: Content | None = None
     if url and record.rec_type == "revisit":
         entry = Skipped(Reason.REVISIT)
     elif url and record.rec_type in ("response", "resource") and record.length:
@@ -176,7 +176,7 @@ def _read_record(records: _Records, record: Any, url: str, place: str) -> Entry 
     return Problem(place, "the record is corrupt: its digest is wrong") if checker.passed is False else entry
 
 
-def _answer(record: Any, url: str, place: str) -> Entry:
+def _answer(record: Any, url: str, place: str) -> Content:
     http = record.http_headers
     pairs = http.headers if http else [("content-type", record.content_type or "")]
     headers = {name.lower(): value for name, value in pairs}

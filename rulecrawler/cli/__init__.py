@@ -7,8 +7,8 @@ import typer
 
 from rulecrawler import __version__
 from rulecrawler.cli import authoring, cluster, crawling, database, demo, health, pages, testing, website
-from rulecrawler.errors import RulecrawlerError
-from rulecrawler.safe import one_line
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.safe import one_line
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for module in (demo, crawling, authoring, testing, health, website, pages, database, cluster):

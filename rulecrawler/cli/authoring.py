@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from rulecrawler.cli.output import Json, print_json, read_bytes, say
-from rulecrawler.errors import RulecrawlerError
-from rulecrawler.safe import counted, one_line, printable
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.safe import counted, one_line, printable
 
 app = typer.Typer()
 
@@ -42,9 +42,9 @@ def add(
         raise typer.BadParameter("give a URL, or a file of them with --from")
     listed, faulty = _urls_in(source) if source else ([], 0)
 
-    from rulecrawler import environment
-    from rulecrawler.adding import Wishes, add_rules
+    from rulecrawler.actions.adding import Wishes, add_rules
     from rulecrawler.cli import show_added
+    from rulecrawler.core import environment
     from rulecrawler.store.migrate import open_database
 
     environment.check()
@@ -66,8 +66,8 @@ def add(
 
 def _urls_in(path: Path) -> tuple[list[str], int]:
     """Also the number of lines that were meant to hold one, but can't be used."""
-    from rulecrawler.page import binary_kind
-    from rulecrawler.url_list import read_url_list
+    from rulecrawler.actions.url_list import read_url_list
+    from rulecrawler.core.page import binary_kind
 
     data = read_bytes(path)
     if kind := binary_kind(data):
@@ -98,9 +98,9 @@ def repair(
     rulecrawler repair 12
     rulecrawler repair --apply
     """
-    from rulecrawler import environment
+    from rulecrawler.actions.repairing import repair_rules
     from rulecrawler.cli import show_repaired
-    from rulecrawler.repairing import repair_rules
+    from rulecrawler.core import environment
     from rulecrawler.store.migrate import open_database
 
     environment.check()

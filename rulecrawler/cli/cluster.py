@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from rulecrawler.errors import RulecrawlerError
-from rulecrawler.safe import printable
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.safe import printable
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def worker(
     rulecrawler worker
     rulecrawler worker --cron '*/5 * * * *' --shards 32 --jobs 4
     """
-    from rulecrawler import environment
+    from rulecrawler.core import environment
     from rulecrawler.store.database import Database
     from rulecrawler.store.migrate import open_database
 

@@ -6,7 +6,7 @@ import typer
 
 from rulecrawler.cli.output import say
 from rulecrawler.commands import run_crawl
-from rulecrawler.errors import RulecrawlerError
+from rulecrawler.core.errors import RulecrawlerError
 
 app = typer.Typer()
 
@@ -38,7 +38,7 @@ def notify(
     rulecrawler notify
     rulecrawler notify --test 2
     """
-    from rulecrawler.notify import send_sample, send_waiting
+    from rulecrawler.notify.sending import send_sample, send_waiting
     from rulecrawler.store import outbox, verdicts
     from rulecrawler.store.migrate import open_database
 

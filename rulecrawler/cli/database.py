@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from rulecrawler.cli.output import Json, print_json, print_table, read_text, say
-from rulecrawler.safe import counted
+from rulecrawler.core.safe import counted
 
 app = typer.Typer()
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rulecrawler.cli.output import Json, cell, print_json, print_table, say
-from rulecrawler.safe import counted, redacted
+from rulecrawler.core.safe import counted, redacted
 
 if TYPE_CHECKING:
     from rulecrawler.store.queue import Queue

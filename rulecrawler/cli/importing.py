@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rulecrawler.cli.output import Json, print_json, say
-from rulecrawler.errors import RulecrawlerError
-from rulecrawler.safe import counted, one_line
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.safe import counted, one_line
 
 if TYPE_CHECKING:
     from rulecrawler.archives.entries import Problem
@@ -38,11 +38,11 @@ def import_archives(
     rulecrawler import saved/ --base-url https://example.org/news/ --app 'Example Town'
     rulecrawler import crawls/ --rule 12
     """
-    from rulecrawler import environment
     from rulecrawler.archives.files import Archives
     from rulecrawler.archives.importing import Tally, import_pages
     from rulecrawler.archives.recovering import recover
-    from rulecrawler.rule import Rule
+    from rulecrawler.core import environment
+    from rulecrawler.rules.rule import Rule
     from rulecrawler.store import rules
     from rulecrawler.store.migrate import open_database
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
-from rulecrawler.errors import RulecrawlerError
-from rulecrawler.safe import printable
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.safe import printable
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 

@@ -12,14 +12,14 @@ import typer
 
 from rulecrawler.cli.importing import import_archives
 from rulecrawler.cli.output import Json, print_json, say
-from rulecrawler.errors import RulecrawlerError, RunFailure
-from rulecrawler.safe import counted, one_line, redacted
+from rulecrawler.core.errors import RulecrawlerError, RunFailure
+from rulecrawler.core.safe import counted, one_line, redacted
 
 if TYPE_CHECKING:
-    from rulecrawler.extract.article import Survey
+    from rulecrawler.core.page import Page
+    from rulecrawler.extract.article import Overview
     from rulecrawler.fetch.fetcher import Fetcher
-    from rulecrawler.page import Page
-    from rulecrawler.rule import Rule
+    from rulecrawler.rules.rule import Rule
 
 app = typer.Typer()
 
@@ -60,9 +60,9 @@ def page(
     rulecrawler page saved.html --select 'ul.news li'
     rulecrawler page https://example.org/news/ --links --same-host --match '/\\d+\\.htm'
     """
+    from rulecrawler.core.page import non_text_kind
+    from rulecrawler.core.sandbox import bounded
     from rulecrawler.extract.article import survey
-    from rulecrawler.page import non_text_kind
-    from rulecrawler.sandbox import bounded
 
     is_url = bool(re.match(r"(?i)\s*https?://", target))
     rule = _checked_options(target if is_url else None, header or [], encoding, select, match)
@@ -96,11 +96,11 @@ def _checked_options(
     url: str | None, headers: list[str], encoding: str | None, select: str | None, match: str | None
 ) -> "Rule":
     """A mistake is told before anything is fetched."""
-    from rulecrawler.environment import default_zone
+    from rulecrawler.core.environment import default_zone
+    from rulecrawler.expressions.patterns import compile_pattern
+    from rulecrawler.expressions.selectors import compile_selector
     from rulecrawler.extract.article_links import NO_HOST
-    from rulecrawler.extract.patterns import compile_pattern
-    from rulecrawler.extract.selectors import compile_selector
-    from rulecrawler.rule import Rule
+    from rulecrawler.rules.rule import Rule
 
     if not all(":" in header for header in headers):
         raise typer.BadParameter("write -H 'NAME: VALUE'")
@@ -118,10 +118,10 @@ def _checked_options(
 
 
 def _fetch(rule: "Rule") -> _Got:
-    from rulecrawler.crawl.article_download import TextDownloader
     from rulecrawler.fetch.failures import HttpError
     from rulecrawler.fetch.fetcher import Visit
     from rulecrawler.fetch.standalone import with_fetcher
+    from rulecrawler.fetch.text_download import TextDownloader
 
     async def work(fetcher: "Fetcher") -> _Got:
         url, headers = rule.address(1, dt.datetime.now(dt.UTC))[0], list[tuple[str, str]]()
@@ -135,18 +135,18 @@ def _fetch(rule: "Rule") -> _Got:
 
 
 def _read(name: str, encoding: str | None) -> _Got:
-    from rulecrawler.page import Page, binary_kind
-    from rulecrawler.settings import DOWNLOAD_MAXSIZE
+    from rulecrawler.core.limits import PAGE_BYTES
+    from rulecrawler.core.page import Page, binary_kind
 
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
-            body = file.read(DOWNLOAD_MAXSIZE + 1)
+            body = file.read(PAGE_BYTES + 1)
     except OSError as error:
         hint = "; an address must start with http:// or https://" if isinstance(error, FileNotFoundError) else ""
         raise RulecrawlerError(f"{name}: {error.strerror}{hint}") from None
     name = "standard input" if name == "-" else name
-    if len(body) > DOWNLOAD_MAXSIZE and not binary_kind(body):
-        raise RulecrawlerError(f"{name} is larger than the limit of {DOWNLOAD_MAXSIZE / 1e6:g} MB")
+    if len(body) > PAGE_BYTES and not binary_kind(body):
+        raise RulecrawlerError(f"{name} is larger than the limit of {PAGE_BYTES / 1e6:g} MB")
     return _Got(name, Page("", body, forced_encoding=encoding))
 
 
@@ -172,7 +172,7 @@ def _show_headers(got: _Got) -> None:
         say(f"< {name}: {value}")
 
 
-def _show_parts(found: "Survey", text: bool, links: bool) -> None:
+def _show_parts(found: "Overview", text: bool, links: bool) -> None:
     if text and found.text:
         say(found.text)
     for link in found.links if links else []:
@@ -181,7 +181,7 @@ def _show_parts(found: "Survey", text: bool, links: bool) -> None:
         say(node)
 
 
-def _show_all(got: _Got, found: "Survey") -> None:
+def _show_all(got: _Got, found: "Overview") -> None:
     page = got.page
     if got.headers is None:
         say(f"File      {one_line(got.name)}")
@@ -194,7 +194,7 @@ def _show_all(got: _Got, found: "Survey") -> None:
         say(f"{link.url}  {link.text}".rstrip() + ("  (attachment)" if link.attachment else ""))
 
 
-def _as_data(got: _Got, found: "Survey", source: bool, headers: bool) -> dict[str, Any]:
+def _as_data(got: _Got, found: "Overview", source: bool, headers: bool) -> dict[str, Any]:
     page, is_file = got.page, got.headers is None
     data: dict[str, Any] = {
         "url": None if is_file else got.name,

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rulecrawler.adding import Added
+from rulecrawler.actions.adding import Added
 from rulecrawler.cli.output import print_table, say
-from rulecrawler.items import Item
-from rulecrawler.rule import label
-from rulecrawler.safe import counted, one_line, redacted
+from rulecrawler.core.item import Item
+from rulecrawler.core.safe import counted, one_line, redacted
+from rulecrawler.rules.rule import label
 
 _ITEMS_SHOWN = 50
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from rulecrawler.actions.repairing import Repaired
 from rulecrawler.cli.output import print_table, say
 from rulecrawler.cli.show_added import items_as_data, show_items
+from rulecrawler.core.safe import counted, one_line, redacted
 from rulecrawler.infer.memory import Evidence
 from rulecrawler.infer.repair import READING
-from rulecrawler.repairing import Repaired
-from rulecrawler.rule import label
-from rulecrawler.safe import counted, one_line, redacted
+from rulecrawler.rules.rule import label
 
 
 def _outcome(repaired: Repaired) -> str:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rulecrawler.cli.output import Json, print_json, print_table, read_bytes, say
-from rulecrawler.errors import RunFailure, Status
-from rulecrawler.safe import counted, one_line, redacted
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.safe import counted, one_line, redacted
 
 if TYPE_CHECKING:
+    from rulecrawler.core.page import Page
     from rulecrawler.extract.trial import Trial
-    from rulecrawler.page import Page
-    from rulecrawler.rule import Rule
+    from rulecrawler.rules.rule import Rule
 
 app = typer.Typer()
 
@@ -30,12 +30,12 @@ def test(
     rulecrawler test 12
     rulecrawler test 12 --file saved.html
     """
-    from rulecrawler.environment import default_zone
-    from rulecrawler.items import Result
-    from rulecrawler.rule import Rule
-    from rulecrawler.state import RuleState
+    from rulecrawler.core.environment import default_zone
+    from rulecrawler.rules.rule import Rule
     from rulecrawler.store import edits, rules, runs
     from rulecrawler.store.migrate import open_database
+    from rulecrawler.tracking.result import Result
+    from rulecrawler.tracking.state import RuleState
 
     now = dt.datetime.now(dt.UTC)
     with open_database() as database:
@@ -57,9 +57,9 @@ def test(
 
 
 def _try(rule: "Rule", file: Path | None, now: dt.datetime) -> tuple["Page | None", "Trial"]:
+    from rulecrawler.core.page import Page
+    from rulecrawler.core.sandbox import bounded
     from rulecrawler.extract.trial import Trial, try_rule
-    from rulecrawler.page import Page
-    from rulecrawler.sandbox import bounded
 
     if rule.problem:
         return None, Trial(failure=rule.problem)

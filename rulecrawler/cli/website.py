@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 import typer
 
 from rulecrawler.cli.output import Json, cell, print_json, say
-from rulecrawler.errors import RulecrawlerError
+from rulecrawler.core.errors import RulecrawlerError
 
 if TYPE_CHECKING:
-    from rulecrawler.query import Query
+    from rulecrawler.search.query import Query
     from rulecrawler.store.entries import Entry
 
 app = typer.Typer()
@@ -61,8 +61,8 @@ def search(
     rulecrawler search exam dates
     rulecrawler search '"opening hours"' --app 'Example Town' --json
     """
-    from rulecrawler.export import record
-    from rulecrawler.query import Query
+    from rulecrawler.actions.exporting import record
+    from rulecrawler.search.query import Query
 
     query, found = Query(" ".join(words)), []
     with _entries(site, area, query, chunk=min(limit + 1, 500)) as entries:
@@ -97,8 +97,8 @@ def export(
     rulecrawler export -o items.csv
     rulecrawler export --format jsonl --app 'Example Town' --since 2024-03-01 -q library
     """
-    from rulecrawler.export import WRITERS, record
-    from rulecrawler.query import Query
+    from rulecrawler.actions.exporting import WRITERS, record
+    from rulecrawler.search.query import Query
 
     if since and until and since > until:
         raise typer.BadParameter("--since is later than --until")
@@ -112,8 +112,8 @@ def export(
 def _entries(site: str, area: str, query: "Query | None", **options: Any) -> Iterator[Iterator["Entry"]]:
     from rulecrawler.store.browsing import Scope
     from rulecrawler.store.entries import entries, snapshot
-    from rulecrawler.store.finding import unindexed
     from rulecrawler.store.migrate import open_database
+    from rulecrawler.store.searching import unindexed
     from rulecrawler.store.sections import check_section
 
     with open_database() as database, snapshot(database) as session:

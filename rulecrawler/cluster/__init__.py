@@ -1,4 +1,3 @@
 """Many machines: workers that take shards of hosts from a Procrastinate queue in the same Postgres."""
 
-DEAD_AFTER = 15  # seconds without a heartbeat
 GRACE = 10  # seconds that a crawl gets to store what has finished, once it is told to stop

@@ -21,10 +21,11 @@ from procrastinate.exceptions import ConnectorException, UniqueViolation
 from procrastinate.jobs import Status
 from procrastinate.schema import SchemaManager
 
-from rulecrawler.cluster import DEAD_AFTER, GRACE, tethered
-from rulecrawler.safe import counted
+from rulecrawler.cluster import GRACE, tethered
+from rulecrawler.core.safe import counted
 from rulecrawler.store import queue
 from rulecrawler.store.database import Database
+from rulecrawler.store.queue import DEAD_AFTER
 
 _HEARTBEAT = 3  # seconds
 _RESCUE_CRON = "* * * * * */5"

@@ -14,9 +14,9 @@ from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
+from rulecrawler.core.safe import one_line
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
-from rulecrawler.safe import one_line
 
 _NUMBERS = dict.fromkeys(["DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT"], float) | dict.fromkeys(
     ["CONCURRENT_REQUESTS", "DOWNLOAD_MAXSIZE", "REDIRECT_MAX_TIMES", "METAREFRESH_MAXDELAY"], int

@@ -7,18 +7,18 @@ import time
 from collections import Counter, defaultdict
 from itertools import chain, zip_longest
 
-from rulecrawler.crawl.article_download import TextDownloader, in_own_encoding
+from rulecrawler.core.errors import RunFailure, Status, our_fault
+from rulecrawler.core.safe import counted, one_line
+from rulecrawler.core.sandbox import in_child_async
+from rulecrawler.core.urls import host_of, join
 from rulecrawler.crawl.report import Report
-from rulecrawler.errors import RunFailure, Status, our_fault
 from rulecrawler.extract.article import Article, read_article
-from rulecrawler.extract.links import host_of, join
 from rulecrawler.fetch.failures import NotTried, PutOff
 from rulecrawler.fetch.fetcher import Fetcher, Visit
-from rulecrawler.rule import Rule
-from rulecrawler.safe import counted, one_line
-from rulecrawler.sandbox import in_child_async
+from rulecrawler.fetch.text_download import TextDownloader, in_own_encoding
+from rulecrawler.rules.rule import Rule
 from rulecrawler.store import articles, runs
-from rulecrawler.store.articles import Reading, Wanted
+from rulecrawler.store.articles import ArticleAttempt, Wanted
 from rulecrawler.store.database import Database, DataError
 
 logger = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ class _ArticleJob:
         self._fetcher, self._database, self._downloader = fetcher, database, TextDownloader(fetcher)
         self._turns = asyncio.Semaphore(fetcher.crawler.settings.getint("CONCURRENT_REQUESTS") or 100)
         self._deadline = time.monotonic() + MOST_SECONDS
-        self._unstored: list[Reading] = []
+        self._unstored: list[ArticleAttempt] = []
         self._storing = asyncio.Lock()
         self._failures: dict[Rule, list[str]] = defaultdict(list)
         self._missed_selector = Counter[Rule]()
@@ -87,7 +87,7 @@ class _ArticleJob:
                     return
                 outcome = await self._read(visit, wanted)
                 if not isinstance(outcome, NotTried | PutOff):  # it was never asked for, so that is no try
-                    await self._store(Reading(wanted, outcome, dt.datetime.now(dt.UTC)))
+                    await self._store(ArticleAttempt(wanted, outcome, dt.datetime.now(dt.UTC)))
                     self._count(visit.rule, wanted, outcome)
 
     async def _read(self, visit: Visit, wanted: Wanted) -> Article | RunFailure:
@@ -105,7 +105,7 @@ class _ArticleJob:
             logger.warning("the article of item %d failed unexpectedly", wanted.item_id, exc_info=True)
             return our_fault(error)
 
-    async def _store(self, reading: Reading) -> None:
+    async def _store(self, reading: ArticleAttempt) -> None:
         """Whoever comes to write takes along all that has piled up."""
         self._unstored.append(reading)
         async with self._storing:
@@ -113,7 +113,7 @@ class _ArticleJob:
             if batch:
                 await asyncio.to_thread(self._commit, batch)
 
-    def _commit(self, batch: list[Reading]) -> None:
+    def _commit(self, batch: list[ArticleAttempt]) -> None:
         try:
             with self._database.writing() as session:
                 articles.store_readings(session, batch)

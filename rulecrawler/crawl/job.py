@@ -8,20 +8,21 @@ from contextlib import ExitStack, contextmanager
 
 from scrapy.crawler import Crawler
 
-from rulecrawler import environment
+from rulecrawler.core import environment
+from rulecrawler.core.errors import RulecrawlerError, our_fault
+from rulecrawler.core.safe import one_line
 from rulecrawler.crawl.lanes import Lanes
 from rulecrawler.crawl.plan import plan
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
 from rulecrawler.crawl.writer import Committed, Writer
-from rulecrawler.errors import RulecrawlerError, our_fault
 from rulecrawler.fetch.fetcher import Fetcher
-from rulecrawler.items import Result, Results
-from rulecrawler.rule import Rule
-from rulecrawler.safe import one_line
+from rulecrawler.items import Results
+from rulecrawler.rules.rule import Rule
 from rulecrawler.store import outbox, runs, verdicts
 from rulecrawler.store.locks import Locks
 from rulecrawler.store.migrate import open_database
+from rulecrawler.tracking.result import Result
 
 logger = logging.getLogger(__name__)
 
@@ -144,7 +145,7 @@ class Job:
             has_announcements = bool(outbox.with_announcements(session))
         self._locks.close()
         if has_announcements:
-            from rulecrawler.notify import send_waiting
+            from rulecrawler.notify.sending import send_waiting
 
             self.report.afterword += [delivery.summary for delivery in send_waiting(self._database)]
 

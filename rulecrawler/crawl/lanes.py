@@ -9,7 +9,7 @@ from rulecrawler.crawl.reading import read_rule
 from rulecrawler.crawl.report import Report
 from rulecrawler.fetch.failures import NotTried, Unreachable
 from rulecrawler.fetch.fetcher import Fetcher
-from rulecrawler.items import Result
+from rulecrawler.tracking.result import Result
 
 _HOSTS_TO_PROVE_OFFLINE = 5
 _HOSTS_PER_TURN = 5  # most of them are waiting out DOWNLOAD_DELAY at any moment

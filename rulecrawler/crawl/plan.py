@@ -5,16 +5,16 @@ import datetime as dt
 from collections import defaultdict
 from typing import NamedTuple
 
+from rulecrawler.core.environment import default_zone
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.safe import one_line
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
-from rulecrawler.environment import default_zone
-from rulecrawler.errors import RulecrawlerError
-from rulecrawler.rule import Rule, host_of_rule
-from rulecrawler.safe import one_line
-from rulecrawler.state import RuleState
+from rulecrawler.rules.rule import Rule, host_of_rule
 from rulecrawler.store import items, rules, runs
 from rulecrawler.store.database import Session
 from rulecrawler.store.locks import Locks, bucket_of
+from rulecrawler.tracking.state import RuleState
 
 
 class Due(NamedTuple):

@@ -5,18 +5,19 @@ import logging
 import re
 from collections.abc import Iterable
 
-from rulecrawler.errors import RunFailure, Status, our_fault
+from rulecrawler.core.errors import RunFailure, Status, our_fault
+from rulecrawler.core.identity import digest
+from rulecrawler.core.item import Item
+from rulecrawler.core.page import Page
+from rulecrawler.core.safe import one_line
+from rulecrawler.core.sandbox import bounded_async
 from rulecrawler.extract import Extraction, extract, why_empty
-from rulecrawler.extract.identity import digest
 from rulecrawler.fetch.failures import HttpError, PutOff, Unreachable
 from rulecrawler.fetch.fetcher import Ask, Fetcher, Visit
-from rulecrawler.health import Shape
-from rulecrawler.items import Item, Result
-from rulecrawler.page import Page
-from rulecrawler.rule import Rule
-from rulecrawler.safe import one_line
-from rulecrawler.sandbox import bounded_async
-from rulecrawler.state import RuleState, Shortcuts
+from rulecrawler.rules.rule import Rule
+from rulecrawler.tracking.health import Shape
+from rulecrawler.tracking.result import Result
+from rulecrawler.tracking.state import RuleState, Shortcuts
 
 logger = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from rulecrawler.errors import GOOD, Status
-from rulecrawler.items import Result
-from rulecrawler.safe import counted
+from rulecrawler.core.errors import GOOD, Status
+from rulecrawler.core.safe import counted
+from rulecrawler.tracking.result import Result
 
 
 @dataclass

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rulecrawler.safe import one_line
+from rulecrawler.core.safe import one_line
 from rulecrawler.store.locks import BUCKETS
 
 

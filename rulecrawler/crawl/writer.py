@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from rulecrawler.errors import RulecrawlerError, Status, our_fault
-from rulecrawler.items import Result
-from rulecrawler.safe import one_line
+from rulecrawler.core.errors import RulecrawlerError, Status, our_fault
+from rulecrawler.core.safe import one_line
 from rulecrawler.store import runs
 from rulecrawler.store.database import DatabaseError, DataError, Session
 from rulecrawler.store.items import Stored
 from rulecrawler.store.locks import Locks, bucket_of
+from rulecrawler.tracking.result import Result
 
 logger = logging.getLogger(__name__)
 

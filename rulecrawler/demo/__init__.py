@@ -10,9 +10,9 @@ from http.server import ThreadingHTTPServer
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from rulecrawler.bundled import bundled
+from rulecrawler.core.bundled import bundled
+from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.demo.boards import Boards
-from rulecrawler.errors import RulecrawlerError
 from rulecrawler.store.database import Database
 from rulecrawler.store.items import items_by_section
 from rulecrawler.store.migrate import open_database

@@ -2,23 +2,22 @@
 
 import datetime as dt
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from rulecrawler import limits
-from rulecrawler.errors import RunFailure, Status
-from rulecrawler.extract.budget import Budget
-from rulecrawler.extract.dates import read_dates
+from rulecrawler.core import limits
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.identity import digest
+from rulecrawler.core.item import Item
+from rulecrawler.core.page import Page
+from rulecrawler.core.safe import counted, one_line
+from rulecrawler.dates.reading import read_dates
 from rulecrawler.extract.fields import link_of, read_date_texts, read_link, read_title
-from rulecrawler.extract.identity import digest, identity
+from rulecrawler.extract.identity import identity
 from rulecrawler.extract.links import Resolver, base_of
 from rulecrawler.extract.rows import Row, find_rows, select_in_document
 from rulecrawler.extract.trees import is_xml
-from rulecrawler.items import Item
-from rulecrawler.page import Page
-from rulecrawler.safe import counted, one_line
-
-if TYPE_CHECKING:
-    from rulecrawler.rule import Rule
+from rulecrawler.rules.rule import Rule
 
 
 class Dropped(NamedTuple):
@@ -45,7 +44,7 @@ class Extraction:
         return not self.items and not self.filtered
 
 
-def extract(rule: "Rule", page: Page, now: dt.datetime, budget: Budget | None = None, known: str = "") -> Extraction:
+def extract(rule: Rule, page: Page, now: dt.datetime, budget: Budget | None = None, known: str = "") -> Extraction:
     """Raises RunFailure. Finding no rows is not a failure here: the caller knows whether that is normal."""
     budget, now = budget or Budget(), now.astimezone(rule.timezone)
     area = Row(cut_area(rule, page), budget, is_xml(page.text))
@@ -71,7 +70,7 @@ def extract(rule: "Rule", page: Page, now: dt.datetime, budget: Budget | None = 
     return result
 
 
-def cut_area(rule: "Rule", page: Page) -> str:
+def cut_area(rule: Rule, page: Page) -> str:
     text = page.text
     if rule.area_begin:
         text = text[_find_marker("area_begin", rule.area_begin, text, "in the page", page)[1] :]
@@ -90,7 +89,7 @@ def _find_marker(column: str, marker: str, text: str, where: str, page: Page) ->
     raise RunFailure(Status.AREA_NOT_FOUND, f"{column} '{one_line(marker, 120)}' is not {where} ({page.summary})")
 
 
-def why_empty(rule: "Rule", page: Page, result: Extraction) -> RunFailure:
+def why_empty(rule: Rule, page: Page, result: Extraction) -> RunFailure:
     if result.rows_found:
         rows = counted(result.rows_found, "row")
         message = f"{rows} matched, but none has both a title and a link; the first has {result.skipped[0].reason}"
@@ -108,7 +107,7 @@ class _Read(NamedTuple):
     source: str
 
 
-def _read_rows(rule: "Rule", rows: list[Row], links: Resolver, now: dt.datetime, result: Extraction) -> list[_Read]:
+def _read_rows(rule: Rule, rows: list[Row], links: Resolver, now: dt.datetime, result: Extraction) -> list[_Read]:
     kept, date_texts = [], []
     for number, row in enumerate(rows, 1):
         row.budget.left("reading the rows")
@@ -138,7 +137,7 @@ def _why_skipped(title: str, link: str, url: str | None) -> str:
     return f"no http(s) link: '{one_line(link, 80)}'"
 
 
-def _sort_out(rule: "Rule", rows: list[_Read], page: Page, budget: Budget, result: Extraction) -> None:
+def _sort_out(rule: Rule, rows: list[_Read], page: Page, budget: Budget, result: Extraction) -> None:
     first: dict[str, _Read] = {}
     for row in rows:
         item = Item(row.title, row.url, row.date, identity(rule, row.title, row.url, row.date, page.url))
@@ -156,7 +155,7 @@ def _sort_out(rule: "Rule", rows: list[_Read], page: Page, budget: Budget, resul
         )
 
 
-def _is_wanted(rule: "Rule", item: Item, budget: Budget) -> bool:
+def _is_wanted(rule: Rule, item: Item, budget: Budget) -> bool:
     include, exclude = rule.include_regex, rule.exclude_regex
     if include and not (include.found_in(item.title, budget) or include.found_in(item.url, budget)):
         return False

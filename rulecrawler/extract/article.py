@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from rulecrawler import limits
+from rulecrawler.core import limits
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.page import Page
+from rulecrawler.core.urls import host_of, join
+from rulecrawler.expressions.patterns import compile_pattern
+from rulecrawler.expressions.selectors import Selector, compile_selector
 from rulecrawler.extract.article_facts import full_title, page_title, stated_date
 from rulecrawler.extract.article_links import NO_HOST, FileResolver, Link, links_in, without_repeats
 from rulecrawler.extract.article_text import main_content, plain_lines, visible_lines
-from rulecrawler.extract.budget import Budget
-from rulecrawler.extract.links import Resolver, host_of, join
-from rulecrawler.extract.patterns import compile_pattern
+from rulecrawler.extract.links import Resolver
 from rulecrawler.extract.rows import JsonRow, Row
-from rulecrawler.extract.selectors import Selector, compile_selector
 from rulecrawler.extract.trees import LIGHT_MARKUP, Element, is_xml, mirror, parse_html, parse_xml
-from rulecrawler.page import Page
 
 TEXT_LENGTH = 1_000_000  # characters; the rest is left out
 MOST_LINKS = 5_000
@@ -130,7 +131,7 @@ def read_article(
     return Document(page, budget).article(now, selector, listed_title)
 
 
-class Survey(NamedTuple):
+class Overview(NamedTuple):
     title: str
     text: str
     links: list[Link]
@@ -146,7 +147,7 @@ def survey(
     same_host: bool = False,
     *,
     budget: Budget,
-) -> Survey:
+) -> Overview:
     """For a look at a page: the text that an article would have, but every link. A selector narrows both.
 
     The page of a file has an empty `url`.
@@ -165,4 +166,4 @@ def survey(
     if same_host:
         home = page.url or document.base or NO_HOST
         links = [link for link in links if host_of(join(home, link.url) or home) == host_of(home)]
-    return Survey(article.title, article.text, links, article.content_hash, nodes)
+    return Overview(article.title, article.text, links, article.content_hash, nodes)

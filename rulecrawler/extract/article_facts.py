@@ -4,9 +4,9 @@ import datetime as dt
 import re
 from collections.abc import Iterable, Iterator
 
-from rulecrawler import limits
-from rulecrawler.extract.dates import read_dates
-from rulecrawler.extract.text import clean, completes
+from rulecrawler.core import limits
+from rulecrawler.core.text import clean, completes
+from rulecrawler.dates.reading import read_dates
 from rulecrawler.extract.trees import Element, text_of
 
 _TITLE_NAMES = frozenset({"og:title", "articletitle", "dc.title", "dcterms.title", "twitter:title", "headline"})

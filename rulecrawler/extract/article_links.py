@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin
 
-from rulecrawler import limits
+from rulecrawler.core import limits
+from rulecrawler.core.text import clean
 from rulecrawler.extract.links import Resolver
-from rulecrawler.extract.text import clean
 from rulecrawler.extract.trees import Element, text_of
 
 NO_HOST = "http://file.invalid/"  # stands in for the address of a file, and is never shown

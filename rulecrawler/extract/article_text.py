@@ -9,7 +9,7 @@ from typing import Any
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
-from rulecrawler.extract.text import BLOCKS, NOT_TEXT, clean
+from rulecrawler.core.text import BLOCKS, NOT_TEXT, clean
 from rulecrawler.extract.trees import Element
 
 _CELLS = frozenset({"td", "th"})

@@ -1,15 +1,14 @@
 """The title, the link and the date's text of one row."""
 
 import re
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from lxml import etree
 
-from rulecrawler.extract.patterns import Pattern
+from rulecrawler.core.text import clean, completes, decode_attribute, text_of_html
+from rulecrawler.expressions.field import Field
+from rulecrawler.expressions.selectors import scalar_text
 from rulecrawler.extract.rows import Row
-from rulecrawler.extract.selectors import Selector, scalar_text
-from rulecrawler.extract.text import clean, completes, decode_attribute, text_of_html
 from rulecrawler.extract.trees import Element, text_of
 
 _TAG_LEFTOVER = re.compile(r"""(?:[^<>=]++|=\s*+(?:"[^"<]*+"|'[^'<]*+')?)*+>""")
@@ -19,18 +18,6 @@ _LINK_ATTRIBUTES = [
     re.compile(rf"""\b{name}\s*=\s*(?:\\?(["'])(.*?)(?:\\?\1|\Z)|([^\s>]*))""", re.I | re.S) for name in ("href", "src")
 ]
 _QUOTED = re.compile(r"""\\?(["'])(.*?)\\?\1""", re.S)
-
-
-@dataclass(frozen=True)
-class Field:
-    """How a rule reads one field."""
-
-    selector: Selector | None = None
-    pattern: Pattern | None = None
-    whole_match: bool = False
-
-    def __bool__(self) -> bool:
-        return bool(self.selector or self.pattern)
 
 
 class _Found(NamedTuple):

@@ -5,15 +5,15 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, NamedTuple
 
-from rulecrawler.errors import RunFailure
-from rulecrawler.extract.budget import Budget
-from rulecrawler.extract.links import join
-from rulecrawler.extract.patterns import Pattern
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.page import Page
+from rulecrawler.core.text import text_of_html
+from rulecrawler.core.urls import join
+from rulecrawler.expressions.patterns import Pattern
+from rulecrawler.expressions.selectors import Selector
 from rulecrawler.extract.rows import Row, select_in_document
-from rulecrawler.extract.selectors import Selector
-from rulecrawler.extract.text import text_of_html
 from rulecrawler.extract.trees import parse_html
-from rulecrawler.page import Page
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode

@@ -3,34 +3,16 @@
 import codecs
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
-from ada_url import URL, join_url
-
-from rulecrawler.extract.budget import Budget
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.urls import join
 from rulecrawler.extract.trees import parse_html
 
 _ABSOLUTE = re.compile(r"(?i)(?:https?|javascript|mailto|tel|sms|ftp|file|data|about):|(?:[a-z][a-z0-9+.-]*:)?//")
 _BASE_TAG = re.compile(r"<[bB][aA][sS][eE]\s")
 _HOST_ONLY = re.compile(r"(?i)(?:https?:)?//[^/?#]+")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
-_UNSENDABLE = re.compile("[\x00\ud800-\udfff]")
 _PADDING = "".join(map(chr, range(33))) + "\xa0\u3000"
-
-
-def join(base: str, link: str) -> str | None:
-    """The absolute URL, if there is one and it is http(s)."""
-    try:
-        url = join_url(base, link if link.isprintable() else _UNSENDABLE.sub("", link))
-    except ValueError:
-        return None
-    return url if url.startswith(("http://", "https://")) else None
-
-
-@lru_cache(maxsize=1024)
-def host_of(url: str) -> str:
-    """The host name with no port: the unit of manners, locks and trust."""
-    return URL(url).hostname
 
 
 def base_of(page_url: str, source: str, budget: Budget) -> str:

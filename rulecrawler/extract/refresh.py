@@ -2,9 +2,9 @@
 
 from w3lib.html import get_meta_refresh
 
-from rulecrawler.errors import RunFailure
-from rulecrawler.extract.links import join
-from rulecrawler.page import Page
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.page import Page
+from rulecrawler.core.urls import join
 
 
 def refresh_target(page: Page, seconds: float) -> str | None:

@@ -3,19 +3,17 @@
 import json
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from rulecrawler import limits
-from rulecrawler.errors import RunFailure, Status
-from rulecrawler.extract.budget import Budget
-from rulecrawler.extract.selectors import Selector, scalar_text
+from rulecrawler.core import limits
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.expressions.selectors import Selector, scalar_text
 from rulecrawler.extract.trees import Element, is_xml, mirror, parse_html, parse_json, parse_xml, text_of
-
-if TYPE_CHECKING:
-    from rulecrawler.rule import Rule
+from rulecrawler.rules.rule import Rule
 
 _LIGHT_ROW = 10_000  # characters
 
@@ -133,7 +131,7 @@ def _outermost(document: LexborHTMLParser, source: str) -> LexborNode:
     return node
 
 
-def find_rows(rule: "Rule", area: Row) -> list[Row]:
+def find_rows(rule: Rule, area: Row) -> list[Row]:
     rows = list(_selected(rule, rule.item_selector, area)) if rule.item_selector else [area]
     if rule.item_regex:
         pieces = ((source, row) for row in rows for source in rule.item_regex.split(row.source, area.budget))
@@ -149,7 +147,7 @@ def select_in_document(selector: Selector, document: Row) -> list[Any]:
     return [row.tree if isinstance(row, NodeRow | ElementRow) else row.source for row in _in_html(selector, document)]
 
 
-def _selected(rule: "Rule", selector: Selector, area: Row) -> Iterator[Row]:
+def _selected(rule: Rule, selector: Selector, area: Row) -> Iterator[Row]:
     if selector.kind == "json":
         try:
             values = selector.in_json(parse_json(area.source))

@@ -10,11 +10,11 @@ from lxml import etree
 from lxml.html.defs import tags as known_html_tags
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from rulecrawler import limits
-from rulecrawler.errors import RunFailure, Status
-from rulecrawler.extract.budget import Budget
-from rulecrawler.extract.text import BLOCKS, NOT_TEXT, clean
-from rulecrawler.safe import printable
+from rulecrawler.core import limits
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.safe import printable
+from rulecrawler.core.text import BLOCKS, NOT_TEXT, clean
 
 Element = Any  # lxml ships no types
 

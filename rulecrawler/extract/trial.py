@@ -3,19 +3,16 @@
 import datetime as dt
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from rulecrawler.errors import RunFailure, Status
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.page import Page
+from rulecrawler.expressions.field import Field
 from rulecrawler.extract import Extraction, cut_area, extract, hints, why_empty
-from rulecrawler.extract.budget import Budget
-from rulecrawler.extract.fields import Field
 from rulecrawler.extract.hints import Hints
 from rulecrawler.extract.rows import Row, find_rows, select_in_document
 from rulecrawler.extract.trees import is_xml
-from rulecrawler.page import Page
-
-if TYPE_CHECKING:
-    from rulecrawler.rule import Rule
+from rulecrawler.rules.rule import Rule
 
 
 @dataclass
@@ -28,7 +25,7 @@ class Trial:
     nearest: str | None = None
 
 
-def try_rule(rule: "Rule", page: Page, now: dt.datetime, budget: Budget) -> Trial:
+def try_rule(rule: Rule, page: Page, now: dt.datetime, budget: Budget) -> Trial:
     trial = Trial()
     try:
         trial.area = cut_area(rule, page)
@@ -43,7 +40,7 @@ def try_rule(rule: "Rule", page: Page, now: dt.datetime, budget: Budget) -> Tria
     return trial
 
 
-def _explain(rule: "Rule", page: Page, trial: Trial, budget: Budget) -> Hints:
+def _explain(rule: Rule, page: Page, trial: Trial, budget: Budget) -> Hints:
     if trial.area is None:
         specific = _about_markers(rule, page.text)
     else:
@@ -63,7 +60,7 @@ def _explain(rule: "Rule", page: Page, trial: Trial, budget: Budget) -> Hints:
     return Hints(specific.hints + general, specific.nearest)
 
 
-def _about_markers(rule: "Rule", text: str) -> Hints:
+def _about_markers(rule: Rule, text: str) -> Hints:
     begin, end = rule.area_begin or "", rule.area_end or ""
     if begin not in text:
         return hints.about_marker(begin, text)
@@ -73,7 +70,7 @@ def _about_markers(rule: "Rule", text: str) -> Hints:
     return hints.about_marker(end, rest)
 
 
-def _about_fields(rule: "Rule", row: Row, found: Extraction) -> Hints:
+def _about_fields(rule: Rule, row: Row, found: Extraction) -> Hints:
     """For a field that is missing from every row, judged on the first."""
     if rule.remove_regex:
         row = row.rewritten(rule.remove_regex.remove(row.source, row.budget))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
-from rulecrawler.errors import RunFailure, Status
+from rulecrawler.core.errors import RunFailure, Status
 
 Networks = Sequence[IPv4Network | IPv6Network]
 

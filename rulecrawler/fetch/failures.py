@@ -9,9 +9,9 @@ from scrapy import exceptions
 from scrapy.settings import BaseSettings
 from twisted.internet.error import ConnectError
 
-from rulecrawler.errors import RunFailure, Status
-from rulecrawler.page import Page
-from rulecrawler.safe import one_line
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.page import Page
+from rulecrawler.core.safe import one_line
 
 
 class HttpError(RunFailure):

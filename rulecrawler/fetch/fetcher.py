@@ -17,15 +17,15 @@ from scrapy.http.cookies import CookieJar
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from rulecrawler import limits
-from rulecrawler.errors import RunFailure, Status
-from rulecrawler.extract.links import host_of, join
+from rulecrawler.core import limits
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.page import Page
+from rulecrawler.core.safe import one_line
+from rulecrawler.core.urls import host_of, join
 from rulecrawler.extract.refresh import refresh_target
 from rulecrawler.fetch.failures import BrokenOff, HttpError, NotTried, PutOff, Unreachable, explain
 from rulecrawler.fetch.hosts import Host, retry_after
-from rulecrawler.page import Page
-from rulecrawler.rule import Rule
-from rulecrawler.safe import one_line
+from rulecrawler.rules.rule import Rule
 
 _FAILURES_TO_GIVE_UP = 3
 _REDIRECTS = (301, 302, 303, 307, 308)

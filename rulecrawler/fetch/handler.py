@@ -22,7 +22,7 @@ from twisted.internet.endpoints import HostnameEndpoint, wrapClientTLS
 from twisted.internet.error import ConnectError, DNSLookupError
 from twisted.web.client import HTTPConnectionPool
 
-from rulecrawler.environment import allowed_networks
+from rulecrawler.core.environment import allowed_networks
 from rulecrawler.fetch.addresses import check_by_name, is_permitted, refusal
 
 _IDLE_CONNECTIONS = 600  # per pool: one for each host that is being read

@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-from rulecrawler import limits
-from rulecrawler.errors import Status
+from rulecrawler.core import limits
+from rulecrawler.core.errors import Status
 from rulecrawler.fetch.failures import PutOff
 
 _LONGEST_PUT_OFF = 86_400

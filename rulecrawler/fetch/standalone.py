@@ -9,11 +9,11 @@ from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
-from rulecrawler.environment import allowed_networks
-from rulecrawler.errors import RulecrawlerError, RunFailure
+from rulecrawler.core.environment import allowed_networks
+from rulecrawler.core.errors import RulecrawlerError, RunFailure
+from rulecrawler.core.page import Page
 from rulecrawler.fetch.fetcher import Ask, Fetcher, Visit
-from rulecrawler.page import Page
-from rulecrawler.rule import Rule
+from rulecrawler.rules.rule import Rule
 
 T = TypeVar("T")
 

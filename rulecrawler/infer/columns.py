@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from rulecrawler.extract.text import clean, completes
+from rulecrawler.core.text import clean, completes
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.outline import LINK_ATTRIBUTES, UNSEEN, Outline
 from rulecrawler.infer.steps import BARE, PATH, POSITION, Steps, as_xpath, steps

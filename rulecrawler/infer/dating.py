@@ -9,9 +9,9 @@ from itertools import pairwise, product
 from math import prod
 from statistics import median
 
-from rulecrawler.extract.date_forms import Unordered, find_date
-from rulecrawler.extract.date_words import month_number
-from rulecrawler.extract.dates import DateFormat, read_dates
+from rulecrawler.dates.forms import Unordered, find_date
+from rulecrawler.dates.reading import DateFormat, read_dates
+from rulecrawler.dates.words import month_number
 from rulecrawler.infer.steps import as_xpath
 from rulecrawler.infer.table import Column, Table
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from rulecrawler.errors import RunFailure
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.item import Item
+from rulecrawler.core.page import Page
+from rulecrawler.core.text import clean
 from rulecrawler.extract import hints
-from rulecrawler.extract.budget import Budget
 from rulecrawler.extract.rows import Row
-from rulecrawler.extract.text import clean
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.listing import Listing, read_table
 from rulecrawler.infer.naming import names
@@ -17,8 +19,6 @@ from rulecrawler.infer.paging import next_page_member, next_page_selector
 from rulecrawler.infer.survey import Survey
 from rulecrawler.infer.table import Column, Table
 from rulecrawler.infer.writing import expressions, tried
-from rulecrawler.items import Item
-from rulecrawler.page import Page
 
 GROUPS_STUDIED = 30
 DRAFTS = 5

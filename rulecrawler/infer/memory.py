@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from rulecrawler.extract.identity import link_identity
-from rulecrawler.extract.text import completes
-from rulecrawler.items import Item
+from rulecrawler.core.identity import link_identity
+from rulecrawler.core.item import Item
+from rulecrawler.core.text import completes
 
 
 class Evidence(NamedTuple):

@@ -2,8 +2,8 @@
 
 import re
 
-from rulecrawler.extract.links import host_of
-from rulecrawler.extract.text import clean
+from rulecrawler.core.text import clean
+from rulecrawler.core.urls import host_of
 from rulecrawler.extract.trees import text_of
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.steps import HEADINGS

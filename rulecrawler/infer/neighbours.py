@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 
 from lxml import etree
 
-from rulecrawler.extract.text import clean
+from rulecrawler.core.text import clean
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.outline import Outline
 from rulecrawler.infer.steps import HEADINGS, PATH, Steps, classes, name_cost, xpath_step

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from rulecrawler.extract.budget import Budget
-from rulecrawler.extract.text import NOT_TEXT
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.text import NOT_TEXT
 from rulecrawler.extract.trees import Element, mirror, parse_html, text_of
 
 LINK_ATTRIBUTES = ("href", "data-href", "data-url", "data-link", "onclick")

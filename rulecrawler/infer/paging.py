@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from rulecrawler.extract.links import host_of
-from rulecrawler.extract.selectors import compile_selector
-from rulecrawler.extract.text import clean
+from rulecrawler.core.text import clean
+from rulecrawler.core.urls import host_of
+from rulecrawler.expressions.selectors import compile_selector
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.steps import classes, xpath_step

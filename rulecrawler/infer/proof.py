@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from rulecrawler.core.safe import counted, one_line
 from rulecrawler.extract.trees import text_of
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.memory import Evidence
 from rulecrawler.infer.survey import Survey
-from rulecrawler.safe import counted, one_line
 
 LEAST_KNOWN = 2
 

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from rulecrawler.extract.fields import Field, read_date_texts, read_link, read_title
-from rulecrawler.extract.patterns import compile_pattern
+from rulecrawler.core.item import Item
+from rulecrawler.expressions.field import Field
+from rulecrawler.expressions.patterns import compile_pattern
+from rulecrawler.extract.fields import read_date_texts, read_link, read_title
 from rulecrawler.extract.rows import Row
 from rulecrawler.infer.addresses import choose_link
 from rulecrawler.infer.dating import Dating, datings
@@ -17,8 +19,7 @@ from rulecrawler.infer.steps import PATH
 from rulecrawler.infer.survey import Survey
 from rulecrawler.infer.table import Column, Table
 from rulecrawler.infer.titles import choose_title
-from rulecrawler.items import Item
-from rulecrawler.rule import Rule
+from rulecrawler.rules.rule import Rule
 
 _Reader = Callable[[Field, Row], str]
 _WITHOUT_BRACKETS = ".+"  # a whole match loses its [...] parts

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from rulecrawler.extract.selectors import scalar_text
-from rulecrawler.extract.text import clean, text_of_html
+from rulecrawler.core.text import clean, text_of_html
+from rulecrawler.expressions.selectors import scalar_text
 from rulecrawler.extract.trees import Element, parse_json
 from rulecrawler.infer.table import Column, Table, sample
 

@@ -7,9 +7,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.item import Item
+from rulecrawler.core.page import Page
+from rulecrawler.core.text import clean
 from rulecrawler.extract import Extraction
-from rulecrawler.extract.budget import Budget
-from rulecrawler.extract.text import clean
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer import proof
 from rulecrawler.infer.drafting import GROUPS_STUDIED, is_a_list, ranked, why_no_list
@@ -19,9 +21,7 @@ from rulecrawler.infer.paging import next_page_selector
 from rulecrawler.infer.recall import recall
 from rulecrawler.infer.survey import Survey
 from rulecrawler.infer.writing import expressions, tried
-from rulecrawler.items import Item
-from rulecrawler.page import Page
-from rulecrawler.rule import DEFAULTS, Rule
+from rulecrawler.rules.rule import DEFAULTS, Rule
 
 # What a repair replaces. Names, filters, identity and the request stay as they are.
 READING = """area_begin area_end item_regex item_selector remove_regex title_regex title_selector url_regex url_selector

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
-from rulecrawler import limits
-from rulecrawler.extract.budget import Budget
+from rulecrawler.core import limits
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.page import Page
 from rulecrawler.extract.links import Resolver, base_of
 from rulecrawler.extract.trees import Element, is_xml, parse_xml
 from rulecrawler.infer import records
@@ -16,7 +17,6 @@ from rulecrawler.infer.neighbours import neighbouring_columns
 from rulecrawler.infer.outline import Outline
 from rulecrawler.infer.places import Places
 from rulecrawler.infer.table import Column, Table, sample
-from rulecrawler.page import Page
 
 _WRAPPED_ROW = r"(?<=<!\[CDATA\[)\s*<(?:li|tr|div|dd|dl|p|a|table)\b.*?(?=\]\]>)"
 

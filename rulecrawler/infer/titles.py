@@ -8,7 +8,7 @@ from math import prod
 from posixpath import commonprefix
 from statistics import fmean
 
-from rulecrawler.extract.text import BLOCKS
+from rulecrawler.core.text import BLOCKS
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.outline import Outline
 from rulecrawler.infer.steps import HEADINGS

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rulecrawler.errors import RunFailure, Status
+from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.extract import Extraction, extract
 from rulecrawler.extract.fields import read_link, read_title
 from rulecrawler.extract.rows import ElementRow
@@ -11,7 +11,7 @@ from rulecrawler.extract.trees import Element
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.row_selector import row_selector
 from rulecrawler.infer.survey import Survey
-from rulecrawler.rule import Rule
+from rulecrawler.rules.rule import Rule
 
 
 def expressions(listing: Listing) -> dict[str, str]:

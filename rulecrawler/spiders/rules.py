@@ -8,10 +8,10 @@ from typing import Any, Self
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
+from rulecrawler.core.safe import printable, redacted
 from rulecrawler.crawl.job import Job
 from rulecrawler.crawl.selection import Selection
 from rulecrawler.items import Results
-from rulecrawler.safe import printable, redacted
 
 
 class RulesSpider(Spider):

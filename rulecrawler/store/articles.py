@@ -5,10 +5,10 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from rulecrawler.errors import RunFailure, Status
-from rulecrawler.safe import one_line
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.safe import one_line
 from rulecrawler.store.database import Session, packed, stamp
-from rulecrawler.store.search import index_pending
+from rulecrawler.store.indexing import index_pending
 
 if TYPE_CHECKING:
     from rulecrawler.extract.article import Article
@@ -27,7 +27,7 @@ class Wanted(NamedTuple):
     attempts: int = 0
 
 
-class Reading(NamedTuple):
+class ArticleAttempt(NamedTuple):
     wanted: Wanted
     outcome: "Article | RunFailure"
     fetched_at: dt.datetime
@@ -70,7 +70,7 @@ def with_text(session: Session, item_ids: Sequence[int]) -> set[int]:
     return {row[0] for row in rows}
 
 
-def store_readings(session: Session, readings: Sequence[Reading]) -> None:
+def store_readings(session: Session, readings: Sequence[ArticleAttempt]) -> None:
     """An item that was deleted meanwhile gets nothing, and a failure never replaces a text."""
     latest = {reading.wanted.item_id: reading for reading in readings}
     readings = [latest[item_id] for item_id in sorted(latest)]
@@ -95,7 +95,7 @@ def store_readings(session: Session, readings: Sequence[Reading]) -> None:
     index_pending(session)
 
 
-def _row(reading: Reading) -> list[object]:
+def _row(reading: ArticleAttempt) -> list[object]:
     wanted, outcome, fetched_at = reading
     row: list[object] = [wanted.item_id, wanted.attempts + 1, stamp(fetched_at)]
     if isinstance(outcome, RunFailure):
@@ -104,7 +104,7 @@ def _row(reading: Reading) -> list[object]:
     return [*row, Status.OK, "; ".join(outcome.notes) or None, outcome.text, outcome.content_hash, links]
 
 
-def _complete_items(session: Session, readings: Sequence[Reading]) -> None:
+def _complete_items(session: Session, readings: Sequence[ArticleAttempt]) -> None:
     """A title that was changed in the meantime stays, and so does any date."""
     facts = [
         (wanted.item_id, wanted.title, article.full_title, article.date)

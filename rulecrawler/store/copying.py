@@ -6,9 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from rulecrawler.errors import RulecrawlerError
+from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.store.database import Database, Session, as_date, as_time, stamp
-from rulecrawler.store.search import index_pending
+from rulecrawler.store.indexing import index_pending
 
 # Parents first. The search index is written anew in the target.
 TABLES = [

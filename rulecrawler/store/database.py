@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 import sqlalchemy as sa
 
-from rulecrawler.errors import RulecrawlerError
-from rulecrawler.safe import one_line
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.safe import one_line
 
 LOCK_WAIT = 30  # seconds that a write waits for another client
 # A client that is cut off gives up after a minute, before the server frees its locks: see `Locks`.

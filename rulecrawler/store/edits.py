@@ -2,11 +2,12 @@
 
 import datetime as dt
 
-from rulecrawler.extract.matching import match_rows
-from rulecrawler.extract.text import completes
-from rulecrawler.items import Item, Result
+from rulecrawler.core.item import Item
+from rulecrawler.core.text import completes
 from rulecrawler.store.database import Session, as_date, packed
 from rulecrawler.store.items import add_listings, look_up
+from rulecrawler.tracking.matching import match_rows
+from rulecrawler.tracking.result import Result
 
 
 def listed_items(session: Session, rule_id: int, most: int = 1_000_000) -> dict[int, Item]:

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
-from rulecrawler.query import Query
-from rulecrawler.safe import printable
+from rulecrawler.core.safe import printable
+from rulecrawler.search.query import Query
 from rulecrawler.store.browsing import TOP, Key, Scope, arrivals, walk
 from rulecrawler.store.database import Database, Session, as_date, as_time, packed
-from rulecrawler.store.finding import Search, find
+from rulecrawler.store.indexing import ARTICLE_TEXT
 from rulecrawler.store.migrate import checked_version
-from rulecrawler.store.search import ARTICLE_TEXT
+from rulecrawler.store.searching import Search, find
 from rulecrawler.store.sections import Section
 
 FEED_TOP, FEED_HOURS, FEED_NEWS, FEED_BACKLOG = 50, 6, 10_000, 500

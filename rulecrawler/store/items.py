@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from rulecrawler.environment import default_zone
-from rulecrawler.extract.identity import url_identity
-from rulecrawler.extract.links import join
-from rulecrawler.extract.text import completes
-from rulecrawler.items import Item
+from rulecrawler.core.environment import default_zone
+from rulecrawler.core.identity import url_identity
+from rulecrawler.core.item import Item
+from rulecrawler.core.text import completes
+from rulecrawler.core.urls import join
 from rulecrawler.store.database import Session, packed, stamp
-from rulecrawler.store.search import add_to_index, index_pending
+from rulecrawler.store.indexing import add_to_index, index_pending
 
 
 class Finder(NamedTuple):
@@ -38,7 +38,7 @@ class Stored:
     newly_listed: dict[int, int] = field(default_factory=dict)  # the new ones too
 
 
-class Entry(NamedTuple):
+class _Sighting(NamedTuple):
     finder: Finder
     item: Item
     place: int
@@ -64,12 +64,12 @@ def store_items(session: Session, lists: Sequence[tuple[Finder, Sequence[Item]]]
     outcome = [Stored() for _ in lists]
     # From the bottom of each list, so that the newest item, on top, gets the highest id.
     entries = [
-        Entry(finder, items[place], place, stored)
+        _Sighting(finder, items[place], place, stored)
         for (finder, items), stored in zip(lists, outcome, strict=True)
         for place in reversed(range(len(items)))
     ]
     known = look_up(session, [(e.item.identity, e.finder.rule_id) for e in entries])
-    unknown: dict[str, Entry] = {}
+    unknown: dict[str, _Sighting] = {}
     for index, entry in enumerate(entries):
         if index not in known:
             unknown.setdefault(entry.item.identity, entry)
@@ -90,7 +90,7 @@ def store_items(session: Session, lists: Sequence[tuple[Finder, Sequence[Item]]]
     return outcome
 
 
-def _insert(session: Session, entries: list[Entry], now: dt.datetime) -> dict[str, int]:
+def _insert(session: Session, entries: list[_Sighting], now: dt.datetime) -> dict[str, int]:
     """The ids by identity. An item that another process stored a moment ago is not counted as new."""
     if not entries:
         return {}

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from rulecrawler.bundled import bundled
+from rulecrawler.core.bundled import bundled
 from rulecrawler.store.database import Database, DatabaseError, Session
 from rulecrawler.store.locks import MIGRATION, NAMESPACE
 

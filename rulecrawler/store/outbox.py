@@ -4,9 +4,9 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from rulecrawler.items import Result
 from rulecrawler.store.database import Session, as_date, as_time, packed, stamp
 from rulecrawler.store.items import Stored
+from rulecrawler.tracking.result import Result
 
 _COVERS = """s.enabled AND COALESCE(s.app_name, '') IN ('', b.app_name)
     AND COALESCE(s.info_area, '') IN ('', COALESCE(b.info_area, ''))"""

@@ -3,13 +3,13 @@
 import datetime as dt
 from typing import Any, NamedTuple
 
-from rulecrawler.cluster import DEAD_AFTER
-from rulecrawler.extract.identity import digest
+from rulecrawler.core.identity import digest
 from rulecrawler.store.database import Database, Session
 from rulecrawler.store.locks import MIGRATION, NAMESPACE
 
 SCHEMA = "rulecrawler_queue"
 CRAWL_TASK = "crawl"
+DEAD_AFTER = 15  # seconds without a heartbeat
 
 
 class WorkerState(NamedTuple):

@@ -10,14 +10,14 @@ from rulecrawler.store.database import Session, as_time, packed
 MOST = 30
 
 
-class Run(NamedTuple):
+class PastRun(NamedTuple):
     started_at: dt.datetime | None
     status: str
     rows_found: int
     items_new: int
 
 
-def recent_runs(session: Session, rule_ids: Iterable[int]) -> defaultdict[int, list[Run]]:
+def recent_runs(session: Session, rule_ids: Iterable[int]) -> defaultdict[int, list[PastRun]]:
     """By rule, oldest first."""
     rows = session.run(
         f"""SELECT c.rule_id, c.started_at, c.status, c.rows_found, c.items_new
@@ -29,5 +29,5 @@ def recent_runs(session: Session, rule_ids: Iterable[int]) -> defaultdict[int, l
     )
     runs = defaultdict(list)
     for rule_id, started_at, *rest in rows:
-        runs[rule_id].append(Run(as_time(started_at), *rest))
+        runs[rule_id].append(PastRun(as_time(started_at), *rest))
     return runs

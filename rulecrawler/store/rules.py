@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rulecrawler.errors import RulecrawlerError
+from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.store.database import Session, as_time, packed
 from rulecrawler.store.locks import ADDING, NAMESPACE
 

@@ -5,13 +5,13 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rulecrawler import health
-from rulecrawler.health import History
-from rulecrawler.items import Result
-from rulecrawler.state import RuleState, Shortcuts, moment, state_after
 from rulecrawler.store import edits, outbox
 from rulecrawler.store.database import Session, as_time, packed, stamp
 from rulecrawler.store.items import Finder, Stored, store_items
+from rulecrawler.tracking import health
+from rulecrawler.tracking.health import History
+from rulecrawler.tracking.result import Result, state_after
+from rulecrawler.tracking.state import RuleState, Shortcuts, moment
 
 KEEP_DAYS, KEEP_RUNS = 30, 30
 _STATE_COLUMNS = (

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rulecrawler.errors import RulecrawlerError
+from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.store.database import Database
 
 _COMMENTS = r"--[^\n]*|/\*.*?\*/"

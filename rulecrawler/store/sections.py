@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rulecrawler.errors import RulecrawlerError
+from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.store.database import Session
 
 

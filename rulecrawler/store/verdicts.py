@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import NamedTuple
 
-from rulecrawler.rule import label
+from rulecrawler.rules.rule import label
 from rulecrawler.store import outbox
 from rulecrawler.store.database import Session, as_time, packed
 

@@ -7,12 +7,12 @@ from flask import Flask, Response, abort, render_template, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from rulecrawler.environment import default_zone
-from rulecrawler.safe import printable
+from rulecrawler.core.environment import default_zone
+from rulecrawler.core.safe import printable
 from rulecrawler.store.database import Database, DatabaseError
 from rulecrawler.store.sections import UnknownSection
-from rulecrawler.web import feeds, pages, sources
-from rulecrawler.web.asking import address, language
+from rulecrawler.web.reader import feeds, pages, sources
+from rulecrawler.web.reader.asking import address, language
 
 logger = logging.getLogger(__name__)
 

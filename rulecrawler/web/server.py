@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from waitress.server import create_server
 
-from rulecrawler.errors import RulecrawlerError
+from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.store.database import Database
 from rulecrawler.web import create_app
 

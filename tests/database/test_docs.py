@@ -10,7 +10,7 @@ import pytest
 import typer
 
 from rulecrawler.cli import app as command_line
-from rulecrawler.errors import Status
+from rulecrawler.core.errors import Status
 from rulecrawler.store.rules import COLUMNS
 from tests.support.docs import blocks, page
 from tests.support.postgres import find_programs

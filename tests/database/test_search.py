@@ -8,14 +8,14 @@ from contextlib import closing
 
 import pytest
 
-from rulecrawler.query import Query
-from rulecrawler.store import finding
+from rulecrawler.search.query import Query
+from rulecrawler.search.words import terms
+from rulecrawler.store import searching
 from rulecrawler.store.browsing import Scope
 from rulecrawler.store.database import Database
 from rulecrawler.store.entries import entries, snapshot
 from rulecrawler.store.items import Finder
 from rulecrawler.store.migrate import migrate, open_database
-from rulecrawler.words import terms
 from tests.support.postgres import find_programs
 from tests.support.product import Product
 from tests.support.website import add_article, add_section, index, store
@@ -37,10 +37,10 @@ def in_index(app, term):
 
 @pytest.mark.parametrize(("newest", "rare"), [((0, 0), 1), ((7, 3), 1), ((999, 999), 1), ((999, 999), 999)])
 def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypatch, newest, rare):
-    monkeypatch.setattr(finding, "_RARE", rare)
-    monkeypatch.setattr(finding, "_NEWEST_OF_ALL", newest)
-    monkeypatch.setattr(finding, "_NEWEST_OF_A_SECTION", newest)
-    monkeypatch.setattr(finding, "_CHUNK", 20)
+    monkeypatch.setattr(searching, "_RARE", rare)
+    monkeypatch.setattr(searching, "_NEWEST_OF_ALL", newest)
+    monkeypatch.setattr(searching, "_NEWEST_OF_A_SECTION", newest)
+    monkeypatch.setattr(searching, "_CHUNK", 20)
     rng, words = (
         random.Random(1),
         ["通知", "考试", "的", "공지", "Café ", "exam ", "c++ ", "c ", "१२ ", "知，通", "न्यू "],

@@ -6,7 +6,7 @@ import signal
 from contextlib import closing
 
 from rulecrawler.store.items import Finder
-from rulecrawler.web.languages import WORDS
+from rulecrawler.web.reader.languages import WORDS
 from tests.support.postgres import Postgres
 from tests.support.product import ROOT, Product
 from tests.support.web import board

@@ -2,7 +2,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from rulecrawler.errors import RunFailure
+from rulecrawler.core.errors import RunFailure
 from rulecrawler.fetch.addresses import check_by_name, is_permitted
 
 

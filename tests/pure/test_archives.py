@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from rulecrawler.archives.entries import PAGE_SIZE, Capture, Problem, Reason, Skipped
 from rulecrawler.archives.files import Archives
 from rulecrawler.archives.list_pages import ListPages
-from rulecrawler.rule import Rule
+from rulecrawler.rules.rule import Rule
 from tests.support.archives import arc_records, record, write_files
 
 PAGES = {f"http://example.org/{n}.htm": f"<title>Page {n}</title><p>Text {n}" for n in range(4)}

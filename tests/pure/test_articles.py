@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.errors import RunFailure, Status
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.page import Page, non_text_kind
+from rulecrawler.core.safe import printable
 from rulecrawler.extract.article import TEXT_LENGTH, read_article, survey
-from rulecrawler.extract.budget import Budget
-from rulecrawler.page import Page, non_text_kind
-from rulecrawler.safe import printable
 from tests.support.archives import PROSE, article
 
 NOW = dt.datetime(2024, 6, 15, 12, tzinfo=dt.UTC)

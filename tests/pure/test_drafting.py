@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from rulecrawler import limits
+from rulecrawler.core import limits
 from tests.support.drafting import draft, drafts, entries_read, expressions
 from tests.support.layouts import (
     LAYOUTS,

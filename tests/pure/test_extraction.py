@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler import limits
+from rulecrawler.core import limits
+from rulecrawler.core.page import Page
+from rulecrawler.core.text import clean
 from rulecrawler.extract import extract
-from rulecrawler.extract.text import clean
-from rulecrawler.page import Page
 from tests.support.reading import LIST, NOW, failure, links, read, rule, titles
 
 ROWS = "<li.*?</li>"

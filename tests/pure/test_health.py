@@ -1,10 +1,10 @@
 import pytest
 
 from benchmarks import health as simulated
-from rulecrawler import health
-from rulecrawler.errors import Status
-from rulecrawler.health import DAY, HOUR, History, Run, Shape
-from rulecrawler.state import RuleState
+from rulecrawler.core.errors import Status
+from rulecrawler.tracking import health
+from rulecrawler.tracking.health import DAY, HOUR, History, Run, Shape
+from rulecrawler.tracking.state import RuleState
 from tests.support.reading import rule
 
 FULL, FAILED = Shape(20), Status.FETCH_FAILED

@@ -1,8 +1,8 @@
 import pytest
 
-from rulecrawler.extract.budget import Budget
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.page import Page
 from rulecrawler.extract.trial import try_rule
-from rulecrawler.page import Page
 from tests.support.reading import LIST, NOW, rule
 
 BOARD = """<div id=main><UL  class="news">

@@ -10,9 +10,9 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.errors import RunFailure
-from rulecrawler.extract.budget import Budget
-from rulecrawler.extract.patterns import Pattern
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.expressions.patterns import Pattern
 
 
 def found(pattern, text):

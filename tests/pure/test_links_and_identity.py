@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.extract.identity import link_identity, url_identity
+from rulecrawler.core.identity import link_identity, url_identity
 from rulecrawler.extract.links import Resolver
 from tests.support.reading import LIST, links, read, titles
 

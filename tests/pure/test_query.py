@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.query import Query
-from rulecrawler.words import terms
+from rulecrawler.search.query import Query
+from rulecrawler.search.words import terms
 
 texts = st.text(st.sampled_from('ab Éß1+#-，通知的ｶﾞ공지ि\u0301\u200b"ﬁ'), max_size=30) | st.text(max_size=30)
 

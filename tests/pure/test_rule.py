@@ -3,8 +3,8 @@ import pickle
 
 import pytest
 
-from rulecrawler.rule import Rule, host_of_rule
-from rulecrawler.safe import inert_cell, one_line
+from rulecrawler.core.safe import inert_cell, one_line
+from rulecrawler.rules.rule import Rule, host_of_rule
 from tests.support.reading import LIST, NOW, rule
 
 

@@ -1,6 +1,6 @@
 """Drafting and repairing rules with no network and no database."""
 
-from rulecrawler.extract.budget import Budget
+from rulecrawler.core.budget import Budget
 from rulecrawler.infer.drafting import draft_rules
 from rulecrawler.infer.repair import READING, Past, repair_rule
 from tests.support.layouts import Entry, page_of

@@ -11,7 +11,7 @@ import zlib
 from itertools import groupby
 from typing import NamedTuple
 
-from rulecrawler.page import Page
+from rulecrawler.core.page import Page
 from tests.support.reading import LIST, NOW
 
 ORIGIN = "http://site.test"

@@ -4,10 +4,10 @@ import datetime as dt
 
 import pytest
 
-from rulecrawler.errors import RunFailure
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.page import Page
 from rulecrawler.extract import extract
-from rulecrawler.page import Page
-from rulecrawler.rule import Rule
+from rulecrawler.rules.rule import Rule
 
 NOW = dt.datetime(2024, 6, 15, 12, tzinfo=dt.UTC)
 LIST = "http://site.test/news/list.html"

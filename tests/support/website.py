@@ -9,11 +9,11 @@ from urllib.parse import urlencode, urlsplit
 
 from parsel import Selector
 
-from rulecrawler.extract.identity import url_identity
-from rulecrawler.items import Item
+from rulecrawler.core.identity import url_identity
+from rulecrawler.core.item import Item
+from rulecrawler.store.indexing import index_pending
 from rulecrawler.store.items import Finder, store_items
 from rulecrawler.store.migrate import open_database
-from rulecrawler.store.search import index_pending
 
 TODAY = dt.datetime.now(dt.UTC).date()
 

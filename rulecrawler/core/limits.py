@@ -1,0 +1,13 @@
+"""Our own limits; docs/limits.md states them. Those of downloading are Scrapy settings, in settings.py."""
+
+READ_SECONDS = 10.0  # of CPU time, for all regexes and selectors on one page
+PAGE_BYTES = 10_000_000  # the default of DOWNLOAD_MAXSIZE, and the limit for saved and archived pages
+REFRESH_SECONDS = 10  # the default of METAREFRESH_MAXDELAY: a page that stays up for longer is meant to be read
+ROWS_PER_PAGE = 20_000
+NESTING = 10_000
+TITLE_LENGTH = 10_000
+LINK_LENGTH = 65_536
+EXPRESSION_LENGTH = 20_000
+REGEX_UNROLLED_SIZE = 200_000  # compiling writes out every counted repetition, and can't be interrupted
+MAX_PAGES = 10_000
+LONGEST_WAIT = 60.0  # seconds; a host that asks for more is put off to a later run

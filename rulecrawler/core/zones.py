@@ -1,0 +1,13 @@
+"""Time zones by name."""
+
+import datetime as dt
+from zoneinfo import ZoneInfo
+
+from rulecrawler.core.safe import one_line
+
+
+def time_zone(name: str) -> dt.tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"'{one_line(name, 60)}' is not an IANA zone, such as Asia/Shanghai") from None

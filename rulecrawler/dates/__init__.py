@@ -1,0 +1,1 @@
+"""Reads dates in the forms that boards write them. Pure."""

@@ -1,0 +1,1 @@
+"""The expressions that users write: selectors and Java regexes. Pure."""

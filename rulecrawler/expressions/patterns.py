@@ -1,0 +1,56 @@
+"""A user's regex: compiled once, and run within a time limit."""
+
+from functools import lru_cache
+from itertools import islice
+from operator import itemgetter
+
+import regex
+
+from rulecrawler.core import limits
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.errors import bad_rule
+from rulecrawler.expressions.javaregex import translate
+
+_WHOLE = itemgetter(0)
+
+
+class Pattern:
+    def __init__(self, column: str, source: str) -> None:
+        self.column, self.source = column, source
+        try:
+            self._compiled = regex.compile(translate(source), regex.V1 | regex.DOTALL)
+        except regex.error as error:
+            raise bad_rule(column, error.msg) from None
+        except (ValueError, OverflowError) as error:
+            raise bad_rule(column, error) from None
+        except RecursionError:
+            raise bad_rule(column, "its groups are nested too deeply") from None
+        self.groups: int = self._compiled.groups
+
+    def matches(self, text: str, budget: Budget, most: int | None = None) -> list[regex.Match[str]]:
+        """The non-empty matches."""
+        # Holding the GIL is cheaper than handing it to the writer thread at every row.
+        found = self._compiled.finditer(text, timeout=budget.left(self.column), concurrent=False)
+        try:
+            return list(islice(filter(_WHOLE, found), most))
+        except (TimeoutError, MemoryError):
+            raise budget.overrun(self.column) from None
+
+    def split(self, text: str, budget: Budget) -> list[str]:
+        """Each whole match; one more than the row limit at most."""
+        return [m[0] for m in self.matches(text, budget, limits.ROWS_PER_PAGE + 1)]
+
+    def found_in(self, text: str, budget: Budget) -> bool:
+        try:
+            return bool(self._compiled.search(text, timeout=budget.left(self.column), concurrent=False))
+        except (TimeoutError, MemoryError):
+            raise budget.overrun(self.column) from None
+
+    def remove(self, text: str, budget: Budget) -> str:
+        try:
+            return self._compiled.sub("", text, timeout=budget.left(self.column), concurrent=False)
+        except (TimeoutError, MemoryError):
+            raise budget.overrun(self.column) from None
+
+
+compile_pattern = lru_cache(maxsize=4096)(Pattern)

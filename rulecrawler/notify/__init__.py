@@ -1,0 +1,1 @@
+"""Words the announcements that wait in the outbox, and sends them."""

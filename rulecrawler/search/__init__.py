@@ -1,0 +1,1 @@
+"""Queries, and the words that they are matched with. Pure."""

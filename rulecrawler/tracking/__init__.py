@@ -1,0 +1,1 @@
+"""Compares a rule's readings over time, and judges its health. Pure."""

@@ -1,0 +1,168 @@
+"""Judges a rule by its own history. Pure: each run is folded into a small summary, and the verdict read from that.
+
+Times are Unix seconds. docs/operations.md explains the thresholds to users.
+"""
+
+import datetime as dt
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+from rulecrawler.core.errors import GOOD, NO_USABLE_PAGE, Status
+
+HOUR, DAY, WEEK, QUARTER = 3600, 86_400, 7 * 86_400, 91 * 86_400
+STRIKES = 3  # failed fetches, or partial runs, in a row
+RUNS_TO_KNOW_A_LIST = 3
+RUNS_TO_ACCEPT_A_CHANGE = 5
+GAPS_TO_KNOW_A_PACE = 8
+WEEKS_KEPT, QUARTERS_KEPT = 8, 6
+
+
+class Shape(NamedTuple):
+    """What the first page gave."""
+
+    rows: int
+    skipped: int = 0
+    undated: int = 0
+
+
+class Run(NamedTuple):
+    at: int
+    status: Status
+    message: str | None = None
+    shape: Shape | None = None  # None: as last time
+    news: bool = False  # the rule listed something that it had not listed before
+    days: Iterable[dt.date] = ()  # the items' dates, from which a first run learns the board's pace
+    size_varies: bool = False  # the list may be empty, or starts afresh with each period
+
+
+class History(NamedTuple):
+    """Stored as a JSON object, so a new field needs a default."""
+
+    first_at: int = 0
+    last_at: int = 0
+    good_runs: int = 0
+    failures: int = 0  # runs in a row with no usable page
+    partials: int = 0
+    health: str = "new"
+    reason: str | None = None
+    shape: Shape | None = None
+    odd_since: int = 0
+    odd_runs: int = 0
+    # Each of these holds the extreme of a period: [period, value].
+    fewest_rows: list[list[float]] = []  # noqa: RUF012 (never changed in place)
+    most_skipped: list[list[float]] = []  # noqa: RUF012
+    most_undated: list[list[float]] = []  # noqa: RUF012
+    longest_pauses: list[list[float]] = []  # noqa: RUF012
+    longest_silences: list[list[float]] = []  # noqa: RUF012
+    silences: int = 0
+    news_at: int = 0
+
+
+def observe(history: History, run: Run) -> History:
+    pause = run.at - history.last_at if history.last_at else None
+    history = history._replace(
+        first_at=history.first_at or run.at,
+        last_at=run.at,
+        failures=history.failures + 1 if run.status in NO_USABLE_PAGE else 0,
+        partials=history.partials + 1 if run.status == Status.PARTIAL else 0,
+        longest_pauses=[] if pause is None else _noted(history.longest_pauses, run.at // WEEK, pause, WEEKS_KEPT),
+    )
+    if run.status in GOOD:
+        return _judge_shape(_note_news(history, run), run)
+    reason = f"{run.status}: {run.message}"
+    if run.status == Status.PARTIAL:
+        history = _note_news(history, run)
+        if history.partials >= STRIKES:
+            return history._replace(health="degraded", reason=f"{history.partials} runs in a row were {reason}")
+    elif run.status not in NO_USABLE_PAGE:
+        return history._replace(health="broken", reason=reason)
+    elif history.failures >= STRIKES:
+        return history._replace(health="broken", reason=f"{history.failures} runs in a row got no page; {reason}")
+    # A passing fault changes nothing, but is worth a word where there is no graver one.
+    return history._replace(reason=f"the last run was {reason}") if history.health in ("new", "ok") else history
+
+
+def run_overdue_at(history: History) -> int:
+    """When the lack of a run means that cron is dead. One long outage doesn't become the measure."""
+    pauses = sorted(pause for _, pause in history.longest_pauses)
+    if not pauses:
+        return history.last_at + 8 * DAY
+    has_seen_a_weekend = history.last_at - history.first_at > 8 * DAY
+    usual = pauses[-2] if len(pauses) > 3 else pauses[-1]
+    return history.last_at + int(max(2 * usual, DAY if has_seen_a_weekend else 3 * DAY))
+
+
+def news_overdue_at(history: History) -> int | None:
+    if not history.news_at:
+        return None
+    longest = max((silence for _, silence in history.longest_silences), default=0)
+    return history.news_at + int(max(4 * longest, 21 * DAY if history.silences >= GAPS_TO_KNOW_A_PACE else 400 * DAY))
+
+
+def back_off(history: History) -> int:
+    """The seconds to leave a failing site alone: a quarter of an hour, doubling up to a day."""
+    return 0 if history.failures < STRIKES else min(DAY, HOUR // 4 << min(history.failures - STRIKES, 7))
+
+
+def _noted(
+    extremes: list[list[float]], period: int, value: float, kept: int, lowest: bool = False
+) -> list[list[float]]:
+    if extremes and extremes[-1][0] == period:
+        return [*extremes[:-1], [period, (min if lowest else max)(extremes[-1][1], value)]]
+    return [*extremes[1 - kept :], [period, value]]
+
+
+def _note_news(history: History, run: Run) -> History:
+    if not history.news_at:
+        stamps = {(day - dt.date(1970, 1, 1)).days * DAY for day in run.days}
+        moments = [*sorted(s for s in stamps if run.at - QUARTERS_KEPT * QUARTER < s < run.at - DAY), run.at]
+    elif run.news:
+        moments = [history.news_at, run.at]
+    else:
+        return history
+    gaps = [
+        later - earlier for earlier, later in pairwise(moments) if later - earlier > 12 * HOUR or not history.news_at
+    ]
+    longest = history.longest_silences
+    if gaps:
+        longest = _noted(longest, run.at // QUARTER, max(gaps), QUARTERS_KEPT)
+    # A board that posts around the clock has no long gaps to count, so each day with news counts.
+    counted = len(gaps) or int(run.at // DAY != history.news_at // DAY and bool(history.news_at))
+    return history._replace(news_at=run.at, silences=history.silences + counted, longest_silences=longest)
+
+
+def _judge_shape(history: History, run: Run) -> History:
+    shape = run.shape or Shape(*(history.shape or [0]))
+    oddity = _oddity(history, shape, run.size_varies) if history.good_runs >= RUNS_TO_KNOW_A_LIST else None
+    if oddity:
+        since, runs = history.odd_since or run.at, history.odd_runs + 1
+        outlasted_the_past = run.at - since >= since - history.first_at and runs > 2 * history.good_runs
+        if runs < RUNS_TO_ACCEPT_A_CHANGE or not (run.at - since >= WEEK or outlasted_the_past):
+            return history._replace(health="degraded", reason=oddity, shape=shape, odd_since=since, odd_runs=runs)
+    week, rows = run.at // WEEK, max(1, shape.rows)
+    return history._replace(
+        health="ok",
+        reason=None,
+        shape=shape,
+        odd_since=0,
+        odd_runs=0,
+        good_runs=history.good_runs + 1,
+        fewest_rows=_noted(history.fewest_rows, week, shape.rows, WEEKS_KEPT, lowest=True),
+        most_skipped=_noted(history.most_skipped, week, round(shape.skipped / rows, 2), WEEKS_KEPT),
+        most_undated=_noted(history.most_undated, week, round(shape.undated / rows, 2), WEEKS_KEPT),
+    )
+
+
+def _oddity(history: History, shape: Shape, size_varies: bool) -> str | None:
+    fewest = min(rows for _, rows in history.fewest_rows)
+    if not size_varies and shape.rows < fewest / 2 and fewest - shape.rows >= 4:
+        return f"the list has shrunk to {shape.rows} rows, from at least {fewest:g}"
+    for count, usual, fault in (
+        (shape.skipped, history.most_skipped, "are skipped"),
+        (shape.undated, history.most_undated, "have no readable date"),
+    ):
+        share = max(share for _, share in usual)
+        if count >= min(3, max(1, shape.rows)) and count / shape.rows > share + 0.3:
+            return f"{count} of {shape.rows} rows {fault}, where at most {share:.0%} is usual"
+    return None

@@ -1,0 +1,1 @@
+"""The public website: lists, search, feeds and the page of sources."""
