@@ -9,6 +9,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from rulecrawler.store.migrate import open_database
+from tests.support import forking
 
 ROOT = Path(__file__).parents[2]
 PROGRAMS = Path(sys.executable).parent
@@ -25,6 +26,12 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
     return value
+
+
+def _checked(done, status):
+    assert status in (None, done.returncode), f"exit status {done.returncode}\n{done.stdout}\n{done.stderr}"
+    assert "Traceback" not in (done.stderr or ""), done.stderr
+    return done
 
 
 class Product:
@@ -46,6 +53,7 @@ class Product:
         self.engine.dispose()
 
     def start(self, *args, program="rulecrawler", cwd=None, **options):
+        """A real program, for tests in which the process is the point."""
         options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         command = [PROGRAMS / program, *map(str, args)]
         self.processes.append(
@@ -56,20 +64,19 @@ class Product:
     def finish(self, process, status=0, stdin=None):
         """Waits, and checks the exit status (None: any) and that no traceback was printed."""
         stdout, stderr = process.communicate(stdin, timeout=180)
-        assert status in (None, process.returncode), f"exit status {process.returncode}\n{stdout}\n{stderr}"
-        assert "Traceback" not in (stderr or ""), stderr
-        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+        return _checked(subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr), status)
 
-    def run(self, *args, status=0, stdin=None, **options):
-        """`rulecrawler ARGS`."""
-        return self.finish(self.start(*args, **options), status, stdin)
+    def run(self, *args, status=0, stdin=None, program="rulecrawler", cwd=None):
+        """`rulecrawler ARGS`, from the fork server."""
+        done = forking.run([program, *map(str, args)], self.env, cwd or self.folder, stdin or "")
+        return _checked(done, status)
 
     def start_crawl(self, *args, **options):
         return self.start("crawl", "rules", "-s", "DOWNLOAD_DELAY=0", *args, program="scrapy", cwd=ROOT, **options)
 
     def crawl(self, *args, status=0):
         """`scrapy crawl rules ARGS`, with no delay between requests."""
-        return self.finish(self.start_crawl(*args), status)
+        return self.run("crawl", "rules", "-s", "DOWNLOAD_DELAY=0", *args, status=status, program="scrapy", cwd=ROOT)
 
     def sql(self, statement, **values):
         with self.engine.begin() as connection:
