@@ -5,6 +5,7 @@ from collections.abc import Callable
 from math import prod
 
 from rulecrawler.extract.trees import Element
+from rulecrawler.infer import weights
 from rulecrawler.infer.table import Column, Table
 
 Resolve = Callable[[Column], list[str]]  # a column's absolute links, empty where a row has none
@@ -18,7 +19,7 @@ _NAMES_ANOTHER_LINK = re.compile(r"(?i)author|user|comment|share|categor|\btags?
 
 def choose_link(table: Table, title: Column, resolve: Resolve) -> Column | None:
     scored = [
-        (prod(signals(column, urls, title).values()) - column.cost / 200, column)
+        (prod(signals(column, urls, title).values()) - column.cost * weights.COST_OF_SELECTOR, column)
         for column in table.links
         if any(urls := resolve(column))
     ]
@@ -30,12 +31,24 @@ def signals(column: Column, urls: list[str], title: Column) -> dict[str, float]:
     of_title = sum(map(_holds, column.elements, title.elements)) / len(urls)
     return {
         "distinct": len(set(found) - {""}) / len(urls),
-        "of the title": 1 + 2 * of_title,
-        "named": 0.6 if _NAMES_ANOTHER_LINK.search(column.label) else 1.3 if _NAMES_A_LINK.match(column.label) else 1,
-        "document": 1.05 if _DOCUMENT.search(found[0]) else 0.3 if _PICTURE.search(found[0]) else 1,
-        "no sharing": 0.2 if _SHARING.search(found[0]) else 1,
-        "early": 1 - column.position / 5,
+        "of the title": 1 + weights.OF_THE_TITLE * of_title,
+        "named": _by_name(column.label),
+        "document": _by_file_type(found[0]),
+        "no sharing": weights.SHARING if _SHARING.search(found[0]) else 1,
+        "early": 1 - weights.LATE_IN_ROW * column.position,
     }
+
+
+def _by_name(label: str) -> float:
+    if _NAMES_ANOTHER_LINK.search(label):
+        return weights.NAMED_OTHER_LINK
+    return weights.NAMED_LINK if _NAMES_A_LINK.match(label) else 1
+
+
+def _by_file_type(url: str) -> float:
+    if _DOCUMENT.search(url):
+        return weights.DOCUMENT
+    return weights.PICTURE if _PICTURE.search(url) else 1
 
 
 def _holds(link: Element | None, title: Element | None) -> bool:

@@ -12,6 +12,7 @@ from statistics import median
 from rulecrawler.dates.forms import Unordered, find_date
 from rulecrawler.dates.reading import DateFormat, read_dates
 from rulecrawler.dates.words import month_number
+from rulecrawler.infer import weights
 from rulecrawler.infer.steps import as_xpath
 from rulecrawler.infer.table import Column, Table
 
@@ -22,8 +23,8 @@ _IN_ADDRESS = r"(?<!\d)((?:19|20)\d\d[-/][01]\d[-/][0-3]\d)(?!\d)"
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[-/.]\d\d?[-/.]\d|\d{10}|\d ?[年년]|元年")
 _LEADING_YEAR = re.compile(r"(?:19|20)\d\d(?!\d|年度)")
 _NAMES_A_DATE = re.compile(r"(?i)dat[eu]|time|fecha|日期|时间|дата")
-_NAMES_THE_DATE = re.compile(r"(?i)pub|posted|creat|issued|releas|decid|decision|filed|发布|掲載")
-_NAMES_ANOTHER_DATE = re.compile(r"(?i)updat|modif|edit|deadline|clos|expir|\bdue|argu|submit|\bend|截止")
+_NAMES_THE_DATE = re.compile(r"(?i)pub|posted|creat|issued|releas|发布|掲載")
+_NAMES_ANOTHER_DATE = re.compile(r"(?i)updat|modif|edit|deadline|clos|expir|\bdue|\bend|截止")
 _MONTH_FIRST_LANGUAGES = re.compile(r"(?i)en(?:[-_]us)?$|zh|ja|ko|$")
 _PARTS = {
     "year": re.compile(r"\W*(?:19|20)\d\d\W*年?"),
@@ -69,7 +70,9 @@ def datings(table: Table, title: Column, now: dt.datetime, language: str) -> lis
         ]
         found += [dating for column in others for dating in _readings(column, now, language)]
     for dating in found:
-        dating.score = max(0, prod(signals(dating, title, now.date()).values()) - dating.column.cost / 500)
+        dating.score = max(
+            0, prod(signals(dating, title, now.date()).values()) - dating.column.cost * weights.COST_OF_DATE_SELECTOR
+        )
     return sorted(found, key=lambda dating: -dating.score)
 
 
@@ -78,25 +81,30 @@ def signals(dating: Dating, title: Column, today: dt.date) -> dict[str, float]:
     days = [day for day, text in zip(dating.days, title.values, strict=True) if day and text]
     filled = len(days) / max(1, sum(map(bool, title.values)))
     in_title = sum(bool(a and a in b) for a, b in zip(title.values, column.values, strict=True)) * 2 > len(days)
-    is_by_the_way = in_title or length > 80 or bool(column.regex)
+    is_by_the_way = in_title or length > weights.LONG_DATE_TEXT or bool(column.regex)
+    is_beside = column.origin == "neighbour"
+    least_filled = weights.LEAST_DATED_BESIDE if is_beside else weights.LEAST_DATED
+    if is_by_the_way:
+        least_filled = weights.LEAST_DATED_BY_THE_WAY
+    in_future = sum(day > today for day in days) / max(1, len(days))
     return {
-        "filled": filled**2
-        if filled >= (0.85 if is_by_the_way else 0.7 if column.origin == "neighbour" else 0.4)
-        else 0,
-        "alone": 0.4 if is_by_the_way else 1 - length / 400,
-        "with a year": 1 if _has_year(column) else 0.55,
+        "filled": filled**2 if filled >= least_filled else 0,
+        "alone": weights.BY_THE_WAY if is_by_the_way else 1 - length / (5 * weights.LONG_DATE_TEXT),
+        "with a year": 1 if _has_year(column) else weights.WITHOUT_YEAR,
         "named": _by_name(column.label),
-        "in order": 0.7 + 0.3 * _orderliness(days),
-        "past": 1 - 0.2 * sum(day > today for day in days) / max(1, len(days)),
+        "in order": weights.UNORDERED + (1 - weights.UNORDERED) * _orderliness(days),
+        "past": 1 - weights.IN_FUTURE * in_future,
         "likely": float(all(1900 < day.year < today.year + 15 for day in days[:1])),
-        "in the row": 0.7 if column.origin == "neighbour" else 1 - column.position / 50,
+        "in the row": weights.BESIDE_THE_ROW if is_beside else 1 - weights.DATE_LATE_IN_ROW * column.position,
     }
 
 
 def _by_name(label: str) -> float:
     if _NAMES_THE_DATE.search(label):
-        return 1.2
-    return 0.85 if _NAMES_ANOTHER_DATE.search(label) else 1.1 if _NAMES_A_DATE.search(label) else 1
+        return weights.NAMED_THE_DATE
+    if _NAMES_ANOTHER_DATE.search(label):
+        return weights.NAMED_OTHER_DATE
+    return weights.NAMED_A_DATE if _NAMES_A_DATE.search(label) else 1
 
 
 def _length(column: Column) -> float:

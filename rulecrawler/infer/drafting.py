@@ -13,6 +13,7 @@ from rulecrawler.core.text import clean
 from rulecrawler.extract import hints
 from rulecrawler.extract.rows import Row
 from rulecrawler.extract.trees import Element
+from rulecrawler.infer import weights
 from rulecrawler.infer.listing import Listing, read_table
 from rulecrawler.infer.naming import names
 from rulecrawler.infer.paging import next_page_member, next_page_selector
@@ -23,8 +24,6 @@ from rulecrawler.infer.writing import expressions, tried
 GROUPS_STUDIED = 30
 DRAFTS = 5
 _HUGE, _DRAFTS_IF_HUGE = 25_000, 2  # elements; each draft is judged by reading the whole page again
-_LEAST_SCORE = 1.15  # of a list that is taken unasked
-_LEAST_OFFERED = 0.15
 
 
 @dataclass
@@ -61,7 +60,7 @@ def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | Non
 def ranked(survey: Survey, example: str | None = None) -> list[Listing]:
     """Best first."""
     found = _with_example(survey, _folded(example)) if example else (read_table(t, survey) for t in _tables(survey))
-    listings = [listing for listing in found if listing and (example or listing.score >= _LEAST_OFFERED)]
+    listings = [listing for listing in found if listing and (example or listing.score >= weights.LEAST_OFFERED)]
     return sorted(listings, key=lambda listing: (not is_a_list(listing), -listing.score))
 
 
@@ -69,11 +68,12 @@ def is_a_list(listing: Listing) -> bool:
     """As opposed to a menu, or to a few links that happen to stand together."""
     if not listing.survey.is_html:
         return True
-    is_dated = listing.dated > 0.5
+    is_dated = listing.dated > weights.MOSTLY
     if listing.place.margin and not listing.is_misnamed:
         return False
-    is_wordy = listing.count >= 3 and listing.signals["wordy"] > 0.55
-    return listing.score >= _LEAST_SCORE and listing.signals["rows alike"] > 0.6 and (is_dated or is_wordy)
+    is_wordy = listing.count >= 3 and listing.signals["wordy"] > weights.LEAST_WORDY
+    are_alike = listing.signals["rows alike"] > weights.LEAST_ALIKE
+    return listing.score >= weights.LEAST_SCORE and are_alike and (is_dated or is_wordy)
 
 
 def _tables(survey: Survey) -> Iterator[Table]:

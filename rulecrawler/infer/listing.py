@@ -9,14 +9,13 @@ from math import log2, prod
 from statistics import fmean
 
 from rulecrawler.extract.trees import Element
+from rulecrawler.infer import weights
 from rulecrawler.infer.addresses import choose_link, pattern_of
 from rulecrawler.infer.dating import Dating, datings
 from rulecrawler.infer.places import Place
 from rulecrawler.infer.survey import Survey
 from rulecrawler.infer.table import Column, Table
 from rulecrawler.infer.titles import choose_title, wordiness
-
-_TITLE_ORIGINS = {"attribute": 0.5, "neighbour": 0.65}
 
 
 @dataclass(eq=False)
@@ -93,26 +92,30 @@ class Listing:
         titles = [self.title.values[place] for place in self.kept]
         patterns = Counter(map(pattern_of, self.addresses))
         wordy = fmean(map(wordiness, titles)) * (0.5 + 0.5 * len(set(titles)) / len(titles))
+        ways = Counter(map(self._way_to_title, self.kept))
+        links_alike = max(patterns.values()) / len(self.addresses)
+        beyond_full = max(1, self.count / weights.FULL_LIST)
+        is_paged = bool(self.rows) and self.survey.places.is_before_pager(self.rows[-1])
         return {
-            "long": log2(1 + min(self.count, 30)) + log2(max(1, self.count / 30)) / 3,
-            "wordy": wordy ** (1 - 0.4 * self.dated),  # this tells a list from a menu, and so do dates
-            "titled": _TITLE_ORIGINS.get(self.title.origin, 1),
-            "dated": 1 + 2 * self.dated,
-            "links alike": 0.6 + 0.4 * max(patterns.values()) / len(self.addresses),
-            "rows alike": (max(Counter(map(self._way_to_title, self.kept)).values()) / len(self.kept)) ** 0.5,
+            "long": log2(1 + min(self.count, weights.FULL_LIST)) + log2(beyond_full) / 3,
+            "wordy": wordy ** (1 - weights.DATES_EXCUSE_BREVITY * self.dated),
+            "titled": weights.TITLED_BY.get(self.title.origin, 1),
+            "dated": 1 + weights.DATED * self.dated,
+            "links alike": weights.LINKS_UNLIKE + (1 - weights.LINKS_UNLIKE) * links_alike,
+            "rows alike": (max(ways.values()) / len(self.kept)) ** 0.5,
             "one item a row": self._singleness(),
-            "regular": (len(self.addresses) / len(self.urls)) ** 0.3,
-            "large": max(self.text_share, 0.001) ** 0.33,
-            "paged": 1.4 if self.rows and self.survey.places.is_before_pager(self.rows[-1]) else 1,
-            "not headed as an aside": 0.5 if self.is_headed_as_an_aside else 1,
-            "central": max(self.place.weight, 0.7 * self.is_misnamed),
+            "regular": (len(self.addresses) / len(self.urls)) ** weights.IRREGULAR_POWER,
+            "large": max(self.text_share, 0.001) ** weights.TEXT_SHARE_POWER,
+            "paged": weights.PAGED if is_paged else 1,
+            "not headed as an aside": weights.ASIDE_HEADING if self.is_headed_as_an_aside else 1,
+            "central": max(self.place.weight, weights.MISNAMED * self.is_misnamed),
         }
 
     @property
     def is_misnamed(self) -> bool:
         """It stands in something with the name of a menu or sidebar, but is too much of the page to be one."""
         is_named = bool(self.place.margin) and not self.place.hidden
-        return is_named and self.dated > 0.5 and self.count > 5 and self.text_share > 0.25
+        return is_named and self.dated > weights.MOSTLY and self.count > 5 and self.text_share > 0.25
 
     @property
     def is_headed_as_an_aside(self) -> bool:
@@ -121,7 +124,7 @@ class Listing:
     @property
     def dated(self) -> float:
         """From 0 to 1; a date that is only part of the title or of the link counts for less."""
-        return min(1, self.dating.score / 0.6) if self.dating else 0
+        return min(1, self.dating.score / weights.SURE_DATE) if self.dating else 0
 
     @cached_property
     def score(self) -> float:

@@ -5,6 +5,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from rulecrawler.extract.trees import Element
+from rulecrawler.infer import weights
 from rulecrawler.infer.outline import Outline
 
 _MARGIN_TAGS = frozenset({"nav", "aside", "footer", "header", "menu"})
@@ -37,7 +38,10 @@ class Place(NamedTuple):
 
     @property
     def weight(self) -> float:
-        return (0.25 if self.margin else 1.25 if self.main else 1) * (0.4 if self.hidden else 1)
+        visible = weights.HIDDEN if self.hidden else 1
+        if self.margin:
+            return weights.IN_MARGIN * visible
+        return (weights.IN_MAIN if self.main else 1) * visible
 
 
 class Places:
