@@ -24,7 +24,7 @@ from rulecrawler.tracking import health
 from rulecrawler.store import outbox
 from rulecrawler.store import verdicts
 health.observe = lambda history, run: history
-outbox.queue_items = outbox.with_announcements = verdicts.tell_changes = lambda *_: []
+outbox.queue_items = outbox.with_announcements = verdicts.take_untold = lambda *_: []
 """
 
 

@@ -1,29 +1,15 @@
-"""What a crawl hands on: the items of a page, and the result of a rule's run."""
+"""The item that pipelines, signals and feed exports get. docs/scrapy.md describes it."""
 
-import datetime as dt
-from dataclasses import dataclass
-
-from rulecrawler.tracking.result import Result
+from scrapy import Field, Item
 
 
-@dataclass
-class NewItem:
-    """An item that was just stored: what `-o` exports."""
+class Notice(Item):
+    """One row of a list. It has an `id` once `StorePipeline` has stored it as a new item."""
 
-    id: int
-    rule_id: int
-    app_name: str
-    info_area: str | None
-    title: str
-    url: str
-    delivery_date: dt.date | None
-
-
-@dataclass(repr=False)
-class Results:
-    """The Scrapy item that carries finished runs from the spider to the pipeline."""
-
-    results: list[Result]
-
-    def __repr__(self) -> str:
-        return f"<results of rules {', '.join(str(r.rule.id) for r in self.results)}>"
+    id = Field()
+    rule_id = Field()
+    app_name = Field()
+    info_area = Field()
+    title = Field()
+    url = Field()
+    delivery_date = Field()  # a `datetime.date`, or None

@@ -1,60 +1,58 @@
-"""Deduplicates the results into `title_and_url`, and only after the commit tells Scrapy of the new items."""
+"""The pipeline that deduplicates and stores, and what lets users put their own before and after it."""
 
-import asyncio
 import logging
 from typing import Any, Self
 
-from pydispatch.dispatcher import getAllReceivers
-from scrapy import signals
+from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from scrapy.logformatter import LogFormatter, LogFormatterResult
+from scrapy.pipelines import ItemPipelineManager
 
+from rulecrawler.core.safe import one_line
 from rulecrawler.crawl.job import Job
-from rulecrawler.crawl.writer import Committed
-from rulecrawler.items import NewItem, Results
-
-logger = logging.getLogger(__name__)
+from rulecrawler.crawl.piping import store_row
 
 
 class StorePipeline:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._new: asyncio.Queue[NewItem | None] = asyncio.Queue()
-        self._exporting: asyncio.Task[None] | None = None
+    """Drops a row that is known. A new one goes on with its `id`, once it is committed with the rest of its run."""
+
+    async def process_item(self, item: Any) -> Any:
+        item_id = await store_row(item)
+        if item_id is None:
+            raise DropItem("it is not new", log_level="DEBUG")
+        ItemAdapter(item)["id"] = item_id
+        return item
+
+
+class Pipelines(ItemPipelineManager):
+    """Closes the user's pipelines only after the last item, and lets no failure of theirs end in exit status 0."""
+
+    _job: Job
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        pipelines = super().from_crawler(crawler)
+        spider: Any = crawler.spider
+        if not any(isinstance(one, StorePipeline) for one in pipelines.middlewares):
+            spider.job.report.fatal = "ITEM_PIPELINES must hold rulecrawler.pipelines.StorePipeline, usually at 300"
+        pipelines._job = spider.job
+        pipelines._job.has_own_pipelines = [type(one) for one in pipelines.middlewares] != [StorePipeline]
+        return pipelines
 
-    def open_spider(self) -> None:
-        spider: Any = self._crawler.spider
-        self._job: Job = spider.job
-        has_listener = any(True for _ in getAllReceivers(self._crawler, signals.item_scraped))
-        if has_listener or logger.isEnabledFor(logging.INFO):  # a signal for each item costs more than storing it
-            self._job.on_commit = self._queue_new_items
-            self._exporting = asyncio.create_task(self._export())
-
-    def process_item(self, item: Results) -> None:
-        assert self._job.writer
-        self._job.writer.put(item.results)
-        raise DropItem("handed to the writer", log_level="DEBUG")
-
-    async def close_spider(self) -> None:
+    async def close_spider_async(self) -> None:
         await self._job.close()
-        if self._exporting:
-            self._new.put_nowait(None)
-            await self._exporting
+        try:
+            await super().close_spider_async()
+        except Exception as error:
+            self._job.report.fail(f"a pipeline failed while closing: {type(error).__name__}: {one_line(error)}")
+            raise
 
-    def _queue_new_items(self, committed: Committed) -> None:
-        for result, stored in committed:
-            rule = result.rule
-            for place, item_id in sorted(stored.new.items()):
-                title, url, date, _ = result.items[place]
-                self._new.put_nowait(NewItem(item_id, rule.id, rule.app_name, rule.info_area, title, url, date))
 
-    async def _export(self) -> None:
-        while item := await self._new.get():
-            logger.info("New from rule %d: %s <%s> %s", item.rule_id, item.title, item.url, item.delivery_date or "")
-            await self._crawler.signals.send_catch_log_async(
-                signals.item_scraped, item=item, response=None, spider=self._crawler.spider
-            )
+class QuietLog(LogFormatter):
+    """A pipeline that fails does so for every row. The summary names it once, and `-L WARNING` shows the rest."""
+
+    def item_error(self, *args: Any, **options: Any) -> LogFormatterResult:
+        entry = super().item_error(*args, **options)
+        entry["level"] = logging.WARNING
+        return entry

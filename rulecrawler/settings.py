@@ -12,6 +12,8 @@ BOT_NAME = "rulecrawler"
 SPIDER_MODULES = ["rulecrawler.spiders"]
 COMMANDS_MODULE = "rulecrawler.commands"
 ITEM_PIPELINES = {"rulecrawler.pipelines.StorePipeline": 300}
+ITEM_PROCESSOR = "rulecrawler.pipelines.Pipelines"
+LOG_FORMATTER = "rulecrawler.pipelines.QuietLog"
 LOG_LEVEL = "ERROR"
 
 # Manners
@@ -44,12 +46,9 @@ REACTOR_THREADPOOL_MAXSIZE = 30
 DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
+    "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
+    "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
-EXTENSIONS_BASE = {
-    "scrapy.extensions.closespider.CloseSpider": 0,
-    "scrapy.extensions.feedexport.FeedExporter": 0,
-    "scrapy.extensions.throttle.AutoThrottle": 0,
-}
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "rulecrawler.actions.spreadsheet.CsvExporter"}
+FEED_EXPORTERS = {"csv": "rulecrawler.crawl.exporter.CsvExporter"}

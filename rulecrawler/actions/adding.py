@@ -13,9 +13,12 @@ from rulecrawler.core.safe import counted
 from rulecrawler.core.sandbox import bounded
 from rulecrawler.core.urls import join
 from rulecrawler.extract import extract
-from rulecrawler.fetch.standalone import first_pages
+from rulecrawler.fetch.pager import first_pages
+from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.drafting import Draft, draft_rules
+from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
+from rulecrawler.rules.source import source_of
 from rulecrawler.store import rules
 from rulecrawler.store.database import Database, DataError, Session
 
@@ -41,32 +44,31 @@ class Added:
     chosen: Draft | None = None
     columns: dict[str, str] = field(default_factory=dict)  # of the chosen list's rule
     rule_id: int | None = None  # if it was saved
-    existing: Rule | None = None  # the rule that reads this list already
+    existing: RuleRow | None = None  # the rule that reads this list already
     reasons: list[str] = field(default_factory=list)  # why there is no rule
 
 
-def add_rules(database: Database, urls: Sequence[str], wishes: Wishes, now: dt.datetime) -> Iterator[Added]:
-    """Once per process. Each rule is saved as it is yielded, so an interruption keeps those before it."""
-    zone, index = default_zone(), _RulesByPage()
+def add_rules(
+    database: Database, service: FetchService, urls: Sequence[str], wishes: Wishes, now: dt.datetime
+) -> Iterator[Added]:
+    """Each rule is saved as it is yielded, so an interruption keeps those before it."""
+    index = _RulesByPage()
     with database.reading() as session:
         known = {url: index.find(session, url) for url in urls}
-    errands = {url: Rule({"app_name": "-", "crawl_url": url, "item_selector": "a"}, zone) for url in urls}
     needs_page = wishes.names_a_list or wishes.dry_run
-    wanted = [url for url, errand in errands.items() if not errand.problem and (needs_page or not known[url])]
-    pages = dict(zip(wanted, first_pages([errands[url] for url in wanted], now), strict=True))
-    for url, errand in errands.items():
-        added, page = Added(url), errand.problem or pages.pop(url, None)
+    pages = _fetch(service, [url for url in known if needs_page or not known[url]], now)
+    for url, rivals in known.items():
+        added, page = Added(url), pages.pop(url, None)
         try:
             if isinstance(page, RunFailure):
                 raise page
             if page:
-                _draft(added, errand, page, wishes, now)
-            rivals = known[url]
+                _draft(added, page, wishes, now)
             if page and wishes.names_a_list:
-                rivals = [rule for rule in rivals if added.chosen and _reads_the_same(rule, added.chosen, page, now)]
+                rivals = [row for row in rivals if added.chosen and _reads_the_same(row, added.chosen, page, now)]
             added.existing = next(iter(rivals), None)
             if added.chosen and not added.existing and not wishes.dry_run:
-                _save(database, added, index, {rule.id for rule in known[url]})
+                _save(database, added, index, {row.id for row in known[url]})
         except RunFailure as failure:
             added.reasons = [f"{failure.status}: {failure}"]
         except DataError as error:
@@ -74,8 +76,19 @@ def add_rules(database: Database, urls: Sequence[str], wishes: Wishes, now: dt.d
         yield added
 
 
-def _draft(added: Added, errand: Rule, page: Page, wishes: Wishes, now: dt.datetime) -> None:
-    drafts = bounded(draft_rules, page, now.astimezone(errand.timezone), example=wishes.example)
+def _fetch(service: FetchService, urls: Sequence[str], now: dt.datetime) -> dict[str, Page | RunFailure]:
+    sources, refused = {}, {}
+    for url in urls:
+        try:
+            sources[url] = source_of({"crawl_url": url}, default_zone())
+        except RunFailure as failure:
+            refused[url] = failure
+    pages = service.run(lambda fetcher: first_pages(fetcher, list(sources.values()), now))
+    return dict(zip(sources, pages, strict=True)) | refused
+
+
+def _draft(added: Added, page: Page, wishes: Wishes, now: dt.datetime) -> None:
+    drafts = bounded(draft_rules, page, now.astimezone(default_zone()), example=wishes.example)
     added.lists, number = drafts.lists, wishes.pick or 1
     if drafts.doubts and not (wishes.pick and drafts.lists):
         added.reasons = drafts.doubts
@@ -85,15 +98,15 @@ def _draft(added: Added, errand: Rule, page: Page, wishes: Wishes, now: dt.datet
         added.chosen = drafts.lists[number - 1]
         names = {"app_name": wishes.app_name, "info_area": wishes.info_area, "crawl_url": added.url}
         columns = names | added.chosen.columns | {name: value for name, value in names.items() if value is not None}
-        if errand.is_numbered:
+        if "{page}" in added.url:
             columns.pop("next_page_selector", None)
         added.columns = {name: value for name, value in columns.items() if value}
 
 
-def _reads_the_same(rule: Rule, draft: Draft, page: Page, now: dt.datetime) -> bool:
+def _reads_the_same(row: RuleRow, draft: Draft, page: Page, now: dt.datetime) -> bool:
     """A page with several lists may have a rule for each. One that reads nothing wants repair, not a twin."""
     try:
-        theirs = set() if rule.problem else {item.url for item in bounded(extract, rule, page, now).items}
+        theirs = {item.url for item in bounded(extract, Rule(row, default_zone()), page, now).items}
     except RunFailure:
         return True
     return not theirs or sum(item.url in theirs for item in draft.items) * 2 > len(draft.items)
@@ -114,12 +127,12 @@ class _RulesByPage:
         self._ids: dict[str, list[int]] = {}
         self._newest = 0
 
-    def find(self, session: Session, url: str) -> list[Rule]:
+    def find(self, session: Session, url: str) -> list[RuleRow]:
         for rule_id, crawl_url in rules.addresses_after(session, self._newest):
             self._ids.setdefault(_page_key(str(crawl_url)), []).append(rule_id)
             self._newest = rule_id
         ids = self._ids.get(_page_key(url))
-        return [Rule(row, default_zone()) for row in rules.rule_rows(session, ids)] if ids else []
+        return [RuleRow(row) for row in rules.rule_rows(session, ids)] if ids else []
 
 
 def _page_key(url: str) -> str:

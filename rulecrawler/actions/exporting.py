@@ -1,18 +1,17 @@
 """Writes entries as CSV, JSON Lines or XML, one at a time."""
 
-import csv
 import json
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TextIO
 from xml.sax.saxutils import escape
 
-from rulecrawler.core.safe import inert_cell, printable
+from rulecrawler.actions.spreadsheet import CsvWriter
+from rulecrawler.core.safe import printable
 
 if TYPE_CHECKING:
     from rulecrawler.store.entries import Entry
 
 COLUMNS = ("id", "app_name", "info_area", "title", "url", "delivery_date", "first_seen", "text")
-_CELL_UNITS = 32_767  # of UTF-16; Excel spills a longer cell into the rows below
 
 Record = dict[str, Any]
 
@@ -25,18 +24,10 @@ def record(entry: "Entry") -> Record:
 
 
 def write_csv(records: Iterable[Record], file: TextIO) -> None:
-    file.write("\ufeff")  # or Excel reads UTF-8 as the local code page
-    # With every text quoted, no separator that a spreadsheet may split at can start a new cell.
-    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(COLUMNS)
-    writer.writerows([_cell(value) if isinstance(value, str) else value for value in r.values()] for r in records)
-
-
-def _cell(text: str) -> str:
-    text = inert_cell(text)
-    if 2 * len(text) <= _CELL_UNITS or len(units := text.encode("utf-16-le")) <= 2 * _CELL_UNITS:
-        return text
-    return units[: 2 * (_CELL_UNITS - 1)].decode("utf-16-le", "ignore") + "…"
+    writer = CsvWriter(file)
+    writer.write_header(COLUMNS)
+    for one in records:
+        writer.write_row(one.values())
 
 
 def write_json_lines(records: Iterable[Record], file: TextIO) -> None:

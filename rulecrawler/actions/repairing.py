@@ -2,17 +2,21 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from rulecrawler.core.environment import default_zone
-from rulecrawler.core.errors import RunFailure, Status
-from rulecrawler.core.page import Page
+from rulecrawler.core.errors import BadRule, RunFailure
+from rulecrawler.core.reasons import Cause
 from rulecrawler.core.sandbox import bounded
-from rulecrawler.fetch.standalone import first_pages
-from rulecrawler.infer.repair import READING, Past, Repair, repair_rule
+from rulecrawler.fetch.pager import first_pages
+from rulecrawler.fetch.service import FetchService
+from rulecrawler.infer.repair import Past, Repair, repair_rule
+from rulecrawler.rules.columns import DRAFTED
+from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
-from rulecrawler.store import edits, rules, runs, verdicts
+from rulecrawler.store import items, rules, runs, verdicts
 from rulecrawler.store.database import Database, DataError
 from rulecrawler.tracking.health import History
 
@@ -28,44 +32,47 @@ class Repaired:
     version: int | None = None  # in the rule's history, if the repair was saved
 
 
-def repair_rules(database: Database, ids: Sequence[int], apply: bool, now: dt.datetime) -> Iterator[Repaired]:
-    """Once per process. With no ids, every rule that is broken or degraded. Ids that name no rule are left out."""
+def repair_rules(
+    database: Database, service: FetchService, ids: Sequence[int], apply: bool, now: dt.datetime
+) -> Iterator[Repaired]:
+    """With no ids, every rule that is broken or degraded. Ids that name no rule are left out."""
     with database.reading() as session:
         ailing = (v.rule_id for v in verdicts.all_verdicts(session) if v.health in ("broken", "degraded"))
         rows = rules.rule_rows(session, list(ids or ailing))
         states = runs.load_states(session, [row["id"] for row in rows])
-    histories = [states[row["id"]].history if row["id"] in states else History() for row in rows]
-    usable = list(map(_usable, rows, histories))
-    pages = first_pages([rule for rule in usable if not rule.problem], now)[::-1]
-    for row, history, rule in zip(rows, histories, usable, strict=True):
-        repaired = Repaired(row, _proposal(database, row, rule, history, rule.problem or pages.pop(), now))
-        if apply and repaired.repair.is_proved:
+    for row in rows:
+        history = states[row["id"]].history if row["id"] in states else History()
+        try:
+            proposal = _proposal(database, service, row, history, now)
+        except RunFailure as failure:
+            proposal = Repair(objections=[f"{failure.status}: {failure}"])
+        repaired = Repaired(row, proposal)
+        if apply and proposal.is_proved:
             _save(database, repaired)
         yield repaired
 
 
-def _usable(row: dict[str, Any], history: History) -> Rule:
-    """The rule; or, if its expressions can't be run, the rest of it."""
-    rule = Rule(row, default_zone())
-    if rule.problem or (history.reason or "").startswith(Status.TIMEOUT):
-        rest = {name: value for name, value in row.items() if name not in READING}
-        dated = {"date_selector": "time"} if row.get("date_selector") or row.get("date_regex") else {}
-        return Rule(rest | dated | {"item_selector": "html > html"}, rule.timezone)
-    return rule
+def _usable(row: RuleRow, history: History) -> Rule:
+    """The rule; or, if its expressions can't be run, the rest of it. Raises BadRule."""
+    if history.cause != Cause.TOO_SLOW:
+        with suppress(BadRule):
+            return Rule(row, default_zone())
+    harmless = {"item_selector": "html > html", "date_selector": (row["date_selector"] or row["date_regex"]) and "time"}
+    return Rule(row.edited(dict.fromkeys(DRAFTED) | harmless), default_zone())
 
 
 def _proposal(
-    database: Database, row: dict[str, Any], rule: Rule, history: History, page: Page | RunFailure, now: dt.datetime
+    database: Database, service: FetchService, row: dict[str, Any], history: History, now: dt.datetime
 ) -> Repair:
+    """Raises RunFailure."""
+    rule = _usable(RuleRow(row), history)
+    [page] = service.run(lambda fetcher: first_pages(fetcher, [rule.source], now))
     if isinstance(page, RunFailure):
-        return Repair(objections=[f"{page.status}: {page}"])
+        raise page
     with database.reading() as session:
-        items = list(edits.listed_items(session, rule.id, ITEMS_RECALLED).values())
-    usual = None if rule.allow_empty or rule.is_dated else _usual_size(history)
-    try:
-        return bounded(repair_rule, rule, page, Past(row, items, usual, history.health == "degraded"), now)
-    except RunFailure as failure:
-        return Repair(objections=[f"{failure.status}: {failure}"])
+        known = list(items.listed_items(session, rule.id, ITEMS_RECALLED).values())
+    usual = None if rule.allow_empty or rule.source.is_dated else _usual_size(history)
+    return bounded(repair_rule, rule, page, Past(row, known, usual, history.health == "degraded"), now)
 
 
 def _usual_size(history: History) -> float | None:

@@ -1,12 +1,30 @@
-"""CSV that a spreadsheet reads as text."""
+"""The one CSV writer: what it writes, a spreadsheet reads as UTF-8 and as text."""
 
-from typing import Any
-
-from scrapy.exporters import CsvItemExporter
+import csv
+from collections.abc import Iterable
+from typing import TextIO
 
 from rulecrawler.core.safe import inert_cell
 
+_CELL_UNITS = 32_767  # of UTF-16; Excel spills a longer cell into the rows below
 
-class CsvExporter(CsvItemExporter):
-    def serialize_field(self, field: Any, name: str, value: Any) -> Any:
-        return inert_cell(value) if isinstance(value, str) else value
+
+class CsvWriter:
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        # With every text quoted, no separator that a spreadsheet may split at can start a new cell.
+        self._writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+
+    def write_header(self, columns: Iterable[str]) -> None:
+        self._file.write("\ufeff")  # or Excel reads UTF-8 as the local code page
+        self.write_row(columns)
+
+    def write_row(self, values: Iterable[object]) -> None:
+        self._writer.writerow([_cell(value) if isinstance(value, str) else value for value in values])
+
+
+def _cell(text: str) -> str:
+    text = inert_cell(text)
+    if 2 * len(text) <= _CELL_UNITS or len(units := text.encode("utf-16-le")) <= 2 * _CELL_UNITS:
+        return text
+    return units[: 2 * (_CELL_UNITS - 1)].decode("utf-16-le", "ignore") + "…"

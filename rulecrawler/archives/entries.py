@@ -22,7 +22,7 @@ _STARTS_AS_HTML = re.compile(r"\s*<(?:!|\?xml|[a-zA-Z])")
 _TYPES = mimetypes.MimeTypes()  # Python's own table, which is the same on every machine
 
 
-class Reason(StrEnum):
+class SkipReason(StrEnum):
     """Why something is no page. The values are the keys of `skipped` in `import --json`."""
 
     IMAGE = "images"
@@ -41,10 +41,10 @@ class Reason(StrEnum):
 
 
 _WORDS = {
-    Reason.ROBOTS: ("robots.txt file", ""),
-    Reason.NOT_HTML: ("file", " other than HTML"),
-    Reason.TOO_LARGE: ("page", f" over the limit of {PAGE_SIZE / 1e6:g} MB"),
-    Reason.NOT_LISTED: ("page", " that the rule doesn't list"),
+    SkipReason.ROBOTS: ("robots.txt file", ""),
+    SkipReason.NOT_HTML: ("file", " other than HTML"),
+    SkipReason.TOO_LARGE: ("page", f" over the limit of {PAGE_SIZE / 1e6:g} MB"),
+    SkipReason.NOT_LISTED: ("page", " that the rule doesn't list"),
 }
 
 
@@ -58,7 +58,7 @@ class Capture(NamedTuple):
 
 
 class Skipped(NamedTuple):
-    reason: Reason
+    reason: SkipReason
     url: str = ""  # these two for a redirect
     target: str | None = None
 
@@ -85,24 +85,24 @@ def is_robots(url: str) -> bool:
 
 
 def not_text(kind: str) -> Skipped:
-    return Skipped(Reason.IMAGE if "image" in kind else Reason.NOT_HTML)
+    return Skipped(SkipReason.IMAGE if "image" in kind else SkipReason.NOT_HTML)
 
 
 def unless_redirect(capture: Capture) -> Capture | Skipped:
     """A page that sends the browser on at once is a redirect, as it is in a crawl."""
     target = refresh_target(capture.page, REFRESH_SECONDS)
-    return Skipped(Reason.REDIRECT, capture.page.url, target) if target else capture
+    return Skipped(SkipReason.REDIRECT, capture.page.url, target) if target else capture
 
 
-def why_not_html(page: Page) -> Reason | None:
+def why_not_html(page: Page) -> SkipReason | None:
     """By its declared type, unless the content shows that to be wrong; with no type, by how it starts."""
     declared = media_type(page.headers.get("content-type"))
     try:
         text = page.text
     except RunFailure:
-        return Reason.NOT_HTML
+        return SkipReason.NOT_HTML
     if declared in _HTML_TYPES:
         is_html = bool(text.strip()) and not page.is_plain_text
     else:
         is_html = declared in ("", "application/octet-stream") and bool(_STARTS_AS_HTML.match(text))
-    return None if is_html and not is_xml(text) else Reason.NOT_HTML
+    return None if is_html and not is_xml(text) else SkipReason.NOT_HTML

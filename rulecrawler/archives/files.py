@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rulecrawler.archives import entries, mirror_urls, warc
-from rulecrawler.archives.entries import PAGE_SIZE, Capture, Content, Problem, Reason, Skipped, shown
+from rulecrawler.archives.entries import PAGE_SIZE, Capture, Content, Problem, Skipped, SkipReason, shown
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.page import Page, non_text_kind
 from rulecrawler.core.urls import join
@@ -66,7 +66,7 @@ class _Walk:
             for name in names:
                 path = folder / name
                 if os.path.islink(path):  # noqa: PTH114 (it raises nothing)
-                    yield Skipped(Reason.SYMLINK)
+                    yield Skipped(SkipReason.SYMLINK)
                 elif os.path.isdir(path):  # noqa: PTH112
                     inner.append(path)
                 else:
@@ -76,7 +76,7 @@ class _Walk:
     def _file(self, path: Path, is_named: bool = False) -> Iterator[Content]:
         try:
             if not path.is_file():
-                yield Skipped(Reason.NOT_HTML)
+                yield Skipped(SkipReason.NOT_HTML)
             elif warc.has_archive_name(path) or (is_named and warc.starts_as_archive(path)):
                 yield from warc.read_archive(path)
             elif entry := self._saved_page(path):
@@ -91,14 +91,14 @@ class _Walk:
         backup = _backup_of(path)
         declared = entries.type_by_name(path.name) if "?" not in path.name else ""
         if declared.startswith("image/"):
-            return Skipped(Reason.IMAGE)
+            return Skipped(SkipReason.IMAGE)
         if path.name.endswith(_BACKUP) or path.name.startswith("._"):
-            return Skipped(Reason.NOT_HTML)
+            return Skipped(SkipReason.NOT_HTML)
         with (backup or path).open("rb") as file:
             if kind := non_text_kind(head := file.read(_HEAD), declared):
                 return entries.not_text(kind)
             if len(body := head + file.read(PAGE_SIZE)) > PAGE_SIZE:
-                return Skipped(Reason.TOO_LARGE)
+                return Skipped(SkipReason.TOO_LARGE)
         page = Page("", body, headers={"content-type": declared} if declared else {})
         full = self._full_top / path.relative_to(self._top)
         site = (self._base, self._full_top) if self._base else mirror_urls.site_of(full.parent, self._full_top)
@@ -108,7 +108,7 @@ class _Walk:
             full = full.with_name(backup.stem)
         page.url = mirror_urls.url_of(site[0], full.relative_to(site[1]), body, lambda n: (path.parent / n).is_file())
         if entries.is_robots(page.url):
-            return Skipped(Reason.ROBOTS)
+            return Skipped(SkipReason.ROBOTS)
         saved_at = dt.datetime.fromtimestamp(path.stat().st_mtime, dt.UTC)
         return entries.unless_redirect(Capture(page, shown(path), saved_at, from_mirror=True))
 

@@ -3,13 +3,13 @@
 import datetime as dt
 import os
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rulecrawler.archives.entries import Capture, Content, Problem, Reason, Skipped, why_not_html
-from rulecrawler.core.errors import RunFailure
+from rulecrawler.archives.entries import Capture, Content, Problem, Skipped, SkipReason, why_not_html
+from rulecrawler.core.errors import RulecrawlerError, RunFailure
 from rulecrawler.core.identity import url_identity
 from rulecrawler.core.item import Item
 from rulecrawler.core.sandbox import in_child
@@ -17,7 +17,8 @@ from rulecrawler.core.urls import host_of
 from rulecrawler.extract.article import Article, read_article
 from rulecrawler.store import articles, items
 from rulecrawler.store.articles import ArticleAttempt, Wanted
-from rulecrawler.store.database import Database, DataError, Session
+from rulecrawler.store.batches import commit_all
+from rulecrawler.store.database import Database, Session
 from rulecrawler.store.items import Finder
 
 _BATCH_PAGES, _BATCH_BYTES = 50, 4_000_000
@@ -29,7 +30,7 @@ class Tally:
     pages: int = 0  # that belong to an item, or that a rule read as a list
     items_new: int = 0
     articles_new: int = 0
-    skipped: Counter[Reason] = field(default_factory=Counter)
+    skipped: Counter[SkipReason] = field(default_factory=Counter)
     problems: int = 0
     stage: str = ""
     seen: int = 0  # files and records, in this stage
@@ -130,29 +131,25 @@ class Importer:
             except RunFailure as failure:
                 self._tally.problem(Problem(task.capture.place, f"the page can't be read: {failure}"))
         if read:
-            self._commit(read)
+            commit_all(read, self._commit, self._refused)
         self._tally.on_progress(self._tally)
 
-    def _commit(self, read: list[tuple[Task, Article]]) -> None:
-        try:
-            with self._database.writing() as session:
-                items_new, articles_new = self._store(session, read)
-        except DataError as error:
-            if len(read) == 1:
-                self._tally.problem(Problem(read[0][0].capture.place, f"the page can't be stored: {error}"))
-            else:
-                for one in read:
-                    self._commit([one])
-        else:
-            self._tally.pages += len(read)
-            self._tally.items_new += items_new
-            self._tally.articles_new += articles_new
+    def _commit(self, read: Sequence[tuple[Task, Article]]) -> None:
+        with self._database.writing() as session:
+            items_new, articles_new = self._store(session, read)
+        self._tally.pages += len(read)
+        self._tally.items_new += items_new
+        self._tally.articles_new += articles_new
 
-    def _store(self, session: Session, read: list[tuple[Task, Article]]) -> tuple[int, int]:
+    def _refused(self, read: tuple[Task, Article], cause: RulecrawlerError) -> None:
+        task, _ = read
+        self._tally.problem(Problem(task.capture.place, f"the page can't be stored: {cause}"))
+
+    def _store(self, session: Session, read: Sequence[tuple[Task, Article]]) -> tuple[int, int]:
         """How many items and articles were new."""
         fresh = {place: _item_of(task.capture, article) for place, (task, article) in enumerate(read) if not task.item}
         lists = [(Finder(None, self._app_name or host_of(item.url), None), [item]) for item in fresh.values()]
-        stored = items.store_items(session, lists, dt.datetime.now(dt.UTC))
+        stored = items.store_backlog(session, lists, dt.datetime.now(dt.UTC))
         # An earlier capture of the same address may have been stored since the batch was planned.
         found = items.look_up(session, [(item.identity, None) for item in fresh.values()])
         wanted = {place: Wanted(found[n].id, item.title, item.url) for n, (place, item) in enumerate(fresh.items())}

@@ -8,8 +8,8 @@ from rulecrawler.archives.mirror_urls import without_index
 from rulecrawler.core.identity import link_identity
 from rulecrawler.core.urls import join
 from rulecrawler.rules.rule import Rule
+from rulecrawler.rules.source import TODAY
 
-_TODAY = re.compile(r"\{today:([^{}]*)\}")
 _NUMBER, _WORD = "0anynumber0", "0anyword0"  # they stand in for what varies while the address is normalised
 _PAGE_PARAMETER = re.compile(
     r"(?i)(?:\w*page(?:_?(?:no|num|number|index))?|paged|pn|pg|offset|(?:limit)?start)=\d*|p=\d{1,3}"
@@ -27,7 +27,7 @@ class ListPages:
 
     def __init__(self, rule: Rule) -> None:
         self._ignored = rule.ignore_params
-        template = _TODAY.sub(lambda m: _any_day(m[1]), rule.crawl_url).replace("{page}", _NUMBER)
+        template = TODAY.sub(lambda m: _any_day(m[1]), rule.source.crawl_url).replace("{page}", _NUMBER)
         url = re.sub(r"(?<=://)[^/]*@", "", join(template, template) or template, count=1)
         path, query = self._split(url)
         self._own, self._continued = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from rulecrawler.archives.entries import Capture, Problem, Reason, Skipped
+from rulecrawler.archives.entries import Capture, Problem, Skipped, SkipReason
 from rulecrawler.archives.files import Archives
 from rulecrawler.archives.importing import Importer, Tally, Task
 from rulecrawler.archives.list_pages import ListPages, address_key
@@ -17,7 +17,7 @@ from rulecrawler.core.urls import host_of
 from rulecrawler.extract import Extraction, extract, why_empty
 from rulecrawler.extract.identity import identity
 from rulecrawler.rules.rule import Rule
-from rulecrawler.store import articles, edits, items
+from rulecrawler.store import items
 from rulecrawler.store.articles import Wanted
 from rulecrawler.store.database import Database, DataError, Session
 from rulecrawler.store.items import Finder
@@ -63,13 +63,14 @@ class _Recovery:
                 except (RunFailure, DataError) as failure:
                     self._tally.problem(Problem(capture.place, str(failure)))
         if not seen:
-            cause = f"the archives hold no list page of it, such as {self._rule.address(1, dt.datetime.now(dt.UTC))[0]}"
-            self._tally.problem(Problem(self._rule.label, cause))
+            example = self._rule.source.address(1, dt.datetime.now(dt.UTC)).url
+            cause = f"the archives hold no list page of it, such as {example}"
+            self._tally.problem(Problem(self._rule.row.label, cause))
 
     def store_articles(self) -> None:
         rule = self._rule
         with self._database.reading() as session:
-            listed = edits.listed_items(session, rule.id)
+            listed = items.listed_items(session, rule.id)
         wanted = {self._key(item.url): Wanted(item_id, item.title, item.url) for item_id, item in listed.items()}
         wanted = {target: wanted[key] for key, target in self._redirects.items() if key in wanted} | wanted
 
@@ -78,9 +79,9 @@ class _Recovery:
             others = (e for e in entries if not (isinstance(e, Capture) and e.page.url in self._lists))
             for capture in self._tally.html_pages(others):
                 if self._key(capture.page.url) in wanted:
-                    yield self._as_the_rule_reads(capture) if host_of(capture.page.url) == rule.host else capture
+                    yield self._as_the_rule_reads(capture) if host_of(capture.page.url) == rule.source.host else capture
                 else:
-                    self._tally.skipped[Reason.NOT_LISTED] += 1
+                    self._tally.skipped[SkipReason.NOT_LISTED] += 1
 
         def tasks(_: Session, batch: list[Capture]) -> list[Task]:
             return [Task(capture, wanted[self._key(capture.page.url)]) for capture in batch]
@@ -92,11 +93,11 @@ class _Recovery:
         return address_key(url, self._rule.ignore_params)
 
     def _may_be_a_list(self, url: str) -> bool:
-        is_own_site = host_of(url).removeprefix("www.") == self._rule.host.removeprefix("www.")
+        is_own_site = host_of(url).removeprefix("www.") == self._rule.source.host.removeprefix("www.")
         return url in self._lists or bool(self._rule.next_page_selector and is_own_site)
 
     def _as_the_rule_reads(self, capture: Capture) -> Capture:
-        return capture._replace(page=replace(capture.page, forced_encoding=self._rule.encoding))
+        return capture._replace(page=replace(capture.page, forced_encoding=self._rule.source.encoding))
 
     def _extract(self, capture: Capture) -> Extraction:
         """As on the day of the capture, which is what "yesterday" and a date with no year refer to."""
@@ -110,18 +111,14 @@ class _Recovery:
 
     def _items_of(self, capture: Capture) -> list[Item]:
         rule, found = self._rule, self._extract(capture)
-        if found.is_empty and not rule.allow_empty and not (rule.is_numbered and self._tally.pages):
+        if found.is_empty and not rule.allow_empty and not (rule.source.is_numbered and self._tally.pages):
             raise why_empty(rule, capture.page, found)
         return found.items
 
     def _store(self, found: list[Item]) -> None:
         rule = self._rule
         with self._database.writing() as session:
-            known = items.look_up(session, [(item.identity, None) for item in found])
-            # An old page corrects no title.
-            found = [item._replace(title=known[n].title) if n in known else item for n, item in enumerate(found)]
-            finder = Finder(rule.id, rule.app_name, rule.info_area)
-            [stored] = items.store_items(session, [(finder, found)], dt.datetime.now(dt.UTC))
-            articles.mark_as_backlog(session, list(stored.new.values()))
+            finder = Finder(rule.id, rule.row.app_name, rule.row.info_area)
+            [stored] = items.store_backlog(session, [(finder, found)], dt.datetime.now(dt.UTC))
         self._tally.pages += 1
         self._tally.items_new += len(stored.new)

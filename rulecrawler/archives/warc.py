@@ -17,7 +17,7 @@ from warcio.digestverifyingreader import DigestChecker, DigestVerifyingReader
 from warcio.exceptions import ArchiveLoadFailed
 
 from rulecrawler.archives import entries
-from rulecrawler.archives.entries import PAGE_SIZE, Capture, Content, Problem, Reason, Skipped
+from rulecrawler.archives.entries import PAGE_SIZE, Capture, Content, Problem, Skipped, SkipReason
 from rulecrawler.core.page import Page, media_type, non_text_kind
 from rulecrawler.core.urls import join
 
@@ -160,7 +160,7 @@ def _read_record(records: _Records, record: Any, url: str, place: str) -> Conten
     checker = DigestChecker()
     entry: Content | None = None
     if url and record.rec_type == "revisit":
-        entry = Skipped(Reason.REVISIT)
+        entry = Skipped(SkipReason.REVISIT)
     elif url and record.rec_type in ("response", "resource") and record.length:
         if _SHA1.fullmatch(digest := headers.get_header("WARC-Block-Digest") or ""):
             record.raw_stream = DigestVerifyingReader(block, record.length, checker, block_digest=digest)
@@ -182,15 +182,15 @@ def _answer(record: Any, url: str, place: str) -> Content:
     headers = {name.lower(): value for name, value in pairs}
     code = http.get_statuscode() if http else "200"
     if entries.is_robots(url):
-        return Skipped(Reason.ROBOTS)
+        return Skipped(SkipReason.ROBOTS)
     if code == "304":
-        return Skipped(Reason.REVISIT)
+        return Skipped(SkipReason.REVISIT)
     if code.startswith("3"):
-        return Skipped(Reason.REDIRECT, url, join(url, headers.get("location", "")))
+        return Skipped(SkipReason.REDIRECT, url, join(url, headers.get("location", "")))
     if not re.fullmatch(r"2[0-9][0-9]", code):
-        return Skipped(Reason.ERROR_PAGE)
+        return Skipped(SkipReason.ERROR_PAGE)
     if media_type(headers.get("content-type")).startswith("image/"):
-        return Skipped(Reason.IMAGE)
+        return Skipped(SkipReason.IMAGE)
     try:
         body = _body(record, headers)
     except ValueError as error:
@@ -198,7 +198,7 @@ def _answer(record: Any, url: str, place: str) -> Content:
     if kind := non_text_kind(body, headers.get("content-type")):
         return entries.not_text(kind)
     if len(body) > PAGE_SIZE:
-        return Skipped(Reason.TOO_LARGE)
+        return Skipped(SkipReason.TOO_LARGE)
     return entries.unless_redirect(Capture(Page(url, body, int(code), headers), place, _time_of(record)))
 
 
@@ -224,12 +224,10 @@ def _decompressed(data: bytes, coding: str) -> bytes:
         return zlib.decompressobj(47 if is_wrapped else -15).decompress(data, PAGE_SIZE + 1)
     if coding not in ("br", "zstd"):
         return data
-    from scrapy.utils._compression import _DecompressionMaxSizeExceeded, _unbrotli, _unzstd
+    from rulecrawler.fetch.internals import decompress
 
-    try:
-        return (_unbrotli if coding == "br" else _unzstd)(data, max_size=PAGE_SIZE)
-    except _DecompressionMaxSizeExceeded:
-        return b" " * (PAGE_SIZE + 1)
+    page = decompress(data, coding, PAGE_SIZE)
+    return b" " * (PAGE_SIZE + 1) if page is None else page
 
 
 def _time_of(record: Any) -> dt.datetime:

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 import typer
 
 from rulecrawler import __version__
-from rulecrawler.cli import authoring, cluster, crawling, database, demo, health, pages, testing, website
+from rulecrawler.cli import adding, cluster, crawling, database, demo, health, pages, repairing, testing, website
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.safe import one_line
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (demo, crawling, authoring, testing, health, website, pages, database, cluster):
+for module in (demo, crawling, adding, repairing, testing, health, website, pages, database, cluster):
     app.add_typer(module.app)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from rulecrawler.cli.options import overrides
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.safe import printable
 
@@ -40,6 +41,7 @@ def worker(
     for setting in settings or ():
         if "=" not in setting or setting.startswith("DATABASE_URL="):
             raise typer.BadParameter("write NAME=VALUE; the database comes from the environment", param_hint="-s")
+    overrides(settings)
     if not Database().is_postgres:
         raise RulecrawlerError(
             "workers share their queue through Postgres, and this database is SQLite; "
@@ -47,14 +49,14 @@ def worker(
         )
     if not find_spec("procrastinate"):
         raise RulecrawlerError("workers need the extra 'cluster'; in the project's folder: pip install '.[cluster]'")
-    from rulecrawler.cluster.worker import Schedule, Worker, is_cron
+    from rulecrawler.cluster.worker import Schedule, Timings, Worker, is_cron
 
     if not is_cron(cron):
         raise typer.BadParameter("write the five fields of a crontab, such as '*/10 * * * *'", param_hint="--cron")
     environment.check()
     schedule = Schedule(cron, shards, jobs or os.cpu_count() or 1, deadline * 60, settings or [])
     with open_database(upgrade=True) as database:
-        Worker(database, schedule, _log).run()
+        Worker(database, schedule, _log, Timings()).run()
 
 
 def _log(line: str) -> None:

@@ -38,14 +38,15 @@ def notify(
     rulecrawler notify
     rulecrawler notify --test 2
     """
+    from rulecrawler.actions.health import tell_changes
     from rulecrawler.notify.sending import send_sample, send_waiting
-    from rulecrawler.store import outbox, verdicts
+    from rulecrawler.store import outbox
     from rulecrawler.store.migrate import open_database
 
     with open_database() as database:
         if test is None:
             with database.writing() as session:
-                verdicts.tell_changes(session)
+                tell_changes(session)
             deliveries = send_waiting(database)
             for delivery in deliveries:
                 say(delivery.summary)

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rulecrawler.cli.output import Json, cell, print_json, print_table, say
-from rulecrawler.core.safe import counted, redacted
+from rulecrawler.core.safe import counted
 
 if TYPE_CHECKING:
     from rulecrawler.store.queue import Queue
+    from rulecrawler.tracking.verdict import Verdict
 
 app = typer.Typer()
-
-_SECRET_COLUMNS = ("headers", "proxy", "post_body")
 
 
 @app.command()
@@ -21,13 +20,14 @@ def status(as_json: Json = False) -> None:
     """Show the health of all rules, worst first. Exits 3 if any is broken, degraded or stale."""
     from rulecrawler.store import outbox, queue, verdicts
     from rulecrawler.store.migrate import open_database
+    from rulecrawler.tracking.verdict import AILING
 
     with open_database() as database, database.reading() as session:
         rules, failing, cluster = verdicts.all_verdicts(session), outbox.failing(session), queue.overview(session)
     if as_json:
         print_json(
             {
-                "rules": [v._asdict() | {"next": v.next_command} for v in rules],
+                "rules": [_as_data(v) for v in rules],
                 "failing_subscriptions": failing,
                 "queue": cluster and cluster._asdict() | {"workers": [w._asdict() for w in cluster.workers]},
             }
@@ -44,7 +44,13 @@ def status(as_json: Json = False) -> None:
             say(f"  Next: rulecrawler notify --test {one['id']}")
         if cluster:
             _print_queue(cluster)
-    raise typer.Exit(3 if any(v.health in verdicts.AILING for v in rules) else 0)
+    raise typer.Exit(3 if any(v.health in AILING for v in rules) else 0)
+
+
+def _as_data(verdict: "Verdict") -> dict[str, Any]:
+    data = verdict._asdict()
+    why = data.pop("why")
+    return data | {"cause": why and why.cause, "next": verdict.next_command}
 
 
 def _print_queue(cluster: "Queue") -> None:
@@ -66,6 +72,8 @@ def history(
     rulecrawler history 12
     rulecrawler history 12 --restore 40
     """
+    from rulecrawler.rules.columns import COLUMNS
+    from rulecrawler.rules.row import shown
     from rulecrawler.store import rules
     from rulecrawler.store.migrate import open_database
 
@@ -78,21 +86,15 @@ def history(
             versions = rules.earlier_versions(session, rule_id)
             current = rules.rule_rows(session, [rule_id]) if versions else [rules.rule_row(session, rule_id)]
     if as_json:
-        return print_json([{name: _shown(name, value) for name, value in version.items()} for version in versions])
+        return print_json([{name: shown(name, value) for name, value in version.items()} for version in versions])
     if not versions:
         return say(f"Rule {rule_id} has never been changed.")
     for old, new in zip(versions, [*versions[1:], *(current or [{}])], strict=True):
         deleted = old["operation"] == "DELETE"
         say(f"version {old['id']}, {'deleted' if deleted else 'changed'} at {cell(old['changed_at'])} UTC")
-        for name in rules.COLUMNS:
+        for name in COLUMNS:
             if deleted and old[name] is not None:
-                say(f"  {name}: {_shown(name, old[name])!r}")
+                say(f"  {name}: {shown(name, old[name])!r}")
             elif not deleted and old[name] != new.get(name):
-                say(f"  {name}: {_shown(name, old[name])!r} -> {_shown(name, new.get(name))!r}")
+                say(f"  {name}: {shown(name, old[name])!r} -> {shown(name, new.get(name))!r}")
     return say(f"To go back: rulecrawler history {rule_id} --restore {versions[-1]['id']}")
-
-
-def _shown(column: str, value: Any) -> Any:
-    if value and column in _SECRET_COLUMNS:
-        return "***"
-    return redacted(value) if isinstance(value, str) else value

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rulecrawler.cli.output import Json, print_json, say
-from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.errors import BadRule, RulecrawlerError
 from rulecrawler.core.safe import counted, one_line
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def import_archives(
     from rulecrawler.archives.importing import Tally, import_pages
     from rulecrawler.archives.recovering import recover
     from rulecrawler.core import environment
+    from rulecrawler.rules.row import RuleRow
     from rulecrawler.rules.rule import Rule
     from rulecrawler.store import rules
     from rulecrawler.store.migrate import open_database
@@ -58,9 +59,11 @@ def import_archives(
                 import_pages(database, archives, one_line(app_name or "") or None, zone, tally)
             else:
                 with database.reading() as session:
-                    rule = Rule(rules.rule_row(session, rule_id), zone)
-                if rule.problem:
-                    raise RulecrawlerError(f"{rule.label}: {rule.problem}")
+                    row = RuleRow(rules.rule_row(session, rule_id))
+                try:
+                    rule = Rule(row, zone)
+                except BadRule as problem:
+                    raise RulecrawlerError(f"{row.label}: {problem}") from None
                 recover(database, archives, rule, tally)
             is_complete = True
         finally:

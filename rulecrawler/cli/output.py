@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import printable
+from rulecrawler.core.safe import counted, printable
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
@@ -55,6 +56,11 @@ def _print_fitted(columns: Sequence[str], cells: list[list[str]]) -> None:
         styles = (_COLOURS.get(text, "") if name == "health" else "" for name, text in zip(columns, row, strict=True))
         table.add_row(*map(Text, row, styles))
     Console().print(table)
+
+
+def sum_up(outcomes: Counter[str], noun: str, next_command: str | None) -> None:
+    counts = ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.items())
+    say(f"{counted(outcomes.total(), noun)}: {counts}." + (f" Next: {next_command}" if next_command else ""))
 
 
 def cell(value: Any) -> str:

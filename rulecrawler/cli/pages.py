@@ -11,18 +11,20 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from rulecrawler.cli.importing import import_archives
+from rulecrawler.cli.options import ScrapySettings, overrides
 from rulecrawler.cli.output import Json, print_json, say
-from rulecrawler.core.errors import RulecrawlerError, RunFailure
+from rulecrawler.core.errors import BadColumn, BadRule, RulecrawlerError, RunFailure
 from rulecrawler.core.safe import counted, one_line, redacted
 
 if TYPE_CHECKING:
     from rulecrawler.core.page import Page
     from rulecrawler.extract.article import Overview
     from rulecrawler.fetch.fetcher import Fetcher
-    from rulecrawler.rules.rule import Rule
+    from rulecrawler.rules.source import Source
 
 app = typer.Typer()
 
+_OPTIONS = {"crawl_url": "the address", "headers": "-H", "encoding": "--encoding"}  # by the column that each stands for
 _SECRET_HEADER = re.compile(r"(?i)auth|cookie|token|secret|pass|key|session|sign|csrf|xsrf|jwt|credential")
 
 
@@ -51,6 +53,7 @@ def page(
         list[str] | None, typer.Option("-H", "--header", metavar="'NAME: VALUE'", help="Send this header.")
     ] = None,
     encoding: Annotated[str | None, typer.Option(metavar="LABEL", help="Wins over the header and <meta>.")] = None,
+    settings: ScrapySettings = None,
     as_json: Json = False,
 ) -> None:
     """Show a page as a rule would get it: its title, text and links. Exits 3 for an HTTP error or no match.
@@ -65,14 +68,14 @@ def page(
     from rulecrawler.extract.article import survey
 
     is_url = bool(re.match(r"(?i)\s*https?://", target))
-    rule = _checked_options(target if is_url else None, header or [], encoding, select, match)
-    got = _fetch(rule) if is_url else _read(target, rule.encoding)
+    request = _checked_options(target if is_url else None, header or [], encoding, select, match)
+    got = _fetch(request, settings) if is_url else _read(target, request.encoding)
     if headers and not as_json:
         _show_headers(got)
         if not (source or text or links or select):
             return _end(got.http_error)
         say()
-    declared = f"text/html; charset={rule.encoding}" if rule.encoding and not is_url else None
+    declared = f"text/html; charset={request.encoding}" if request.encoding and not is_url else None
     if kind := non_text_kind(got.page.body, got.page.headers.get("content-type", declared)):
         raise got.http_error or RulecrawlerError(f"{got.name} is {kind}, not text")
     if source and not as_json:
@@ -94,13 +97,13 @@ app.command("import")(import_archives)
 
 def _checked_options(
     url: str | None, headers: list[str], encoding: str | None, select: str | None, match: str | None
-) -> "Rule":
+) -> "Source":
     """A mistake is told before anything is fetched."""
     from rulecrawler.core.environment import default_zone
     from rulecrawler.expressions.patterns import compile_pattern
     from rulecrawler.expressions.selectors import compile_selector
     from rulecrawler.extract.article_links import NO_HOST
-    from rulecrawler.rules.rule import Rule
+    from rulecrawler.rules.source import source_of
 
     if not all(":" in header for header in headers):
         raise typer.BadParameter("write -H 'NAME: VALUE'")
@@ -110,28 +113,31 @@ def _checked_options(
             compile_selector("--select", select)
         if match is not None:
             compile_pattern("--match", match)
-        return Rule.for_url(url or NO_HOST, default_zone(), headers=json.dumps(given), encoding=encoding)
-    except RunFailure as failure:
-        column, _, cause = failure.message.partition(" ")
-        option = {"crawl_url": "the address", "headers": "-H", "encoding": "--encoding"}.get(column, column)
-        raise typer.BadParameter(one_line(f"{option} {cause}")) from None
+        return source_of(
+            {"crawl_url": url or NO_HOST, "headers": json.dumps(given), "encoding": encoding}, default_zone()
+        )
+    except (BadColumn, BadRule) as failure:
+        problem = failure.problems[0] if isinstance(failure, BadRule) else failure
+        option = _OPTIONS.get(problem.column, problem.column)
+        raise typer.BadParameter(one_line(f"{option} can't be used: {problem.detail}")) from None
 
 
-def _fetch(rule: "Rule") -> _Got:
+def _fetch(source: "Source", settings: list[str] | None) -> _Got:
     from rulecrawler.fetch.failures import HttpError
     from rulecrawler.fetch.fetcher import Visit
-    from rulecrawler.fetch.standalone import with_fetcher
+    from rulecrawler.fetch.service import fetching
     from rulecrawler.fetch.text_download import TextDownloader
 
     async def work(fetcher: "Fetcher") -> _Got:
-        url, headers = rule.address(1, dt.datetime.now(dt.UTC))[0], list[tuple[str, str]]()
+        url, headers = source.address(1, dt.datetime.now(dt.UTC)).url, list[tuple[str, str]]()
         try:
-            got, error = await TextDownloader(fetcher).get_any(Visit(rule), url, headers), None
+            got, error = await TextDownloader(fetcher).get_any(Visit(source), url, headers), None
         except HttpError as failure:
             got, error = failure.page, failure
         return _Got(redacted(got.url), got, headers, error)
 
-    return with_fetcher(work)
+    with fetching(overrides(settings)) as service:
+        return service.run(work)
 
 
 def _read(name: str, encoding: str | None) -> _Got:

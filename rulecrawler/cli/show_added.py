@@ -7,7 +7,7 @@ from rulecrawler.actions.adding import Added
 from rulecrawler.cli.output import print_table, say
 from rulecrawler.core.item import Item
 from rulecrawler.core.safe import counted, one_line, redacted
-from rulecrawler.rules.rule import label
+from rulecrawler.rules.row import label
 
 _ITEMS_SHOWN = 50
 

@@ -7,8 +7,8 @@ from rulecrawler.cli.output import print_table, say
 from rulecrawler.cli.show_added import items_as_data, show_items
 from rulecrawler.core.safe import counted, one_line, redacted
 from rulecrawler.infer.memory import Evidence
-from rulecrawler.infer.repair import READING
-from rulecrawler.rules.rule import label
+from rulecrawler.rules.columns import DRAFTED
+from rulecrawler.rules.row import label
 
 
 def _outcome(repaired: Repaired) -> str:
@@ -38,7 +38,7 @@ def show(repaired: Repaired) -> None:
     say(label(rule_id, str(row["app_name"]), row["info_area"] and str(row["info_area"])))
     if repair.changes:
         say()
-        names = [name for name in (*READING, "next_page_selector") if name in repair.changes or row[name]]
+        names = [name for name in (*DRAFTED, "next_page_selector") if name in repair.changes or row[name]]
         pairs = [(name, _shown(row[name]), _shown(repair.changes.get(name, row[name]))) for name in names]
         print_table(["column", "old", "new"], pairs)
         show_items(repair.items)

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from rulecrawler.cli.options import ScrapySettings, as_in_a_crawl
 from rulecrawler.cli.output import Json, print_json, print_table, read_bytes, say
-from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.errors import Status
 from rulecrawler.core.safe import counted, one_line, redacted
 
 if TYPE_CHECKING:
-    from rulecrawler.core.page import Page
+    from rulecrawler.actions.trying import Attempt
     from rulecrawler.extract.trial import Trial
     from rulecrawler.rules.rule import Rule
 
@@ -22,6 +23,7 @@ app = typer.Typer()
 def test(
     rule_id: Annotated[int, typer.Argument(metavar="ID")],
     file: Annotated[Path | None, typer.Option(metavar="PAGE", help="Read this saved page, not crawl_url.")] = None,
+    settings: ScrapySettings = None,
     as_json: Json = False,
 ) -> None:
     """Show what each step of a rule yields on its first page. Stores nothing; exits 3 if the rule fails.
@@ -30,66 +32,36 @@ def test(
     rulecrawler test 12
     rulecrawler test 12 --file saved.html
     """
-    from rulecrawler.core.environment import default_zone
-    from rulecrawler.rules.rule import Rule
-    from rulecrawler.store import edits, rules, runs
-    from rulecrawler.store.migrate import open_database
-    from rulecrawler.tracking.result import Result
-    from rulecrawler.tracking.state import RuleState
+    from rulecrawler.actions.trying import try_out
+    from rulecrawler.rules.row import RuleRow
+    from rulecrawler.store import rules
 
-    now = dt.datetime.now(dt.UTC)
-    with open_database() as database:
+    with as_in_a_crawl(settings) as (database, service):
         with database.reading() as session:
-            rule = Rule(rules.rule_row(session, rule_id), default_zone())
-            state = runs.load_states(session, [rule_id]).get(rule_id) or RuleState()
-        page, trial = _try(rule, file, now)
-        known: set[int] = set()
-        if page and trial.found:
-            result = Result(rule, state, now, items=trial.found.items, page_url=page.url, edited=state.is_edited(rule))
-            with database.reading() as session:
-                by_identity, by_match, _ = edits.recognised(session, result)
-            known = {*by_identity, *by_match}
+            row = RuleRow(rules.rule_row(session, rule_id))
+        attempt = try_out(database, row, read_bytes(file) if file else service, dt.datetime.now(dt.UTC))
     if as_json:
-        print_json(_as_data(rule, page, trial, known))
+        print_json(_as_data(attempt))
     else:
-        _show(rule, page, trial, known)
-    raise typer.Exit(3 if trial.failure else 0)
+        _show(attempt)
+    raise typer.Exit(3 if attempt.trial.failure else 0)
 
 
-def _try(rule: "Rule", file: Path | None, now: dt.datetime) -> tuple["Page | None", "Trial"]:
-    from rulecrawler.core.page import Page
-    from rulecrawler.core.sandbox import bounded
-    from rulecrawler.extract.trial import Trial, try_rule
-
-    if rule.problem:
-        return None, Trial(failure=rule.problem)
-    if file:
-        page: Page | RunFailure = Page(rule.address(1, now)[0], read_bytes(file), forced_encoding=rule.encoding)
-    else:
-        from rulecrawler.fetch.standalone import first_pages
-
-        [page] = first_pages([rule], now)
-    if isinstance(page, RunFailure):
-        return None, Trial(failure=page)
-    try:
-        return page, bounded(try_rule, rule, page, now)
-    except RunFailure as failure:
-        return page, Trial(failure=failure)
-
-
-def _as_data(rule: "Rule", page: "Page | None", trial: "Trial", known: set[int]) -> dict[str, Any]:
+def _as_data(attempt: "Attempt") -> dict[str, Any]:
+    page, trial, known = attempt.page, attempt.trial, attempt.known
     found, failure = trial.found, trial.failure
     is_text = page and not (failure and failure.status == Status.NOT_TEXT)
+    dropped = sorted(found.skipped + found.clashing) if found else []
     items = enumerate(found.items if found else [])
     return {
-        "rule_id": rule.id,
+        "rule_id": attempt.row.id,
         "status": failure.status if failure else Status.OK,
         "message": one_line(failure or "; ".join(found.notes if found else [])) or None,
         "url": page and redacted(page.url),
         "encoding": page.encoding if page and is_text else None,
         "rows_found": found.rows_found if found else 0,
         "items": [{"title": i.title, "url": i.url, "delivery_date": i.date, "new": n not in known} for n, i in items],
-        "skipped": [row._asdict() for row in sorted(found.skipped + found.clashing)] if found else [],
+        "skipped": [{"number": row.number, "reason": row.reason, "source": row.source} for row in dropped],
         "filtered": [{"title": i.title, "url": i.url} for i in found.filtered] if found else [],
         "next_page": found and found.next_url and redacted(found.next_url),
         "hints": trial.hints,
@@ -101,14 +73,15 @@ def _step(name: str, text: object, limit: int = 1000) -> None:
     say(f"{name:<9} {one_line(text, limit)}")
 
 
-def _show(rule: "Rule", page: "Page | None", trial: "Trial", known: set[int]) -> None:
-    say(rule.label + ("" if rule.row.get("enabled", True) else ", which is disabled"))
+def _show(attempt: "Attempt") -> None:
+    rule, page, trial, known = attempt.rule, attempt.page, attempt.trial, attempt.known
+    say(attempt.row.label + ("" if attempt.row["enabled"] else ", which is disabled"))
     failure = trial.failure
     if page:
         _step("Response", f"{page.url} ({page.summary}) {page.headers.get('content-type', '')}")
         if not (failure and failure.status == Status.NOT_TEXT):
             _step("Encoding", f"{page.encoding} ({page.encoding_source})")
-    if trial.area is not None:
+    if rule and trial.area is not None:
         _step(
             "Area",
             counted(len(trial.area), "character") + ("" if rule.area_begin or rule.area_end else ", the whole page"),
@@ -116,7 +89,7 @@ def _show(rule: "Rule", page: "Page | None", trial: "Trial", known: set[int]) ->
         if rule.area_begin or rule.area_end:
             _step("  begins", trial.area.strip()[:100])
             _step("  ends", trial.area.strip()[-100:])
-    if trial.found:
+    if rule and trial.found:
         _show_rows(rule, trial, known)
     if failure:
         _step("Failed", f"{failure.status}: {failure}")
@@ -150,5 +123,5 @@ def _show_rows(rule: "Rule", trial: "Trial", known: set[int]) -> None:
         _step("No date", f"in {counted(len(found.undated), 'row')}, whose date text is: {samples}")
     for note in found.notes:
         _step("Note", note)
-    if found.next_url or rule.is_numbered:
-        _step("Next page", found.next_url or rule.address(2, dt.datetime.now(dt.UTC))[0])
+    if found.next_url or rule.source.is_numbered:
+        _step("Next page", found.next_url or rule.source.address(2, dt.datetime.now(dt.UTC)).url)

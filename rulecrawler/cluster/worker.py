@@ -27,12 +27,19 @@ from rulecrawler.store import queue
 from rulecrawler.store.database import Database
 from rulecrawler.store.queue import DEAD_AFTER
 
-_HEARTBEAT = 3  # seconds
-_RESCUE_CRON = "* * * * * */5"
-_REJOIN_AFTER = 5  # seconds
-
 for _library in ("procrastinate", "psycopg"):  # what goes wrong is told in one line, without the password
     logging.getLogger(_library).addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Timings:
+    """In seconds."""
+
+    heartbeat: float = 3
+    dead_after: float = DEAD_AFTER  # without a heartbeat
+    rescue_every: int = 5
+    rejoin_after: float = 5
+    grace: float = GRACE
 
 
 @dataclass(frozen=True)
@@ -53,8 +60,9 @@ def is_cron(text: str) -> bool:
 
 
 class Worker:
-    def __init__(self, database: Database, schedule: Schedule, say: Callable[[str], None]) -> None:
+    def __init__(self, database: Database, schedule: Schedule, say: Callable[[str], None], timings: Timings) -> None:
         self._database, self._schedule, self._say = database, schedule, say
+        self._timings = timings
         self._signals = 0
         # However long ago the last turn was, a worker that finds it not yet queued queues it, once.
         self._app = App(
@@ -68,7 +76,7 @@ class Worker:
                 cron=schedule.cron, periodic_id=shard, queueing_lock=shard, task_kwargs={"shard": shard}
             )(crawl)
         rescue = self._app.task(name="rescue", queueing_lock="rescue", priority=1)(self._rescue)
-        self._app.periodic(cron=_RESCUE_CRON)(rescue)
+        self._app.periodic(cron=f"* * * * * */{timings.rescue_every}")(rescue)
 
     def run(self) -> None:
         """Until SIGTERM or Ctrl-C. It outlives a database that is down for a while."""
@@ -87,8 +95,8 @@ class Worker:
             await asyncio.wait([self._step])
             error = None if self._step.cancelled() else self._step.exception()
             if not self._signals:
-                self._say(f"Lost the queue{self._cause(error)}. Joining again in {_REJOIN_AFTER} s.")
-                self._step = asyncio.create_task(asyncio.sleep(_REJOIN_AFTER))
+                self._say(f"Lost the queue{self._cause(error)}. Joining again in {self._timings.rejoin_after:g} s.")
+                self._step = asyncio.create_task(asyncio.sleep(self._timings.rejoin_after))
                 await asyncio.wait([self._step])
 
     def _cause(self, error: BaseException | None) -> str:
@@ -99,9 +107,9 @@ class Worker:
             await self._app.run_worker_async(
                 concurrency=self._schedule.jobs,
                 delete_jobs="always",
-                fetch_job_polling_interval=_HEARTBEAT,
-                update_heartbeat_interval=_HEARTBEAT,
-                stalled_worker_timeout=DEAD_AFTER,
+                fetch_job_polling_interval=self._timings.heartbeat,
+                update_heartbeat_interval=self._timings.heartbeat,
+                stalled_worker_timeout=self._timings.dead_after,
                 install_signal_handlers=False,
             )
 
@@ -141,20 +149,20 @@ class Worker:
         for stop in (crawl.terminate, crawl.kill):
             with suppress(ProcessLookupError):
                 stop()
-            await asyncio.wait([ended], timeout=GRACE)
+            await asyncio.wait([ended], timeout=self._timings.grace)
 
     async def _keep_alive(self, context: JobContext) -> None:
         """Procrastinate's own heartbeat stops as soon as a worker starts to drain."""
         while True:
-            await asyncio.sleep(_HEARTBEAT)
+            await asyncio.sleep(self._timings.heartbeat)
             if self._signals and context.job.worker_id:
                 with suppress(ConnectorException):
                     await self._app.job_manager.update_heartbeat(context.job.worker_id)
 
     async def _rescue(self, timestamp: int) -> None:
         jobs = self._app.job_manager
-        await jobs.prune_stalled_workers(DEAD_AFTER)
-        for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=DEAD_AFTER):
+        await jobs.prune_stalled_workers(self._timings.dead_after)
+        for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=self._timings.dead_after):
             try:
                 await jobs.retry_job(job, retry_at=dt.datetime.fromtimestamp(timestamp, dt.UTC))
             except UniqueViolation:  # the next turn is waiting already, and will do as well

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import logging
 import resource
 import sys
@@ -17,10 +18,7 @@ from scrapy.exceptions import UsageError
 from rulecrawler.core.safe import one_line
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
-
-_NUMBERS = dict.fromkeys(["DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT"], float) | dict.fromkeys(
-    ["CONCURRENT_REQUESTS", "DOWNLOAD_MAXSIZE", "REDIRECT_MAX_TIMES", "METAREFRESH_MAXDELAY"], int
-)
+from rulecrawler.fetch.settings import BadSetting, prepare_settings
 
 
 class Command(crawl.Command):
@@ -34,11 +32,10 @@ class Command(crawl.Command):
             raise UsageError("-L takes DEBUG, INFO, WARNING or ERROR", print_help=False)
         super().process_options(args, opts)
         assert self.settings
-        for name, kind in _NUMBERS.items():
-            try:
-                kind(self.settings[name])
-            except ValueError:
-                raise UsageError(f"-s {name}= takes a plain number, such as 20", print_help=False) from None
+        try:
+            prepare_settings(self.settings)
+        except BadSetting as error:
+            raise UsageError(str(error), print_help=False) from None
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if args != ["rules"]:
@@ -57,7 +54,7 @@ class Command(crawl.Command):
         spider: Any = crawler.spider
         report = Report(fatal="Scrapy could not start") if self.crawler_process.bootstrap_failed else spider.job.report
         if any(name.startswith("feedexport/failed") for name in crawler.stats.get_stats()):
-            report.fatal = report.fatal or "the items are stored, but could not be exported"
+            report.fail("the items are stored, but could not be exported")
         _print(report, opts.quiet, sys.stderr if "stdout:" in crawler.settings.getdict("FEEDS") else sys.stdout)
         self.exitcode = report.exit_status
 
@@ -74,8 +71,9 @@ def _economise(crawler: Crawler) -> None:
 
 
 def _print(report: Report, quiet: bool, stream: Any) -> None:
-    stream.reconfigure(errors="backslashreplace")
-    for line in report.health_changes if quiet else report.summary():
+    if isinstance(stream, io.TextIOWrapper):  # LOG_STDOUT puts something else there
+        stream.reconfigure(errors="backslashreplace")
+    for line in report.alarms if quiet else report.summary():
         print(line, file=stream)
     if report.error:
         print(f"rulecrawler: {report.error}", file=sys.stderr)

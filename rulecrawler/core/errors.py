@@ -1,6 +1,10 @@
 """The errors that users see, and the statuses that a run can end with."""
 
+from collections.abc import Sequence
 from enum import StrEnum
+from typing import Any
+
+from rulecrawler.core.reasons import Cause
 
 
 class Status(StrEnum):
@@ -27,18 +31,34 @@ class RulecrawlerError(Exception):
 
 
 class RunFailure(RulecrawlerError):
-    """Ends the run of one rule, and no other."""
+    """Ends the run of one rule, and no other. `cause` says more than the status, where more is known."""
 
-    def __init__(self, status: Status, message: str) -> None:
+    def __init__(self, status: Status, message: str, cause: Cause | None = None) -> None:
         super().__init__(status, message)
-        self.status, self.message = status, message
+        self.status, self.message, self.cause = status, message, cause
 
     def __str__(self) -> str:
         return self.message
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Every subclass can come back from a child process, whatever its constructor takes."""
+        return _blank, (type(self),), vars(self)
 
-def bad_rule(column: str, cause: object) -> RunFailure:
-    return RunFailure(Status.BAD_RULE, f"{column} can't be used: {cause}")
+
+def _blank(kind: type[RunFailure]) -> RunFailure:
+    return kind.__new__(kind)
+
+
+class BadColumn(RunFailure):
+    def __init__(self, column: str, detail: object) -> None:
+        super().__init__(Status.BAD_RULE, f"{column} can't be used: {detail}")
+        self.column, self.detail = column, str(detail)
+
+
+class BadRule(RunFailure):
+    def __init__(self, problems: Sequence[BadColumn]) -> None:
+        super().__init__(Status.BAD_RULE, "; ".join(map(str, problems)))
+        self.problems = problems
 
 
 def our_fault(error: BaseException) -> RunFailure:

@@ -9,5 +9,4 @@ TITLE_LENGTH = 10_000
 LINK_LENGTH = 65_536
 EXPRESSION_LENGTH = 20_000
 REGEX_UNROLLED_SIZE = 200_000  # compiling writes out every counted repetition, and can't be interrupted
-MAX_PAGES = 10_000
 LONGEST_WAIT = 60.0  # seconds; a host that asks for more is put off to a later run

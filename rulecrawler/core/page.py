@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
 
@@ -58,6 +59,13 @@ def binary_kind(body: bytes) -> str | None:
     return None
 
 
+class Hop(NamedTuple):
+    """An address that sent us on, and its status: a redirect's, or 200 for a refresh."""
+
+    url: str
+    status: int
+
+
 @dataclass
 class Page:
     url: str  # the final one, after redirects
@@ -66,6 +74,7 @@ class Page:
     headers: Mapping[str, str] = field(default_factory=dict)  # names in lower case
     forced_encoding: str | None = None  # a rule's `encoding`
     request_headers: Mapping[str, str] = field(default_factory=dict)
+    hops: tuple[Hop, ...] = ()  # on the way here, from the address that was asked for
 
     @property
     def text(self) -> str:

@@ -6,6 +6,7 @@ interrupted, is read again in a child process, which the kernel ends when its ti
 
 import asyncio
 import atexit
+import os
 import pickle
 import signal
 import subprocess
@@ -17,6 +18,7 @@ from contextlib import suppress
 from typing import IO, Any, TypeVar, cast
 
 from rulecrawler.core.budget import Budget
+from rulecrawler.core.bundled import HOME
 from rulecrawler.core.environment import read_seconds
 from rulecrawler.core.errors import RunFailure, Status, our_fault
 
@@ -112,7 +114,8 @@ def _idle_child() -> "subprocess.Popen[bytes]":
         return _idle.pop()
     # In a session of its own, so that Ctrl-C reaches the parent alone. It ends when its input is closed.
     command = [sys.executable, "-P", "-m", __name__]
-    child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+    env = os.environ | {"PYTHONPATH": str(HOME)} if HOME.is_file() else None  # Scrapyd runs us from an egg
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, start_new_session=True)
     _all.add(child)
     return child
 

@@ -5,9 +5,12 @@ import datetime as dt
 import logging
 import time
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain, zip_longest
+from typing import NamedTuple
 
-from rulecrawler.core.errors import RunFailure, Status, our_fault
+from rulecrawler.core.errors import RulecrawlerError, RunFailure, Status, our_fault
 from rulecrawler.core.safe import counted, one_line
 from rulecrawler.core.sandbox import in_child_async
 from rulecrawler.core.urls import host_of, join
@@ -15,10 +18,12 @@ from rulecrawler.crawl.report import Report
 from rulecrawler.extract.article import Article, read_article
 from rulecrawler.fetch.failures import NotTried, PutOff
 from rulecrawler.fetch.fetcher import Fetcher, Visit
+from rulecrawler.fetch.lanes import run_lanes
 from rulecrawler.fetch.text_download import TextDownloader, in_own_encoding
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store import articles, runs
 from rulecrawler.store.articles import ArticleAttempt, Wanted
+from rulecrawler.store.batches import commit_all
 from rulecrawler.store.database import Database, DataError
 
 logger = logging.getLogger(__name__)
@@ -26,7 +31,11 @@ logger = logging.getLogger(__name__)
 MOST_NEW, MOST_EARLIER = 1000, 50  # articles of one rule in one run
 MOST_SECONDS = 600  # after which a run starts no more: its announcements, and the next run, are waiting
 
-Errand = tuple[Visit, Wanted]
+
+class Errand(NamedTuple):
+    rule: Rule
+    visit: Visit
+    wanted: Wanted
 
 
 async def read_articles(fetcher: Fetcher, database: Database, rules: list[Rule], report: Report) -> None:
@@ -45,17 +54,18 @@ def _plan(database: Database, rules: list[Rule]) -> tuple[dict[str, list[Errand]
     by_rule, postponed = [], 0
     with database.reading() as session:
         waits = runs.host_waits(session, dt.datetime.now(dt.UTC))
-        for visit in map(Visit, rules):
-            wanted, more = articles.wanted_by(session, visit.rule.id, MOST_NEW, MOST_EARLIER)
-            by_rule.append([(visit, one) for one in wanted])
+        for rule in rules:
+            visit = Visit(rule.source)
+            wanted, more = articles.wanted_by(session, rule.id, MOST_NEW, MOST_EARLIER)
+            by_rule.append([Errand(rule, visit, one) for one in wanted])
             postponed += more
     lanes: dict[str, list[Errand]] = defaultdict(list)
     taken = set()
-    for visit, one in filter(None, chain.from_iterable(zip_longest(*by_rule))):
+    for rule, visit, one in filter(None, chain.from_iterable(zip_longest(*by_rule))):
         if one.item_id not in taken:
             taken.add(one.item_id)
             url = join(one.url, one.url)  # a user may have put anything there
-            lanes[host_of(url) if url else ""].append((visit, one._replace(url=url or "")))
+            lanes[host_of(url) if url else ""].append(Errand(rule, visit, one._replace(url=url or "")))
     return lanes, postponed + sum(len(lanes.pop(host, ())) for host in waits)
 
 
@@ -63,7 +73,6 @@ class _ArticleJob:
     def __init__(self, fetcher: Fetcher, database: Database) -> None:
         self.statuses = Counter[Status]()
         self._fetcher, self._database, self._downloader = fetcher, database, TextDownloader(fetcher)
-        self._turns = asyncio.Semaphore(fetcher.crawler.settings.getint("CONCURRENT_REQUESTS") or 100)
         self._deadline = time.monotonic() + MOST_SECONDS
         self._unstored: list[ArticleAttempt] = []
         self._storing = asyncio.Lock()
@@ -71,31 +80,20 @@ class _ArticleJob:
         self._missed_selector = Counter[Rule]()
 
     async def run(self, lanes: dict[str, list[Errand]]) -> None:
-        try:
-            async with asyncio.TaskGroup() as group:
-                for host, errands in lanes.items():
-                    group.create_task(self._run_host(host, errands))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        await run_lanes(self._fetcher, lanes, self._run_errand, is_over=lambda: time.monotonic() > self._deadline)
 
-    async def _run_host(self, name: str, errands: list[Errand]) -> None:
-        host = self._fetcher.host(name)
-        for visit, wanted in errands:
-            await self._fetcher.until_ready(host)
-            async with self._turns:
-                if host.put_off_until or time.monotonic() > self._deadline:
-                    return
-                outcome = await self._read(visit, wanted)
-                if not isinstance(outcome, NotTried | PutOff):  # it was never asked for, so that is no try
-                    await self._store(ArticleAttempt(wanted, outcome, dt.datetime.now(dt.UTC)))
-                    self._count(visit.rule, wanted, outcome)
+    async def _run_errand(self, errand: Errand) -> None:
+        outcome = await self._read(errand)
+        if not isinstance(outcome, NotTried | PutOff):  # it was never asked for, so that is no try
+            await self._store(ArticleAttempt(errand.wanted, outcome, dt.datetime.now(dt.UTC)))
+            self._count(errand.rule, errand.wanted, outcome)
 
-    async def _read(self, visit: Visit, wanted: Wanted) -> Article | RunFailure:
-        rule = visit.rule
+    async def _read(self, errand: Errand) -> Article | RunFailure:
+        rule, visit, wanted = errand
         if not wanted.url:
             return RunFailure(Status.BLOCKED, "the item's link is not http(s)")
         try:
-            page = in_own_encoding(await self._downloader.get(visit, wanted.url), rule.host)
+            page = in_own_encoding(await self._downloader.get(visit, wanted.url), rule.source.host)
             selector = rule.content_selector.source if rule.content_selector else None
             now = dt.datetime.now(rule.timezone)
             return await in_child_async(read_article, (page, now, selector, wanted.title), {})
@@ -111,18 +109,16 @@ class _ArticleJob:
         async with self._storing:
             batch, self._unstored = self._unstored, []
             if batch:
-                await asyncio.to_thread(self._commit, batch)
+                await asyncio.to_thread(commit_all, batch, self._commit, self._commit_as_error)
 
-    def _commit(self, batch: list[ArticleAttempt]) -> None:
-        try:
-            with self._database.writing() as session:
-                articles.store_readings(session, batch)
-        except DataError as error:
-            if len(batch) > 1:
-                for reading in batch:
-                    self._commit([reading])
-            elif isinstance(batch[0].outcome, Article):
-                self._commit([batch[0]._replace(outcome=RunFailure(Status.ERROR, f"it could not be stored: {error}"))])
+    def _commit(self, batch: Sequence[ArticleAttempt]) -> None:
+        with self._database.writing() as session:
+            articles.store_readings(session, batch)
+
+    def _commit_as_error(self, attempt: ArticleAttempt, cause: RulecrawlerError) -> None:
+        failure = RunFailure(Status.ERROR, f"it could not be stored: {cause}")
+        with suppress(DataError):
+            self._commit([attempt._replace(outcome=failure)])
 
     def _count(self, rule: Rule, wanted: Wanted, outcome: Article | RunFailure) -> None:
         status = Status.OK if isinstance(outcome, Article) else outcome.status
@@ -134,11 +130,11 @@ class _ArticleJob:
 
     def summary(self, postponed: int) -> list[str]:
         lines = [
-            f"{rule.label}: {counted(len(failures), 'article')} failed, such as that of {failures[0]}."
+            f"{rule.row.label}: {counted(len(failures), 'article')} failed, such as that of {failures[0]}."
             for rule, failures in self._failures.items()
         ]
         lines += [
-            f"{rule.label}: note: content_selector matches nothing in {counted(number, 'article')}, "
+            f"{rule.row.label}: note: content_selector matches nothing in {counted(number, 'article')}, "
             "whose text was found automatically."
             for rule, number in self._missed_selector.items()
             if number

@@ -5,12 +5,12 @@ import datetime as dt
 from collections import defaultdict
 from typing import NamedTuple
 
-from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.safe import one_line
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
-from rulecrawler.rules.rule import Rule, host_of_rule
+from rulecrawler.rules.row import RuleRow
+from rulecrawler.rules.source import host_in
 from rulecrawler.store import items, rules, runs
 from rulecrawler.store.database import Session
 from rulecrawler.store.locks import Locks, bucket_of
@@ -18,7 +18,7 @@ from rulecrawler.tracking.state import RuleState
 
 
 class Due(NamedTuple):
-    rule: Rule
+    row: RuleRow
     state: RuleState
 
 
@@ -33,29 +33,27 @@ async def plan(session: Session, locks: Locks, selection: Selection, report: Rep
         await asyncio.sleep(0.25)
         held = locks.take(wanted)
     ids = [rule_id for rule_id, bucket in buckets.items() if bucket in held]
-    now, zone = dt.datetime.now(dt.UTC), default_zone()
+    now = dt.datetime.now(dt.UTC)
     with session.transaction(writes=False):
-        rows, states, waits = (
-            rules.rule_rows(session, ids),
-            runs.load_states(session, ids),
-            runs.host_waits(session, now),
-        )
+        rows = rules.rule_rows(session, ids)
+        states = runs.load_states(session, ids)
+        waits = runs.host_waits(session, now)
         has_inserted_items = items.has_inserted_items(session)
     if has_inserted_items:
         with session.transaction():
             items.adopt_inserted_items(session)
     report.busy = len(buckets) - len(ids)
     lanes: dict[str, list[Due]] = defaultdict(list)
-    for row in rows:
-        rule, state = Rule(row, zone), states.get(row["id"]) or RuleState()
-        if bucket_of(rule.host) not in held:  # it was moved to another host a moment ago
+    for row in map(RuleRow, rows):
+        state = states.get(row.id) or RuleState()
+        if bucket_of(row.host) not in held:  # it was moved to another host a moment ago
             report.busy += 1
-        elif not selection.ids and not state.is_due(rule, now.timestamp()):
+        elif not selection.ids and not state.is_due(row, now.timestamp()):
             report.not_due += 1
-        elif not selection.ids and rule.host in waits:
+        elif not selection.ids and row.host in waits:
             report.put_off += 1
         else:
-            lanes[rule.host].append(Due(rule, state))
+            lanes[row.host].append(Due(row, state))
     locks.release(held - set(map(bucket_of, lanes)))
     for lane in lanes.values():
         lane.sort(key=lambda due: due.state.history.last_at)
@@ -73,5 +71,5 @@ def _select(outlines: list[tuple[int, str, object, bool]], selection: Selection)
     return {
         rule_id: bucket
         for rule_id, app_name, url, enabled in outlines
-        if selection.takes(rule_id, app_name, enabled, bucket := bucket_of(host_of_rule(url)))
+        if selection.takes(rule_id, app_name, enabled, bucket := bucket_of(host_in(url)))
     }

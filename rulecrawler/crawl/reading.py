@@ -3,8 +3,9 @@
 import datetime as dt
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
 
+from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure, Status, our_fault
 from rulecrawler.core.identity import digest
 from rulecrawler.core.item import Item
@@ -13,7 +14,9 @@ from rulecrawler.core.safe import one_line
 from rulecrawler.core.sandbox import bounded_async
 from rulecrawler.extract import Extraction, extract, why_empty
 from rulecrawler.fetch.failures import HttpError, PutOff, Unreachable
-from rulecrawler.fetch.fetcher import Ask, Fetcher, Visit
+from rulecrawler.fetch.fetcher import Fetcher
+from rulecrawler.fetch.pager import Pager, open_pager
+from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.tracking.health import Shape
 from rulecrawler.tracking.result import Result
@@ -26,27 +29,19 @@ _EARLIER_ADDRESSES = 48
 _MARK, _MARKS_KEPT = 12, 500  # characters of a row's identity; how many beyond those of the last run
 _SENDABLE = re.compile(r"[ -~]{1,1000}")
 
-Address = tuple[str, str | None]
 
-
-async def read_rule(fetcher: Fetcher, rule: Rule, state: RuleState) -> Result:
+async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState) -> Result:
     """Never raises: whatever goes wrong is the result's status."""
-    result = Result(rule, state, dt.datetime.now(dt.UTC), edited=state.is_edited(rule))
-    if rule.problem:
-        return _failed(result, rule.problem)
+    result = Result(row, state, dt.datetime.now(dt.UTC))
     try:
-        await _Reading(fetcher, result).run()
+        rule = result.rule = Rule(row, default_zone())
+        async with open_pager(fetcher, rule) as pager:
+            await _Reading(fetcher, pager, rule, result).run()
     except RunFailure as failure:
-        _failed(result, failure)
+        result.fail(failure)
     except Exception as error:
-        logger.warning("%s failed unexpectedly", rule.label, exc_info=True)
-        _failed(result, our_fault(error))
-    return result
-
-
-def _failed(result: Result, failure: RunFailure) -> Result:
-    result.status, result.message, result.items = failure.status, one_line(failure), []
-    result.failure = type(failure)
+        logger.warning("%s failed unexpectedly", row.label, exc_info=True)
+        result.fail(our_fault(error))
     return result
 
 
@@ -56,9 +51,9 @@ class _Reading:
     A partial run leaves `seen` as it was, so the next one reads on past the pages that are stored already.
     """
 
-    def __init__(self, fetcher: Fetcher, result: Result) -> None:
-        self.fetcher, self.result, self.visit = fetcher, result, Visit(result.rule)
-        self.rule, self.state, self.now = result.rule, result.state, result.started_at
+    def __init__(self, fetcher: Fetcher, pager: Pager, rule: Rule, result: Result) -> None:
+        self.fetcher, self.result, self.pager = fetcher, result, pager
+        self.rule, self.state, self.now = rule, result.state, result.started_at
         self.items: dict[str, Item] = {}
         self.notes: dict[str, None] = {}
         self.old_marks = dict.fromkeys(self.state.seen[i : i + _MARK] for i in range(0, len(self.state.seen), _MARK))
@@ -84,17 +79,17 @@ class _Reading:
             result.status, self.notes = Status.PARTIAL, dict.fromkeys([str(failures[0]), *self.notes])
         elif self.rule.is_paged and result.status == Status.OK:
             marks = list(self.marks | self.old_marks)[: len(self.marks) + _MARKS_KEPT]
-            result.state = result.state._replace(seen="".join(marks))
+            result.seen = "".join(marks)
         result.message = one_line("; ".join(self.notes)) if self.notes else None
 
     def earlier_moments(self) -> list[dt.datetime]:
         """One in each period that `{today:...}` has gone through since the last good run, the latest first."""
-        if not self.rule.is_dated or not self.state.last_ok_at:
+        if not self.rule.source.is_dated or not self.state.last_ok_at:
             return []
         last = dt.datetime.fromtimestamp(self.state.last_ok_at, dt.UTC)
         hours = range(min(int((self.now - last).total_seconds() // 3600), 24 * 400) + 1)
         moments = [*(self.now - dt.timedelta(hours=back) for back in hours), last]
-        periods = list({self.rule.address(1, moment): moment for moment in moments}.values())[1:]
+        periods = list({self.rule.source.address(1, moment): moment for moment in moments}.values())[1:]
         if len(periods) > _EARLIER_ADDRESSES:
             self.notes[
                 f"only the last {_EARLIER_ADDRESSES} earlier addresses were read; items may have been missed"
@@ -102,12 +97,12 @@ class _Reading:
         return periods[:_EARLIER_ADDRESSES]
 
     async def read_current(self, may_be_unchanged: bool) -> None:
-        result, address = self.result, self.rule.address(1, self.now)
-        known, request = self.state.shortcuts, digest(repr(address))
-        if not may_be_unchanged or known.request != request or self.state.fingerprint != self.rule.fingerprint:
+        result, address = self.result, self.rule.source.address(1, self.now)
+        known, request = self.state.shortcuts, digest(repr(tuple(address)))
+        if not may_be_unchanged or known.request != request or self.state.fingerprint != self.rule.row.fingerprint:
             known = Shortcuts(request)
-        conditions = self.conditions(known, address)
-        page = await self.fetcher.get(self.visit, Ask(*address, headers=conditions))
+        conditions = self.conditions(known)
+        page = await self.pager.first(self.now, conditions)
         etag, modified = _validator(page, "etag"), _validator(page, "last-modified")
         if page.status == 304:
             etag, modified = etag or known.etag, modified or known.last_modified
@@ -127,10 +122,13 @@ class _Reading:
         result.shape = Shape(found.rows_found, len(found.skipped) + len(found.clashing), len(found.undated))
         # Before the first good run, only the top of a list that a partial run has read before can hold news.
         result.announced = len(found.items) if self.state.reading_fingerprint else 0
-        return await self.read_on(found, self.now, {address, (page.url, address[1])})
+        return await self.read_on(found)
 
-    def conditions(self, known: Shortcuts, address: Address) -> dict[str, str]:
-        if address[1] is not None or not 0 <= self.now.timestamp() - known.asked_in_full_at < _ASK_IN_FULL_EVERY:
+    def conditions(self, known: Shortcuts) -> dict[str, str]:
+        if (
+            not self.pager.takes_conditions
+            or not 0 <= self.now.timestamp() - known.asked_in_full_at < _ASK_IN_FULL_EVERY
+        ):
             return {}
         pairs = ("If-None-Match", known.etag), ("If-Modified-Since", known.last_modified)
         return {name: value for name, value in pairs if value}
@@ -141,31 +139,27 @@ class _Reading:
         result.rows_found, result.rows_skipped, _ = self.state.history.shape or Shape(0)
 
     async def read_earlier(self, moment: dt.datetime) -> None:
-        address = self.rule.address(1, moment)
-        if found := await self.read_page(address, f"the address for {moment:%Y-%m-%d}", may_be_missing=True):
-            await self.read_on(found, moment, {address})
+        name = f"the address for {moment:%Y-%m-%d}"
+        if found := await self.read_page(self.pager.first(moment), name, may_be_missing=True):
+            await self.read_on(found)
 
-    async def read_on(self, found: Extraction, moment: dt.datetime, visited: set[Address]) -> None:
+    async def read_on(self, found: Extraction) -> None:
         rule, number = self.rule, 1
-        while self.take(found):
+        while self.take(found) and self.pager.leads_on(found):
             number += 1
-            address = rule.address(number, moment) if rule.is_numbered else (found.next_url or "", None)
-            if not address[0] or address in visited:
-                return
             if number > rule.max_pages:
                 self.notes[f"stopped at max_pages ({rule.max_pages}); items may have been missed"] = None
                 return
-            if self.fetcher.host(rule.host).long_crawl_delay:
+            if self.fetcher.host(rule.source.host).long_crawl_delay:
                 self.notes["the site's Crawl-delay allows one page a run; items may have been missed"] = None
                 return
-            visited.add(address)
-            if not (more := await self.read_page(address, f"page {number}", may_be_missing=rule.is_numbered)):
+            if not (more := await self.read_page(self.pager.next(found), f"page {number}", self.pager.guesses)):
                 return
             found = more
 
-    async def read_page(self, address: Address, name: str, may_be_missing: bool) -> Extraction | None:
+    async def read_page(self, fetch: Awaitable[Page], name: str, may_be_missing: bool) -> Extraction | None:
         try:
-            page = await self.fetcher.get(self.visit, Ask(*address))
+            page = await fetch
             found = await bounded_async(extract, self.rule, page, self.now)
             if found.is_empty and not self.rule.allow_empty:
                 raise why_empty(self.rule, page, found)

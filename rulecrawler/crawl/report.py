@@ -18,16 +18,17 @@ class Report:
     items_new: int = 0
     statuses: Counter[Status] = field(default_factory=Counter)
     remarks: list[tuple[int, str]] = field(default_factory=list)  # by rule: failures, and warnings of good runs
-    health_changes: list[str] = field(default_factory=list)
+    alarms: list[str] = field(default_factory=list)  # what even --quiet prints, such as changes of health
     afterword: list[str] = field(default_factory=list)
-    fatal: str | None = None
+    fatal: str | None = None  # what ended the crawl
+    fault: str | None = None  # what went wrong beside it, in a pipeline or an export
     is_complete: bool = False
     on_progress: Callable[["Report"], None] = lambda _: None
 
     def add(self, result: Result, items_new: int) -> None:
         self.statuses[result.status] += 1
         self.items_new += items_new
-        rule = result.rule
+        rule = result.row
         if result.status not in GOOD:
             self.remarks.append(
                 (rule.id, f"{rule.label}: {result.status}: {result.message}. See: rulecrawler test {rule.id}")
@@ -35,9 +36,13 @@ class Report:
         elif result.message:
             self.remarks.append((rule.id, f"{rule.label}: note: {result.message}."))
 
+    def fail(self, fault: str) -> None:
+        self.fault = self.fault or fault
+
     @property
     def error(self) -> str | None:
-        return self.fatal or (None if self.is_complete else "interrupted; the rules that had finished are stored")
+        interruption = None if self.is_complete else "interrupted; the rules that had finished are stored"
+        return self.fatal or self.fault or interruption
 
     @property
     def exit_status(self) -> int:

@@ -1,17 +1,19 @@
-"""One thread commits all waiting results together: a transaction for each would cost more than the downloads."""
+"""Commits all waiting results together, in a thread: a transaction for each would cost more than the downloads."""
 
+import asyncio
 import datetime as dt
 import logging
-import queue
-import threading
-from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 
-from rulecrawler.core.errors import RulecrawlerError, Status, our_fault
+from rulecrawler.core.errors import RulecrawlerError, RunFailure, Status, our_fault
 from rulecrawler.core.safe import one_line
-from rulecrawler.store import runs
-from rulecrawler.store.database import DatabaseError, DataError, Session
+from rulecrawler.crawl.recording import record
+from rulecrawler.crawl.report import Report
+from rulecrawler.store.batches import commit_all
+from rulecrawler.store.database import DatabaseError, Session
 from rulecrawler.store.items import Stored
 from rulecrawler.store.locks import Locks, bucket_of
 from rulecrawler.tracking.result import Result
@@ -19,94 +21,107 @@ from rulecrawler.tracking.result import Result
 logger = logging.getLogger(__name__)
 
 _GATHER_SECONDS = 0.15
+_ENOUGH_RESULTS = 100  # with so many waiting, gathering more saves nothing
 _ITEMS_PER_COMMIT = 10_000
+_MOST_UNSTORED = 60_000  # items; beyond that, reading waits for the database
 
-Committed = list[tuple[Result, Stored]]
+
+@dataclass
+class _Waiting:
+    result: Result
+    size: int
+    done: "asyncio.Future[Stored]" = field(default_factory=asyncio.Future)
+    stored: Stored | None = None
 
 
-class Writer(threading.Thread):
-    """Owns the session from `start` until `finish`. Both callbacks are called in this thread."""
+class Writer:
+    """Owns the session while results are waiting."""
 
     def __init__(
-        self,
-        session: Session,
-        locks: Locks,
-        hosts: Iterable[str],
-        on_commit: Callable[[Committed], None],
-        on_failure: Callable[[RulecrawlerError], None],
+        self, session: Session, locks: Locks, hosts: Iterable[str], report: Report, stop: Callable[[], None]
     ) -> None:
         """`hosts` has an entry for each thing that must happen before its bucket is released to other runs."""
-        super().__init__(name="writer", daemon=True)
-        self._session, self._locks, self._on_commit, self._on_failure = session, locks, on_commit, on_failure
+        self._session, self._locks, self._report, self._stop = session, locks, report, stop
         self._expected = Counter(map(bucket_of, hosts))
-        self._queue: queue.SimpleQueue[Result | None] = queue.SimpleQueue()
-        self._hurry = threading.Event()
+        self._queue = deque[_Waiting]()
+        self._unstored = 0
+        self._has_failed = False
+        self._task: asyncio.Task[None] | None = None
+        self._hurry = asyncio.Event()
+        self.has_room = asyncio.Event()
+        self.has_room.set()
 
-    def put(self, results: Iterable[Result]) -> None:
-        for result in results:
-            self._queue.put(result)
+    def put(self, result: Result) -> "asyncio.Future[Stored]":
+        """The future says what is new, after the commit. If the database is lost, nothing is."""
+        waiting = _Waiting(result, len(result.items))
+        self._queue.append(waiting)
+        self._count_unstored(waiting.size)
+        if not self._task or self._task.done():
+            self._task = asyncio.create_task(self._write())
+        return waiting.done
 
-    def finish(self) -> None:
-        """Returns when all is committed."""
-        self._queue.put(None)
+    async def drain(self) -> None:
+        """Returns when all that was put is committed."""
         self._hurry.set()
-        self.join()
+        if self._task:
+            await asyncio.shield(self._task)
 
-    def run(self) -> None:
-        try:
-            while batch := self._next_batch():
-                self._on_commit(self._commit(batch))
-                self._release(batch)
-        except DatabaseError as error:
-            self._on_failure(error)
-        except Exception as error:
-            logger.warning("storing failed unexpectedly", exc_info=True)
-            self._on_failure(RulecrawlerError(f"could not store: {one_line(our_fault(error))}"))
+    async def _write(self) -> None:
+        while self._queue:
+            if len(self._queue) < _ENOUGH_RESULTS:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._hurry.wait(), _GATHER_SECONDS)
+            batch = self._next_batch()
+            if not self._has_failed:
+                await self._commit(batch)
+            for waiting in batch:
+                if waiting.stored:
+                    self._report.add(waiting.result, len(waiting.stored.new))
+                waiting.done.set_result(waiting.stored or Stored())
+                self._count_unstored(-waiting.size)
+            self._report.on_progress(self._report)
 
-    def _next_batch(self) -> list[Result]:
+    def _count_unstored(self, change: int) -> None:
+        self._unstored += change
+        if self._unstored > _MOST_UNSTORED:
+            self.has_room.clear()
+        else:
+            self.has_room.set()
+
+    def _next_batch(self) -> list[_Waiting]:
         batch, items = [], 0
-        result = self._queue.get()
-        if self._queue.qsize() < 100:
-            self._hurry.wait(_GATHER_SECONDS)
-        while result:
-            batch.append(result)
-            items += len(result.items)
-            if items >= _ITEMS_PER_COMMIT or self._queue.empty():
-                return batch
-            result = self._queue.get()
-        self._queue.put(None)  # for the next call
+        while self._queue and items < _ITEMS_PER_COMMIT:
+            batch.append(self._queue.popleft())
+            items += batch[-1].size
         return batch
 
-    def _commit(self, batch: list[Result]) -> Committed:
+    async def _commit(self, batch: list[_Waiting]) -> None:
         try:
-            return self._store(batch)
+            await asyncio.to_thread(self._store_and_release, batch)
+        except DatabaseError as error:
+            self._fail(str(error))
         except Exception as error:
-            if isinstance(error, DatabaseError) and not isinstance(error, DataError):
-                raise
-        return [pair for result in batch for pair in self._commit_alone(result)]
+            logger.warning("storing failed unexpectedly", exc_info=True)
+            self._fail(f"could not store: {one_line(our_fault(error))}")
 
-    def _commit_alone(self, result: Result) -> Committed:
-        """Twice, since a deadlock with another client passes. Then as an `error`, with the rule's memory untouched."""
-        for _ in range(2):
-            try:
-                return self._store([result])
-            except DataError as error:
-                cause: Exception = error
-            except DatabaseError:
-                raise
-            except Exception as error:
-                cause = our_fault(error)
-        message = one_line(f"the result could not be stored: {cause}")
-        state = result.state._replace(seen="")
-        return self._store([replace(result, status=Status.ERROR, message=message, items=[], state=state)])
+    def _fail(self, message: str) -> None:
+        self._has_failed, self._report.fatal = True, message
+        self._stop()
 
-    def _store(self, batch: list[Result]) -> Committed:
-        with self._session.transaction():
-            return list(zip(batch, runs.store_results(self._session, batch, dt.datetime.now(dt.UTC)), strict=True))
-
-    def _release(self, batch: list[Result]) -> None:
-        """So that one slow host doesn't keep the next cron run from all the others."""
-        done = Counter(bucket_of(result.rule.host) for result in batch)
+    def _store_and_release(self, batch: list[_Waiting]) -> None:
+        """A host is released at once, so that a slow one doesn't keep the next cron run from all the others."""
+        commit_all(batch, self._store, self._store_as_error)
+        done = Counter(bucket_of(waiting.result.row.host) for waiting in batch)
         self._expected.subtract(done)
         if finished := [bucket for bucket in done if not self._expected[bucket]]:
             self._locks.release(finished)
+
+    def _store(self, batch: Sequence[_Waiting]) -> None:
+        with self._session.transaction():
+            outcomes = record(self._session, [waiting.result for waiting in batch], dt.datetime.now(dt.UTC))
+        for waiting, stored in zip(batch, outcomes, strict=True):
+            waiting.stored = stored
+
+    def _store_as_error(self, waiting: _Waiting, cause: RulecrawlerError) -> None:
+        waiting.result.fail(RunFailure(Status.ERROR, f"the result could not be stored: {cause}"))
+        self._store([waiting])

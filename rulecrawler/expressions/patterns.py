@@ -8,7 +8,7 @@ import regex
 
 from rulecrawler.core import limits
 from rulecrawler.core.budget import Budget
-from rulecrawler.core.errors import bad_rule
+from rulecrawler.core.errors import BadColumn
 from rulecrawler.expressions.javaregex import translate
 
 _WHOLE = itemgetter(0)
@@ -20,11 +20,11 @@ class Pattern:
         try:
             self._compiled = regex.compile(translate(source), regex.V1 | regex.DOTALL)
         except regex.error as error:
-            raise bad_rule(column, error.msg) from None
+            raise BadColumn(column, error.msg) from None
         except (ValueError, OverflowError) as error:
-            raise bad_rule(column, error) from None
+            raise BadColumn(column, error) from None
         except RecursionError:
-            raise bad_rule(column, "its groups are nested too deeply") from None
+            raise BadColumn(column, "its groups are nested too deeply") from None
         self.groups: int = self._compiled.groups
 
     def matches(self, text: str, budget: Budget, most: int | None = None) -> list[regex.Match[str]]:

@@ -11,7 +11,7 @@ from lxml import etree
 from parsel.csstranslator import GenericTranslator, HTMLTranslator
 
 from rulecrawler.core.budget import Budget
-from rulecrawler.core.errors import bad_rule
+from rulecrawler.core.errors import BadColumn
 
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
 _STRING = r""""[^"]*"|'[^']*'"""
@@ -44,7 +44,7 @@ class Selector:
         try:
             self._compile()
         except (SelectorError, etree.XPathError, JMESPathError, ValueError, RecursionError) as error:
-            raise bad_rule(column, f"{self.kind} selector: {str(error).splitlines()[0].rstrip(':')}") from None
+            raise BadColumn(column, f"{self.kind} selector: {str(error).splitlines()[0].rstrip(':')}") from None
 
     def _with_tbody(self) -> str:
         """The same selector for a tree in which the browser has added the `tbody` that the source lacks."""
@@ -76,7 +76,7 @@ class Selector:
             try:
                 found = path(element)
             except (etree.XPathError, re.error) as error:
-                raise bad_rule(self.column, error) from None
+                raise BadColumn(self.column, error) from None
             if isinstance(found, list):
                 if found:
                     return found
@@ -91,7 +91,7 @@ class Selector:
         except jmespath.exceptions.JMESPathTypeError:
             return []  # a function met a null or a missing member: a fault of this row, not of the rule
         except (JMESPathError, TypeError, ValueError) as error:
-            raise bad_rule(self.column, error) from None
+            raise BadColumn(self.column, error) from None
         return [v for v in found if v is not None] if isinstance(found, list) else [] if found is None else [found]
 
 

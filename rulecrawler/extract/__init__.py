@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
 from rulecrawler.core import limits
@@ -20,9 +21,19 @@ from rulecrawler.extract.trees import is_xml
 from rulecrawler.rules.rule import Rule
 
 
+class Lack(StrEnum):
+    """Why a row gave no item."""
+
+    TITLE = "title"
+    LINK = "link"
+    PLAIN_LINK = "plain link"  # it has a script call instead
+    OWN_IDENTITY = "own identity"
+
+
 class Dropped(NamedTuple):
     number: int  # the row's place on the page, from 1
-    reason: str
+    lack: Lack
+    reason: str  # the same in words
     source: str
 
 
@@ -119,7 +130,7 @@ def _read_rows(rule: Rule, rows: list[Row], links: Resolver, now: dt.datetime, r
             kept.append((number, title[: limits.TITLE_LENGTH], url, row.source))
             date_texts.append(read_date_texts(rule.date, row) if rule.date else [])
         else:
-            result.skipped.append(Dropped(number, _why_skipped(title, link, url), row.source[:500]))
+            result.skipped.append(Dropped(number, _lack(title, link), _why_skipped(title, link, url), row.source[:500]))
     days, undecided = read_dates(date_texts, rule.date_format, now)
     result.undated = [texts[0] for texts, day in zip(date_texts, days, strict=True) if texts and not day]
     if undecided:
@@ -127,6 +138,12 @@ def _read_rows(rule: Rule, rows: list[Row], links: Resolver, now: dt.datetime, r
     return [
         _Read(number, title, url, day, source) for (number, title, url, source), day in zip(kept, days, strict=True)
     ]
+
+
+def _lack(title: str, link: str) -> Lack:
+    if link.lstrip().lower().startswith("javascript:"):
+        return Lack.PLAIN_LINK
+    return Lack.LINK if title else Lack.TITLE
 
 
 def _why_skipped(title: str, link: str, url: str | None) -> str:
@@ -147,7 +164,7 @@ def _sort_out(rule: Rule, rows: list[_Read], page: Page, budget: Budget, result:
             result.items.append(item)
         elif earlier.title != row.title:
             reason = f"the same link as row {earlier.number}, under another title"
-            result.clashing.append(Dropped(row.number, reason, row.source[:500]))
+            result.clashing.append(Dropped(row.number, Lack.OWN_IDENTITY, reason, row.source[:500]))
     if result.clashing:
         result.notes.append(
             f"{counted(len(result.clashing), 'row')} had an earlier row's link under another title and went unstored; "

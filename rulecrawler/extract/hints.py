@@ -26,11 +26,16 @@ _FILLS_THE_PAGE = re.compile(
 class Hints(NamedTuple):
     hints: list[str]
     nearest: str | None = None
+    is_certain: bool = False  # this is the whole cause, so guesses about the page would only distract
+
+
+def is_json(page: Page, budget: Budget) -> bool:
+    return page.text.lstrip()[:1] in ("{", "[") and Row(page.text, budget).value is not None
 
 
 def about_page(page: Page, budget: Budget) -> list[str]:
     """Reasons why a page may hold no list at all."""
-    if Row(page.text, budget).value is not None and page.text.lstrip()[:1] in ("{", "["):
+    if is_json(page, budget):
         return ["the page is JSON: read it with json: selectors"]
     document, hints = parse_html(page.text, budget), []
     for tag, what in (("frame", "is a frameset, and these are its frames"), ("iframe", "embeds these frames")):
@@ -56,7 +61,7 @@ def about_marker(marker: str, text: str) -> Hints:
     if loose and (found := re.search(loose, text, re.I)):
         quotes = found[0].count('"') != marker.count('"') or found[0].count("'") != marker.count("'")
         how = "quotes, white space or case" if quotes else "white space or case"
-        return Hints([f"the marker differs from the page only in {how}"], found[0])
+        return Hints([f"the marker differs from the page only in {how}"], found[0], is_certain=True)
     return Hints([], nearest(marker, text))
 
 
@@ -64,7 +69,9 @@ def about_regex(pattern: Pattern, text: str, budget: Budget) -> Hints:
     """How far the regex gets: the longest beginning of it that still matches."""
     source = pattern.source
     if found := _first_match(f"(?iu){source}", text, budget):
-        return Hints([f"{pattern.column} would match if case were ignored: put (?i) in front"], found[1])
+        return Hints(
+            [f"{pattern.column} would match if case were ignored: put (?i) in front"], found[1], is_certain=True
+        )
     for end in range(min(len(source) - 1, 200), 2, -1):
         if found := _first_match(source[:end], text, budget):
             return Hints([f"{pattern.column} matches as far as: {source[:end]}"], _around(text, found[0], 0, 240))

@@ -11,6 +11,6 @@ from rulecrawler.rules.rule import Rule
 
 def identity(rule: Rule, title: str, url: str, date: dt.date | None, list_url: str) -> str:
     if rule.dedupe_by == "title":
-        return digest(f"\n{rule.app_name}\n{title}\n{date}")
+        return digest(f"\n{rule.row.app_name}\n{title}\n{date}")
     link = link_identity(url, rule.ignore_params, list_url)
     return digest(link if rule.dedupe_by == "url" else f"{link}\n{title}")

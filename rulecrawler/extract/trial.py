@@ -8,7 +8,7 @@ from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page
 from rulecrawler.expressions.field import Field
-from rulecrawler.extract import Extraction, cut_area, extract, hints, why_empty
+from rulecrawler.extract import Extraction, Lack, cut_area, extract, hints, why_empty
 from rulecrawler.extract.hints import Hints
 from rulecrawler.extract.rows import Row, find_rows, select_in_document
 from rulecrawler.extract.trees import is_xml
@@ -36,7 +36,7 @@ def try_rule(rule: Rule, page: Page, now: dt.datetime, budget: Budget) -> Trial:
         trial.failure = failure
     if not trial.failure or trial.failure.status in (Status.AREA_NOT_FOUND, Status.NO_ITEMS):
         with suppress(RunFailure):
-            trial.hints, trial.nearest = _explain(rule, page, trial, budget)
+            trial.hints, trial.nearest, _ = _explain(rule, page, trial, budget)
     return trial
 
 
@@ -53,10 +53,9 @@ def _explain(rule: Rule, page: Page, trial: Trial, budget: Budget) -> Hints:
         else:
             assert rule.item_regex
             specific = hints.about_regex(rule.item_regex, area.source, budget)
-    is_plain = any(hint.startswith("the marker") or "(?i)" in hint for hint in specific.hints)
-    general = [] if is_plain else hints.about_page(page, budget)
-    if rule.item_selector and rule.item_selector.kind == "json":
-        general = [hint for hint in general if "is JSON" not in hint]
+    reads_json = bool(rule.item_selector and rule.item_selector.kind == "json")
+    is_explained = specific.is_certain or (reads_json and hints.is_json(page, budget))
+    general = [] if is_explained else hints.about_page(page, budget)
     return Hints(specific.hints + general, specific.nearest)
 
 
@@ -75,12 +74,12 @@ def _about_fields(rule: Rule, row: Row, found: Extraction) -> Hints:
     if rule.remove_regex:
         row = row.rewritten(rule.remove_regex.remove(row.source, row.budget))
     if found.is_empty:
-        reason = found.skipped[0].reason
-        if "javascript" in reason:
+        lack = found.skipped[0].lack
+        if lack == Lack.PLAIN_LINK:
             return Hints(["the links are script calls: take the id with url_regex, and build the address with prefix"])
-        return _about_field(
-            "title" if "no title" in reason else "url", rule.title if "no title" in reason else rule.url, row
-        )
+        if lack == Lack.TITLE:
+            return _about_field("title", rule.title, row)
+        return _about_field("url", rule.url, row)
     if rule.date and len(found.undated) >= len(found.items) + len(found.filtered) and not found.notes:
         if found.undated[0]:
             return Hints(["no date could be read from this text: set date_format, or narrow it down"], found.undated[0])

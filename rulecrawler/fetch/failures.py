@@ -11,15 +11,18 @@ from twisted.internet.error import ConnectError
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page
+from rulecrawler.core.reasons import Cause
 from rulecrawler.core.safe import one_line
+from rulecrawler.fetch.internals import is_decompression_bomb
+
+_CAUSES = {401: Cause.LOGIN_PAGE, 404: Cause.GONE, 410: Cause.GONE}
 
 
 class HttpError(RunFailure):
     def __init__(self, page: Page, detail: str = "") -> None:
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == page.status), "")
-        super().__init__(
-            Status.FETCH_FAILED, f"HTTP error {page.status}{phrase}{detail} from {one_line(page.url, 200)}"
-        )
+        message = f"HTTP error {page.status}{phrase}{detail} from {one_line(page.url, 200)}"
+        super().__init__(Status.FETCH_FAILED, message, _CAUSES.get(page.status))
         self.page = page
 
 
@@ -47,9 +50,11 @@ def explain(error: Exception, host: str, settings: BaseSettings, answered: bool)
     """`answered`: the response's headers had arrived."""
     if isinstance(error, RunFailure):
         return error
-    if isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in str(error):
+    if isinstance(error, exceptions.DownloadCancelledError) or is_decompression_bomb(error):
         limit = settings.getint("DOWNLOAD_MAXSIZE") / 1e6
         return RunFailure(Status.TOO_LARGE, f"the page is larger than the limit of {limit:g} MB (DOWNLOAD_MAXSIZE)")
+    if isinstance(error, exceptions.IgnoreRequest):
+        return RunFailure(Status.BLOCKED, f"a downloader middleware refused the request: {one_line(error, 200)}")
     if isinstance(error, exceptions.DownloadTimeoutError):
         message = f"download time-out: {host} took over {settings.getfloat('DOWNLOAD_TIMEOUT'):g} s (DOWNLOAD_TIMEOUT)"
         return RunFailure(Status.FETCH_FAILED, message) if answered else Unreachable(message)

@@ -19,15 +19,16 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from rulecrawler.core import limits
 from rulecrawler.core.errors import RunFailure, Status
-from rulecrawler.core.page import Page
+from rulecrawler.core.page import Hop, Page
 from rulecrawler.core.safe import one_line
 from rulecrawler.core.urls import host_of, join
 from rulecrawler.extract.refresh import refresh_target
 from rulecrawler.fetch.failures import BrokenOff, HttpError, NotTried, PutOff, Unreachable, explain
 from rulecrawler.fetch.hosts import Host, retry_after
-from rulecrawler.rules.rule import Rule
+from rulecrawler.rules.source import Source
 
 _FAILURES_TO_GIVE_UP = 3
+_CONCURRENCY_IF_UNLIMITED = 100
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
@@ -35,7 +36,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 class Visit:
     """The requests of one run of one rule. They share cookies, as in a fresh browser window."""
 
-    rule: Rule
+    source: Source
     cookies: CookieJar | None = None
 
 
@@ -58,10 +59,10 @@ class Fetcher:
         self._retry_codes = {int(code) for code in settings.getlist("RETRY_HTTP_CODES")}
         self._redirects = settings.getint("REDIRECT_MAX_TIMES") if settings.getbool("REDIRECT_ENABLED") else 0
         self._refresh_delay = settings.getint("METAREFRESH_MAXDELAY") if settings.getbool("METAREFRESH_ENABLED") else 0
-        self._obeys_robots, self._keeps_cookies = (
-            settings.getbool("ROBOTSTXT_OBEY"),
-            settings.getbool("COOKIES_ENABLED"),
-        )
+        self._obeys_robots = settings.getbool("ROBOTSTXT_OBEY")
+        self._keeps_cookies = settings.getbool("COOKIES_ENABLED")
+        self.is_cached = settings.getbool("HTTPCACHE_ENABLED")
+        self.concurrency = settings.getint("CONCURRENT_REQUESTS") or _CONCURRENCY_IF_UNLIMITED
         self._robot_name = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]
         self._per_host = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or 1
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
@@ -95,6 +96,7 @@ class Fetcher:
         return page
 
     async def _follow(self, visit: Visit, ask: Ask) -> Page:
+        hops: list[Hop] = []
         for _ in range(self._redirects + 1):
             if self._obeys_robots and not ask.is_robots:
                 await self._check_robots(visit, ask.url)
@@ -107,12 +109,14 @@ class Fetcher:
             elif not ask.is_robots and (target := refresh_target(page, self._refresh_delay)):
                 ask = replace(ask, url=target, body=None, headers={})
             else:
+                page.hops = tuple(hops)
                 return page
+            hops.append(Hop(page.url, page.status))
         message = f"HTTP redirects go on past the limit of {self._redirects} (REDIRECT_MAX_TIMES)"
         raise RunFailure(Status.FETCH_FAILED, message)
 
     async def _with_retries(self, visit: Visit, ask: Ask) -> Page:
-        host, route = self.host(host_of(ask.url)), (_origin(ask.url), visit.rule.proxy)
+        host, route = self.host(host_of(ask.url)), (_origin(ask.url), visit.source.proxy)
         if self._failures[route] >= _FAILURES_TO_GIVE_UP:
             raise NotTried(f"connection not tried: {host.name} gave no answer {_FAILURES_TO_GIVE_UP} times in a row")
         retries = 0 if ask.is_robots else self._retries
@@ -147,19 +151,19 @@ class Fetcher:
         if self._keeps_cookies and b"Set-Cookie" in response.headers:
             visit.cookies = visit.cookies or CookieJar()
             visit.cookies.extract_cookies(response, request)
-        encoding = None if ask.is_robots else visit.rule.encoding
+        encoding = None if ask.is_robots else visit.source.encoding
         return Page(ask.url, response.body, response.status, _headers_of(response), encoding, _headers_of(request))
 
     def _request(self, visit: Visit, ask: Ask, host: Host) -> Request:
-        rule, headers = visit.rule, dict(self._headers)
-        own_host = host.name == rule.host
+        source, headers = visit.source, dict(self._headers)
+        own_host = host.name == source.host
         if ask.body is not None:
             headers["Content-Type"] = _body_type(ask.body)
-        if own_host and (ask.url.startswith("https:") or not rule.is_https):
-            headers |= rule.headers
-        meta = {"verify_tls": rule.verify_tls, "guarded": not own_host, "download_timeout": self._timeout, **ask.meta}
-        if rule.proxy:
-            meta["proxy"] = rule.proxy
+        if own_host and (ask.url.startswith("https:") or not source.is_https):
+            headers |= source.headers
+        meta = {"verify_tls": source.verify_tls, "guarded": not own_host, "download_timeout": self._timeout, **ask.meta}
+        if source.proxy:
+            meta["proxy"] = source.proxy
         given_cookies = headers.pop("Cookie", None)
         request = Request(
             _without_login(ask.url),
@@ -176,7 +180,7 @@ class Fetcher:
         return request
 
     async def _check_robots(self, visit: Visit, url: str) -> None:
-        key = _origin(url), visit.rule.proxy, visit.rule.verify_tls
+        key = _origin(url), visit.source.proxy, visit.source.verify_tls
         if key in self._robots:
             robots = await asyncio.shield(self._robots[key])
         else:

@@ -4,28 +4,22 @@ Each combination has a pool of its own, so a connection that was made under lax 
 """
 
 import asyncio
-import resource
 import socket
-from functools import cached_property
 from typing import Any
 
 from scrapy import Request
-from scrapy.core.downloader.contextfactory import _ScrapyCertificateOptions, _ScrapyClientContextFactory
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from scrapy.utils.httpobj import urlparse_cached
-from twisted.internet._sslverify import ClientTLSOptions, platformTrust
 from twisted.internet.endpoints import HostnameEndpoint, wrapClientTLS
 from twisted.internet.error import ConnectError, DNSLookupError
-from twisted.web.client import HTTPConnectionPool
 
 from rulecrawler.core.environment import allowed_networks
 from rulecrawler.fetch.addresses import check_by_name, is_permitted, refusal
-
-_IDLE_CONNECTIONS = 600  # per pool: one for each host that is being read
+from rulecrawler.fetch.internals import build_handler
 
 
 class Handler(BaseDownloadHandler):
@@ -45,48 +39,10 @@ class Handler(BaseDownloadHandler):
         return await self._by_terms[verify, guarded].download_request(request)
 
     def _build(self, verify: bool, guarded: bool) -> HTTP11DownloadHandler:
-        handler = HTTP11DownloadHandler(self.crawler)
-        policy: Any = (_Verifying if verify else _ScrapyClientContextFactory).from_crawler(self.crawler)
-        policy._verify_certificates = verify
-        handler._contextFactory, handler._pool = policy, _Pool(handler._pool, policy if guarded else None)
-        return handler
+        return build_handler(self.crawler, verify, _GuardedEndpoint if guarded else None)
 
     async def close(self) -> None:
         await asyncio.gather(*(handler.close() for handler in self._by_terms.values()))
-
-
-class _Verifying(_ScrapyClientContextFactory):
-    """Loads the trusted certificates once, and not for every connection."""
-
-    @cached_property
-    def _options(self) -> Any:
-        return _ScrapyCertificateOptions(trustRoot=platformTrust(), **self._get_cert_options_kwargs())
-
-    def creatorForNetloc(self, hostname: bytes, port: int) -> Any:
-        return ClientTLSOptions(self._options._makeTLSConnection, hostname.decode("ascii"))
-
-
-class _Pool(HTTPConnectionPool):
-    def __init__(self, model: Any, guarded_tls: Any) -> None:
-        super().__init__(model._reactor)
-        self._factory, self.maxPersistentPerHost = model._factory, model.maxPersistentPerHost
-        self._guarded_tls = guarded_tls
-        self._most_idle = min(_IDLE_CONNECTIONS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 5)
-
-    def getConnection(self, key: Any, endpoint: Any) -> Any:
-        if self._guarded_tls:
-            scheme, host, port, bind = key
-            tls = self._guarded_tls.creatorForNetloc(host, port) if scheme == b"https" else None
-            endpoint = _GuardedEndpoint(self._reactor, host.decode(), port, bind, tls)
-        return super().getConnection(key, endpoint)
-
-    def _putConnection(self, key: Any, connection: Any) -> None:
-        super()._putConnection(key, connection)
-        if len(self._timeouts) > self._most_idle:
-            oldest = next(iter(self._timeouts.values()))
-            expired = oldest.args
-            oldest.cancel()
-            self._removeConnection(*expired)
 
 
 class _GuardedEndpoint:

@@ -62,7 +62,7 @@ def _best(columns: Iterable[Column], agreement: Callable[[Column], int]) -> tupl
 
 def _of_the_same_kind(titles: list[Column], old: Rule, table: Table) -> Column | None:
     """The link's text and its `title` may agree on the known rows, and still differ on a long new one."""
-    expressions = f"{old.row.get('title_selector')} {old.row.get('title_regex')}"
+    expressions = f"{old.row['title_selector']} {old.row['title_regex']}"
     by_attribute = bool(re.search(r"attr\(|/@|@title|title=", expressions))
     alike = [
         c for c in titles if (c.origin == "attribute") == by_attribute and (c.selector or c.regex or not old.title)

@@ -21,11 +21,9 @@ from rulecrawler.infer.paging import next_page_selector
 from rulecrawler.infer.recall import recall
 from rulecrawler.infer.survey import Survey
 from rulecrawler.infer.writing import expressions, tried
-from rulecrawler.rules.rule import DEFAULTS, Rule
+from rulecrawler.rules.columns import COLUMNS, DRAFTED
+from rulecrawler.rules.rule import Rule
 
-# What a repair replaces. Names, filters, identity and the request stay as they are.
-READING = """area_begin area_end item_regex item_selector remove_regex title_regex title_selector url_regex url_selector
-    date_regex date_selector date_format prefix whole_match""".split()
 _DRAFTS_TRIED = 6
 
 
@@ -63,7 +61,7 @@ class _Case:
         self.links_on_page = {self.memory.key(url) for url in self.links.values()}
 
     def best_repair(self) -> Repair:
-        as_it_is = tried(self.old.row, self.survey)
+        as_it_is = tried(self.old.row.given, self.survey)
         if not as_it_is and (reason := proof.stand_in(self.survey)):
             return Repair(objections=[reason])
         listings = self._by_promise(list(self._with_known_items()))
@@ -109,7 +107,7 @@ class _Case:
         most, usual = max(found.values(), default=0), self.past.usual
 
         def rank(listing: Listing) -> tuple[float, ...]:
-            size = abs(listing.count - usual) if usual and not self.old.row.get("include_regex") else 0
+            size = abs(listing.count - usual) if usual and not self.old.include_regex else 0
             shortfall = 0 if found[listing] >= 0.85 * most else most - found[listing]
             return shortfall, evidence[listing].among_known, size, -found[listing], -listing.score
 
@@ -123,11 +121,11 @@ class _Case:
         return None if is_known else best
 
     def _repair(self, listing: Listing) -> Repair | None:
-        old = self.old.row
+        old = self.old.row.given
         written: dict[str, Any] = dict(expressions(listing))
-        if old.get("whole_match") and any(written.get(name, 0) == old.get(name) for name in READING if "regex" in name):
+        if old.get("whole_match") and any(written.get(name, 0) == old.get(name) for name in DRAFTED if "regex" in name):
             written["whole_match"] = True
-        row = {name: value for name, value in old.items() if name not in READING} | written
+        row = {name: value for name, value in old.items() if name not in DRAFTED} | written
         found = tried(row, self.survey)
         if found and self.old.next_page_selector and not found.next_url and (selector := next_page_selector(listing)):
             row["next_page_selector"] = selector
@@ -135,17 +133,17 @@ class _Case:
             return None
         evidence = self._evidence(found)
         usual = self.past.usual and self.past.usual - len(found.filtered)
-        source = " ".join(str(old.get(name, "")) for name in READING)
+        source = " ".join(str(old.get(name, "")) for name in DRAFTED)
         objections = list(proof.objections(listing, evidence, len(self.past.items), usual, self.rival, source))
         strays = {item.url for item in found.items} - listing.addresses
         if len(listing.urls) == listing.table.count and strays:
             objections.append("no selector was found that takes the list's rows and nothing else")
-        new = {name: row.get(name, DEFAULTS.get(name)) for name in (*READING, "next_page_selector")}
+        new = {name: row.get(name, COLUMNS[name].default) for name in (*DRAFTED, "next_page_selector")}
         changes = {name: value for name, value in new.items() if (value or None) != (self.past.row.get(name) or None)}
         return Repair(changes, found.items, evidence, objections)
 
     def _evidence(self, found: Extraction) -> Evidence:
-        return self.memory.compare([item[:3] for item in found.items], self.links_on_page)
+        return self.memory.compare([(item.title, item.url, item.date) for item in found.items], self.links_on_page)
 
     def _improves(self, repair: Repair, as_it_is: Extraction) -> bool:
         """For a rule that still reads something."""

@@ -11,7 +11,9 @@ from rulecrawler.extract.trees import Element
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.row_selector import row_selector
 from rulecrawler.infer.survey import Survey
-from rulecrawler.rules.rule import Rule
+from rulecrawler.rules.checking import Checker
+from rulecrawler.rules.row import RuleRow
+from rulecrawler.rules.rule import Rule, read_field
 
 
 def expressions(listing: Listing) -> dict[str, str]:
@@ -19,13 +21,14 @@ def expressions(listing: Listing) -> dict[str, str]:
     survey, fields = listing.survey, listing.field_expressions()
     if listing.table.row_expressions:
         return listing.table.row_expressions | fields
-    rule = Rule.for_url(survey.page.url, **fields)  # type: ignore[arg-type]
+    check = Checker(fields)
+    title, url = read_field(check, "title"), read_field(check, "url")
 
     def gives_item(element: Element) -> bool:
-        source = survey.outline.source(element) if rule.title.pattern or rule.url.pattern else ""
+        source = survey.outline.source(element) if title.pattern or url.pattern else ""
         row = ElementRow(element, source, survey.budget, xml=False)
-        link = read_link(rule.url, row)
-        return bool(link and survey.leads_somewhere(link, rule.prefix) and read_title(rule.title, row))
+        link = read_link(url, row)
+        return bool(link and survey.leads_somewhere(link, fields.get("prefix")) and read_title(title, row))
 
     return {"item_selector": row_selector(listing.rows, survey.outline, gives_item)} | fields
 
@@ -33,7 +36,7 @@ def expressions(listing: Listing) -> dict[str, str]:
 def tried(row: Mapping[str, Any], survey: Survey) -> Extraction | None:
     """What a crawl would read with this row of `rules`; None if it would fail."""
     try:
-        rule = Rule.checked({"app_name": "-", "crawl_url": survey.page.url, **row}, survey.zone)
+        rule = Rule(RuleRow({"app_name": "Draft", "crawl_url": survey.page.url, **row}), survey.zone)
         found = extract(rule, survey.page, survey.now, survey.budget)
     except RunFailure as failure:
         if failure.status in (Status.TIMEOUT, Status.TOO_LARGE):

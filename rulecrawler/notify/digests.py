@@ -39,7 +39,9 @@ def _body(announcements: Sequence[Announcement]) -> str:
         if one.message:
             lines += ["", one.message]
             continue
-        if section != (section := " / ".join(filter(None, (one.app_name, one.info_area)))):
+        names = " / ".join(filter(None, (one.app_name, one.info_area)))
+        if names != section:
+            section = names
             lines += ["", one_line(section)]
         lines += [f"- {one_line(one.title)}" + (f" ({one.date})" if one.date else ""), f"  {printable(one.url)}"]
     text = "\n".join(lines[1:])

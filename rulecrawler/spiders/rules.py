@@ -1,21 +1,19 @@
 """The one generic spider."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
 from typing import Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
-from rulecrawler.core.safe import printable, redacted
 from rulecrawler.crawl.job import Job
 from rulecrawler.crawl.selection import Selection
-from rulecrawler.items import Results
+from rulecrawler.fetch.settings import mask_the_log
 
 
 class RulesSpider(Spider):
-    """Runs every rule that is due. Its requests go straight to the downloader, so none can be dropped unnoticed."""
+    """Runs every rule that is due. Its requests go straight to the downloader, and its rows to the pipelines."""
 
     name = "rules"
     job: Job
@@ -26,18 +24,11 @@ class RulesSpider(Spider):
         spider.job = Job(crawler, Selection.from_arguments(arguments))
         return spider
 
-    async def start(self) -> AsyncIterator[Results]:
-        for handler in logging.root.handlers:
-            handler.addFilter(_without_secrets)
+    async def start(self) -> AsyncIterator[Any]:
+        mask_the_log()
         # On SIGTERM Scrapy cancels this task, then waits until no download is left.
         if task := asyncio.current_task():
             task.add_done_callback(lambda _: self.job.stop())
-        async for results in self.job.results():
-            yield results
-
-
-def _without_secrets(record: logging.LogRecord) -> bool:
-    record.msg, record.args = printable(redacted(record.getMessage())), None
-    if record.exc_info:
-        record.exc_text = printable(redacted(logging.Formatter().formatException(record.exc_info)))
-    return True
+        await self.job.run()
+        return
+        yield

@@ -119,13 +119,3 @@ def _complete_items(session: Session, readings: Sequence[ArticleAttempt]) -> Non
                 WHERE title_and_url.id = b.id AND (b.whole IS NOT NULL OR delivery_date IS NULL)""",
             batch=packed(facts),
         )
-
-
-def mark_as_backlog(session: Session, item_ids: Sequence[int]) -> None:
-    """Recovered from an archive, so that the website and the feeds don't show them as today's news."""
-    session.run(
-        f"""UPDATE title_and_url SET backlog = TRUE
-            WHERE NOT backlog AND id IN (SELECT id FROM {session.batch("id bigint")} b)""",
-        batch=packed([item_id] for item_id in item_ids),
-    )
-    index_pending(session)

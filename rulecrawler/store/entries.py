@@ -19,6 +19,7 @@ from rulecrawler.store.sections import Section
 
 FEED_TOP, FEED_HOURS, FEED_NEWS, FEED_BACKLOG = 50, 6, 10_000, 500
 _LOGIN = re.compile(r"^([^/?#]*//)[^/?#]*@")
+_BITS_BELOW_DAY = 41  # see the migration that adds `title_and_url.place`
 _EPOCH = dt.datetime.fromtimestamp(0, dt.UTC)
 
 
@@ -34,8 +35,9 @@ class Entry(NamedTuple):
 
     @property
     def day(self) -> dt.date | None:
-        """The one that it is sorted under."""
-        ordinal = self.rank % 2**63 >> 41
+        """The day that the entry is sorted under."""
+        place = self.rank % 2**63  # a search ranks matches in texts lower by that much
+        ordinal = place >> _BITS_BELOW_DAY
         return dt.date.fromordinal(ordinal) if 0 < ordinal <= dt.date.max.toordinal() else None
 
     @property

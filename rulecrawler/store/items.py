@@ -1,16 +1,15 @@
 """Items and listings: each item is stored once, however many rules list it."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.identity import url_identity
-from rulecrawler.core.item import Item
-from rulecrawler.core.text import completes
+from rulecrawler.core.item import Item, Known
 from rulecrawler.core.urls import join
-from rulecrawler.store.database import Session, packed, stamp
+from rulecrawler.store.database import Session, as_date, packed, stamp
 from rulecrawler.store.indexing import add_to_index, index_pending
 
 
@@ -22,12 +21,13 @@ class Finder(NamedTuple):
     info_area: str | None
 
 
-class Known(NamedTuple):
-    id: int
-    found_by: int | None
-    title: str
-    undated: bool
-    listed: bool  # by the rule that was asked about
+class ItemList(NamedTuple):
+    """One finder's items, and what has been decided about them by their places."""
+
+    finder: Finder
+    items: Sequence[Item]
+    known: Mapping[int, Known]
+    news: Container[int] = ()  # the other new items are backlog
 
 
 @dataclass
@@ -39,9 +39,9 @@ class Stored:
 
 
 class _Sighting(NamedTuple):
-    finder: Finder
-    item: Item
+    source: ItemList
     place: int
+    item: Item
     stored: Stored
 
 
@@ -50,85 +50,111 @@ def look_up(session: Session, asked: Sequence[tuple[str, int | None]]) -> dict[i
     if not asked:
         return {}
     rows = session.bulk(
-        "b.n, t.id, t.found_by, t.title, t.delivery_date IS NULL,"
+        "b.n, t.id, t.found_by, t.title, t.url, t.delivery_date,"
         " (SELECT count(*) FROM listings l WHERE l.item_id = t.id AND l.rule_id = b.rule_id) > 0",
         f"""FROM {session.batch("identity text, rule_id bigint")} b CROSS JOIN title_and_url t
             WHERE t.id = COALESCE((SELECT id FROM title_and_url WHERE identity = b.identity),
                                   (SELECT item_id FROM item_aliases WHERE identity = b.identity))""",
         batch=packed(asked),
     )
-    return {row[0]: Known(*row[1:]) for row in rows}
+    return {
+        place: Known(item_id, found_by, title, url, as_date(day), bool(listed))
+        for place, item_id, found_by, title, url, day, listed in rows
+    }
 
 
-def store_items(session: Session, lists: Sequence[tuple[Finder, Sequence[Item]]], now: dt.datetime) -> list[Stored]:
+def look_up_lists(session: Session, lists: Sequence[tuple[Finder, Sequence[Item]]]) -> list[dict[int, Known]]:
+    """For each list, its known items by their places. It takes one statement for all."""
+    found = look_up(session, [(item.identity, finder.rule_id) for finder, items in lists for item in items])
+    by_list, start = [], 0
+    for _, items in lists:
+        by_list.append({place: found[start + place] for place in range(len(items)) if start + place in found})
+        start += len(items)
+    return by_list
+
+
+def listed_items(session: Session, rule_id: int, most: int = 1_000_000) -> dict[int, Item]:
+    """The items that a rule has listed, by id, newest first."""
+    rows = session.run(
+        """SELECT t.id, title, url, delivery_date, identity FROM listings l JOIN title_and_url t ON t.id = l.item_id
+           WHERE l.rule_id = :id ORDER BY t.id DESC LIMIT :most""",
+        id=rule_id,
+        most=most,
+    )
+    return {item_id: Item(title, url, as_date(day), identity) for item_id, title, url, day, identity in rows}
+
+
+def store_backlog(session: Session, lists: Sequence[tuple[Finder, Sequence[Item]]], now: dt.datetime) -> list[Stored]:
+    """Stores items from the past. They are no news, and correct no known item."""
+    known = look_up_lists(session, lists)
+    return store_items(session, [ItemList(*one, found) for one, found in zip(lists, known, strict=True)], now)
+
+
+def store_items(session: Session, lists: Sequence[ItemList], now: dt.datetime) -> list[Stored]:
+    """Inserts the items that are not known, and lists all of them under their rules."""
     outcome = [Stored() for _ in lists]
     # From the bottom of each list, so that the newest item, on top, gets the highest id.
-    entries = [
-        _Sighting(finder, items[place], place, stored)
-        for (finder, items), stored in zip(lists, outcome, strict=True)
-        for place in reversed(range(len(items)))
+    sightings = [
+        _Sighting(source, place, source.items[place], stored)
+        for source, stored in zip(lists, outcome, strict=True)
+        for place in reversed(range(len(source.items)))
+        if place not in source.known or not source.known[place].listed
     ]
-    known = look_up(session, [(e.item.identity, e.finder.rule_id) for e in entries])
     unknown: dict[str, _Sighting] = {}
-    for index, entry in enumerate(entries):
-        if index not in known:
-            unknown.setdefault(entry.item.identity, entry)
+    for sighting in sightings:
+        if sighting.place not in sighting.source.known:
+            unknown.setdefault(sighting.item.identity, sighting)
     ids = _insert(session, list(unknown.values()), now)
-    corrections, listings = [], {}
-    for index, (finder, item, place, stored) in enumerate(entries):
-        old = known.get(index)
-        item_id = old.id if old else ids[item.identity]
-        if old and finder.rule_id and old.found_by == finder.rule_id:
-            retitled = item.title != old.title and not completes(item.title, old.title)
-            if retitled or (old.undated and item.date):
-                corrections.append((item_id, item.title if retitled else old.title, item.date))
-        if finder.rule_id and not (old and old.listed) and (item_id, finder.rule_id) not in listings:
-            stored.newly_listed[place] = listings[item_id, finder.rule_id] = item_id
-    _correct(session, corrections)
+    listings: dict[tuple[int, int], None] = {}
+    for source, place, item, stored in sightings:
+        item_id = source.known[place].id if place in source.known else ids[item.identity]
+        rule_id = source.finder.rule_id
+        if rule_id and (item_id, rule_id) not in listings:
+            listings[item_id, rule_id] = None
+            stored.newly_listed[place] = item_id
     add_listings(session, list(listings), now)
     index_pending(session)
     return outcome
 
 
-def _insert(session: Session, entries: list[_Sighting], now: dt.datetime) -> dict[str, int]:
-    """The ids by identity. An item that another process stored a moment ago is not counted as new."""
-    if not entries:
+def _insert(session: Session, sightings: list[_Sighting], now: dt.datetime) -> dict[str, int]:
+    """Returns the ids by identity. An item that another process stored a moment ago is not counted as new."""
+    if not sightings:
         return {}
     batch = session.batch(
-        "found_by bigint, app_name text, info_area text, title text, url text, day date, identity text"
+        "found_by bigint, app_name text, info_area text, title text, url text, day date, identity text, backlog boolean"
     )
+    utc_offset = now.astimezone(default_zone()).utcoffset() or dt.timedelta()
     session.run(
-        f"""INSERT INTO title_and_url (found_by, app_name, info_area, title, url, delivery_date, identity,
-                first_seen, utc_offset, indexed, unlisted, backlog)
-            SELECT found_by, app_name, info_area, title, url, day, identity, :now, :offset, TRUE, found_by IS NULL,
-                (SELECT last_ok_at FROM rule_state WHERE rule_id = b.found_by) IS NULL
+        f"""INSERT INTO title_and_url (found_by, app_name, info_area, title, url, delivery_date, identity, backlog,
+                first_seen, utc_offset, indexed, unlisted)
+            SELECT found_by, app_name, info_area, title, url, day, identity, backlog,
+                :now, :offset, TRUE, found_by IS NULL
             FROM {batch} b WHERE true ON CONFLICT (identity) DO NOTHING""",
-        batch=packed(e.finder + e.item for e in entries),
+        batch=packed(map(_new_row, sightings)),
         now=stamp(now),
-        offset=(now.astimezone(default_zone()).utcoffset() or dt.timedelta()) // dt.timedelta(minutes=1),
+        offset=utc_offset // dt.timedelta(minutes=1),
     )
     rows = session.bulk(
         "b.n, t.id, t.found_by, t.place",
         f"FROM {session.batch('identity text')} b CROSS JOIN title_and_url t WHERE t.identity = b.identity",
-        batch=packed((e.item.identity,) for e in entries),
+        batch=packed([sighting.item.identity] for sighting in sightings),
     )
-    add_to_index(session, [(item_id, place, entries[index].item.title, None) for index, item_id, _, place in rows])
+    add_to_index(session, [(item_id, place, sightings[index].item.title, None) for index, item_id, _, place in rows])
     ids = {}
     for index, item_id, found_by, _ in rows:
-        finder, item, place, stored = entries[index]
+        source, place, item, stored = sightings[index]
         ids[item.identity] = item_id
-        if found_by == finder.rule_id:
+        if found_by == source.finder.rule_id:
             stored.new[place] = item_id
     return ids
 
 
-def _correct(session: Session, corrections: list[tuple[int, str, dt.date | None]]) -> None:
-    if corrections:
-        session.run(
-            f"""UPDATE title_and_url SET title = b.title, delivery_date = COALESCE(delivery_date, b.day)
-                FROM {session.batch("id bigint, title text, day date")} b WHERE title_and_url.id = b.id""",
-            batch=packed(corrections),
-        )
+def _new_row(sighting: _Sighting) -> tuple[object, ...]:
+    finder, item = sighting.source.finder, sighting.item
+    app_name, info_area = item.names or (finder.app_name, finder.info_area)
+    is_backlog = sighting.place not in sighting.source.news
+    return finder.rule_id, app_name, info_area or None, item.title, item.url, item.date, item.identity, is_backlog
 
 
 def add_listings(session: Session, pairs: list[tuple[int, int]], now: dt.datetime) -> None:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rulecrawler.store.database import Session, as_date, as_time, packed, stamp
-from rulecrawler.store.items import Stored
-from rulecrawler.tracking.result import Result
+from rulecrawler.store.items import ItemList, Stored
 
 _COVERS = """s.enabled AND COALESCE(s.app_name, '') IN ('', b.app_name)
     AND COALESCE(s.info_area, '') IN ('', COALESCE(b.info_area, ''))"""
@@ -31,14 +30,14 @@ class Announcement(NamedTuple):
     date: dt.date | None = None
 
 
-def queue_items(session: Session, pairs: Sequence[tuple[Result, Stored]]) -> None:
-    """`title_regex` is left to the sender, so that a bad one loses nothing."""
+def queue_items(session: Session, pairs: Sequence[tuple[ItemList, Stored]]) -> None:
+    """Queues the news among the items. `title_regex` is left to the sender, so that a bad one loses nothing."""
     news = [
-        (stored.newly_listed[place], place in stored.new, result.rule.id, result.rule.app_name, result.rule.info_area)
-        for result, stored in pairs
-        if result.announced
-        for place in sorted(stored.newly_listed)
-        if place < result.announced
+        (item_id, place in stored.new, finder.rule_id, finder.app_name, finder.info_area)
+        for (finder, _, _, places), stored in pairs
+        if places
+        for place, item_id in sorted(stored.newly_listed.items())
+        if place in places
     ]
     if news:
         batch = session.batch("item_id bigint, is_new boolean, rule_id bigint, app_name text, info_area text")

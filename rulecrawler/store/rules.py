@@ -4,14 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.rules.columns import COLUMNS, Kind
 from rulecrawler.store.database import Session, as_time, packed
 from rulecrawler.store.locks import ADDING, NAMESPACE
 
-COLUMNS = """app_name info_area enabled notes crawl_url encoding area_begin area_end item_regex item_selector
-    remove_regex title_regex url_regex date_regex whole_match title_selector url_selector date_selector prefix
-    date_format timezone include_regex exclude_regex dedupe_by ignore_params next_page_selector max_pages headers
-    post_body proxy verify_tls interval_minutes allow_empty fetch_articles content_selector""".split()
-FLAGS = ("enabled", "whole_match", "verify_tls", "allow_empty", "fetch_articles")
+_FLAGS = [name for name, column in COLUMNS.items() if column.kind == Kind.FLAG]
 _LISTED = ", ".join(COLUMNS)
 _LARGEST_ID = 2**63 - 1
 
@@ -90,7 +87,7 @@ def restore(session: Session, rule_id: int, version: int) -> None:
 
 def _with_flags(row: dict[str, Any]) -> dict[str, Any]:
     """SQLite gives 0 and 1."""
-    for name in FLAGS:
+    for name in _FLAGS:
         if row[name] in (0, 1):
             row[name] = bool(row[name])
     return row

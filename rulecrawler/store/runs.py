@@ -1,46 +1,32 @@
-"""Runs: committing results, what rules remember, hosts that asked us to wait, and pruning."""
+"""Runs, what rules remember, hosts that asked us to wait, and pruning."""
 
 import datetime as dt
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from rulecrawler.store import edits, outbox
 from rulecrawler.store.database import Session, as_time, packed, stamp
-from rulecrawler.store.items import Finder, Stored, store_items
+from rulecrawler.store.items import Stored
 from rulecrawler.tracking import health
 from rulecrawler.tracking.health import History
-from rulecrawler.tracking.result import Result, state_after
+from rulecrawler.tracking.result import Result
 from rulecrawler.tracking.state import RuleState, Shortcuts, moment
 
 KEEP_DAYS, KEEP_RUNS = 30, 30
 _STATE_COLUMNS = (
-    "rule_id bigint, shortcuts text, memory text, health text, reason text, last_run_at timestamptz,"
-    " last_ok_at timestamptz, last_news_at timestamptz, run_overdue_at timestamptz, news_overdue_at timestamptz"
+    "rule_id bigint, shortcuts text, memory text, health text, reason text, cause text, facts text,"
+    " last_run_at timestamptz, last_ok_at timestamptz, last_news_at timestamptz,"
+    " run_overdue_at timestamptz, news_overdue_at timestamptz"
 )
 
 
-def store_results(session: Session, results: Sequence[Result], now: dt.datetime) -> list[Stored]:
-    """Items, listings, announcements, runs and states. The caller's transaction makes them one."""
-    for result in results:
-        if result.edited and result.items:
-            edits.tie_to_earlier_items(session, result, now)
-    lists = [(Finder(r.rule.id, r.rule.app_name, r.rule.info_area), r.items) for r in results]
-    stored = store_items(session, lists, now)
-    pairs = list(zip(results, stored, strict=True))
-    outbox.queue_items(session, pairs)
-    _insert_runs(session, pairs)
-    save_states(session, {r.rule.id: state_after(r, bool(s.newly_listed)) for r, s in pairs})
-    return stored
-
-
-def _insert_runs(session: Session, pairs: list[tuple[Result, Stored]]) -> None:
+def insert_runs(session: Session, pairs: list[tuple[Result, Stored]]) -> None:
     batch = session.batch("rule bigint, at timestamptz, status text, message text, found int, skipped int, fresh int")
     session.run(
         f"""INSERT INTO crawl_runs (rule_id, started_at, status, message, rows_found, rows_skipped, items_new)
             SELECT rule, at, status, message, found, skipped, fresh FROM {batch} b""",
         batch=packed(
-            (r.rule.id, r.started_at, r.status, r.message, r.rows_found, r.rows_skipped, len(s.new)) for r, s in pairs
+            (r.row.id, r.started_at, r.status, r.message, r.rows_found, r.rows_skipped, len(s.new)) for r, s in pairs
         ),
     )
 
@@ -74,7 +60,8 @@ def _state_row(rule_id: int, state: RuleState) -> list[Any]:
     del memory["shortcuts"]
     overdue = history.last_at and health.run_overdue_at(history), health.news_overdue_at(history)
     times = map(moment, (history.last_at, state.last_ok_at, history.news_at, *overdue))
-    return [rule_id, json.dumps(state.shortcuts._asdict()), json.dumps(memory), history.health, history.reason, *times]
+    verdict = history.health, history.reason, history.cause, json.dumps(history.facts)
+    return [rule_id, json.dumps(state.shortcuts._asdict()), json.dumps(memory), *verdict, *times]
 
 
 def host_waits(session: Session, now: dt.datetime) -> dict[str, dt.datetime]:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rulecrawler.core.errors import GOOD, NO_USABLE_PAGE, Status
+from rulecrawler.core.reasons import Cause
 
 HOUR, DAY, WEEK, QUARTER = 3600, 86_400, 7 * 86_400, 91 * 86_400
 STRIKES = 3  # failed fetches, or partial runs, in a row
@@ -16,6 +17,14 @@ RUNS_TO_KNOW_A_LIST = 3
 RUNS_TO_ACCEPT_A_CHANGE = 5
 GAPS_TO_KNOW_A_PACE = 8
 WEEKS_KEPT, QUARTERS_KEPT = 8, 6
+_CAUSES = {
+    Status.PARTIAL: Cause.LATER_PAGE_FAILS,
+    Status.BAD_RULE: Cause.BAD_RULE,
+    Status.AREA_NOT_FOUND: Cause.REDESIGNED,
+    Status.NO_ITEMS: Cause.REDESIGNED,
+    Status.TIMEOUT: Cause.TOO_SLOW,
+    Status.ERROR: Cause.ERROR,
+}
 
 
 class Shape(NamedTuple):
@@ -34,6 +43,7 @@ class Run(NamedTuple):
     news: bool = False  # the rule listed something that it had not listed before
     days: Iterable[dt.date] = ()  # the items' dates, from which a first run learns the board's pace
     size_varies: bool = False  # the list may be empty, or starts afresh with each period
+    cause: Cause | None = None
 
 
 class History(NamedTuple):
@@ -46,6 +56,8 @@ class History(NamedTuple):
     partials: int = 0
     health: str = "new"
     reason: str | None = None
+    cause: str | None = None
+    facts: dict[str, str | int] = {}  # noqa: RUF012
     shape: Shape | None = None
     odd_since: int = 0
     odd_runs: int = 0
@@ -71,6 +83,7 @@ def observe(history: History, run: Run) -> History:
     if run.status in GOOD:
         return _judge_shape(_note_news(history, run), run)
     reason = f"{run.status}: {run.message}"
+    history = history._replace(cause=run.cause or _CAUSES.get(run.status, Cause.NO_PAGE))
     if run.status == Status.PARTIAL:
         history = _note_news(history, run)
         if history.partials >= STRIKES:
@@ -139,11 +152,14 @@ def _judge_shape(history: History, run: Run) -> History:
         since, runs = history.odd_since or run.at, history.odd_runs + 1
         outlasted_the_past = run.at - since >= since - history.first_at and runs > 2 * history.good_runs
         if runs < RUNS_TO_ACCEPT_A_CHANGE or not (run.at - since >= WEEK or outlasted_the_past):
-            return history._replace(health="degraded", reason=oddity, shape=shape, odd_since=since, odd_runs=runs)
+            return history._replace(
+                health="degraded", reason=oddity, cause=Cause.SHRUNK, shape=shape, odd_since=since, odd_runs=runs
+            )
     week, rows = run.at // WEEK, max(1, shape.rows)
     return history._replace(
         health="ok",
         reason=None,
+        cause=None,
         shape=shape,
         odd_since=0,
         odd_runs=0,

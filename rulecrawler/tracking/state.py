@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import NamedTuple
 
-from rulecrawler.rules.rule import Rule
+from rulecrawler.rules.row import RuleRow
 from rulecrawler.tracking import health
 from rulecrawler.tracking.health import History
 
@@ -30,14 +30,14 @@ class RuleState(NamedTuple):
     backs_off: bool = False
     seen: str = ""  # paged rules: a mark for each row of the last complete runs, filtered ones too
 
-    def is_edited(self, rule: Rule) -> bool:
+    def is_edited(self, row: RuleRow) -> bool:
         """In a way that may change the titles, links, dates or identities of its items."""
-        return self.reading_fingerprint not in ("", rule.reading_fingerprint)
+        return self.reading_fingerprint not in ("", row.reading_fingerprint)
 
-    def is_due(self, rule: Rule, now: float) -> bool:
-        wait = rule.interval.total_seconds() if rule.interval else 0.0
+    def is_due(self, row: RuleRow, now: float) -> bool:
+        wait = row.interval.total_seconds()
         wait -= min(30, wait / 100)  # or an hourly cron would miss every other turn of an hourly rule
-        if self.backs_off and rule.fingerprint == self.fingerprint:
+        if self.backs_off and row.fingerprint == self.fingerprint:
             wait = max(wait, health.back_off(self.history))
         return not wait or not 0 <= now - self.history.last_at < wait
 

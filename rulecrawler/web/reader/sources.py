@@ -9,7 +9,8 @@ from rulecrawler.core.errors import GOOD, Status
 from rulecrawler.core.safe import one_line
 from rulecrawler.store.recent_runs import MOST, PastRun, recent_runs
 from rulecrawler.store.sections import Section
-from rulecrawler.store.verdicts import WORST_FIRST, Verdict, all_verdicts
+from rulecrawler.store.verdicts import all_verdicts
+from rulecrawler.tracking.verdict import WORST_FIRST, Verdict
 from rulecrawler.web.reader.asking import asked, number
 
 PAGE = 100

@@ -1,4 +1,4 @@
-"""`add` and `repair`."""
+"""`add`."""
 
 import datetime as dt
 import sys
@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
-from rulecrawler.cli.output import Json, print_json, read_bytes, say
+from rulecrawler.cli.options import ScrapySettings, as_in_a_crawl
+from rulecrawler.cli.output import Json, print_json, read_bytes, sum_up
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import counted, one_line, printable
+from rulecrawler.core.safe import one_line, printable
 
 app = typer.Typer()
 
@@ -26,6 +27,7 @@ def add(
     app_name: Annotated[str | None, typer.Option("--app", metavar="NAME", help="The site's name.")] = None,
     info_area: Annotated[str | None, typer.Option("--area", metavar="NAME", help="The section's name.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the rule, and save nothing.")] = False,
+    settings: ScrapySettings = None,
     as_json: Json = False,
 ) -> None:
     """Write a rule for the list on each page, and save it. Exits 3 if a page gave no rule.
@@ -44,15 +46,12 @@ def add(
 
     from rulecrawler.actions.adding import Wishes, add_rules
     from rulecrawler.cli import show_added
-    from rulecrawler.core import environment
-    from rulecrawler.store.migrate import open_database
 
-    environment.check()
     example, app_name, info_area = (text and printable(text).strip() for text in (example, app_name, info_area))
     wishes = Wishes(pick, example, app_name, info_area, dry_run)
     wanted, reports = [printable(url).strip() for url in (*(urls or []), *listed)], []
-    with open_database() as database:
-        for added in add_rules(database, wanted, wishes, dt.datetime.now(dt.UTC)):
+    with as_in_a_crawl(settings) as (database, service):
+        for added in add_rules(database, service, wanted, wishes, dt.datetime.now(dt.UTC)):
             reports.append(show_added.as_data(added))
             if not as_json:
                 show_added.show(added)
@@ -60,7 +59,7 @@ def add(
     if as_json:
         print_json(reports)
     else:
-        _sum_up(outcomes, "URL", "rulecrawler crawl" if outcomes["added"] else None)
+        sum_up(outcomes, "URL", "rulecrawler crawl" if outcomes["added"] else None)
     raise typer.Exit(3 if outcomes["failed"] or faulty else 0)
 
 
@@ -82,46 +81,3 @@ def _urls_in(path: Path) -> tuple[list[str], int]:
     if not (urls := [line.url for line in lines if line.url]):
         raise RulecrawlerError(f"{path} holds no URL that starts with http:// or https://")
     return urls, sum(bool(line.fault) for line in lines)
-
-
-@app.command()
-def repair(
-    rule_ids: Annotated[list[int] | None, typer.Argument(metavar="[ID...]", show_default=False)] = None,
-    apply: Annotated[bool, typer.Option("--apply", help="Save the repairs that are proved.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Propose new expressions for these rules, or for all that are broken or degraded.
-
-    A repair is proved if it reads items again that the rule has read before. Exits 3 if a rule has no proved repair.
-
-    \b
-    rulecrawler repair 12
-    rulecrawler repair --apply
-    """
-    from rulecrawler.actions.repairing import repair_rules
-    from rulecrawler.cli import show_repaired
-    from rulecrawler.core import environment
-    from rulecrawler.store.migrate import open_database
-
-    environment.check()
-    reports = []
-    with open_database() as database:
-        for repaired in repair_rules(database, rule_ids or [], apply, dt.datetime.now(dt.UTC)):
-            reports.append(show_repaired.as_data(repaired))
-            if not as_json:
-                show_repaired.show(repaired)
-    outcomes = Counter(report["outcome"] for report in reports)
-    if as_json:
-        print_json(reports)
-    elif reports:
-        _sum_up(outcomes, "rule", "rulecrawler crawl" if outcomes["repaired"] else None)
-    elif not rule_ids:
-        say("No rule is broken or degraded.")
-    if missing := sorted(set(rule_ids or []) - {report["rule_id"] for report in reports}):
-        raise RulecrawlerError(f"there is no rule {', '.join(map(str, missing))}; see: rulecrawler status")
-    raise typer.Exit(3 if outcomes["unproved"] or outcomes["failed"] else 0)
-
-
-def _sum_up(outcomes: Counter[str], noun: str, next_command: str | None) -> None:
-    counts = ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.items())
-    say(f"{counted(outcomes.total(), noun)}: {counts}." + (f" Next: {next_command}" if next_command else ""))

@@ -1,0 +1,36 @@
+"""Why a rule needs attention: a code with its facts. Code branches on the cause, and only the edges make words."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Cause(StrEnum):
+    """These values are stored. The comments name the facts that come with each."""
+
+    # A run failed. Each has `status` and `message`, as in `crawl_runs`, and `runs`: how many in a row.
+    BAD_RULE = "bad_rule"
+    NO_PAGE = "no_page"
+    GONE = "gone"  # 404 or 410
+    MOVED = "moved"  # the address leads to some other page
+    LOGIN_PAGE = "login_page"
+    OTHER_PAGE = "other_page"  # an error or maintenance page, say
+    REDESIGNED = "redesigned"
+    TOO_SLOW = "too_slow"
+    ERROR = "error"
+    LATER_PAGE_FAILS = "later_page_fails"
+    # The rule reads its page, but not all is well.
+    GAP = "gap"  # `since`, a day, and `stop`, a `tracking.reading.Stop`
+    UNREAD_PAGES = "unread_pages"  # the list is not newest first, and goes on beyond what is read; `stop`
+    ROWS_PASSED_OVER = "rows_passed_over"  # `count`, and the `example` of a title
+    DATES_GONE = "dates_gone"  # `count` of `rows`
+    ROWS_SKIPPED = "rows_skipped"  # `count` of `rows`
+    SHRUNK = "shrunk"  # `rows`, and the `usual` number
+    # The clock says so. These have no facts.
+    NO_RUN = "no_run"
+    NO_NEWS = "no_news"
+
+
+class Reason(NamedTuple):
+    cause: Cause
+    facts: Mapping[str, str | int]

@@ -1,0 +1,44 @@
+"""The one scheduler: each host's errands one after another, and many hosts side by side."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import TypeVar
+
+from rulecrawler.fetch.fetcher import Fetcher
+
+T = TypeVar("T")
+
+_HOSTS_PER_TURN = 5  # most of them are waiting out DOWNLOAD_DELAY at any moment
+
+
+async def run_lanes(
+    fetcher: Fetcher,
+    lanes: Mapping[str, Sequence[T]],
+    work: Callable[[T], Awaitable[None]],
+    is_over: Callable[[], bool] = lambda: False,
+) -> list[T]:
+    """Starts the lanes in their order. Returns the errands left undone, since a host put us off or time was over."""
+    waiting, undone = deque(lanes.items()), list[T]()
+    turns = asyncio.Semaphore(fetcher.concurrency)
+
+    async def run_lane(name: str, errands: deque[T]) -> None:
+        host = fetcher.host(name)
+        while errands and not host.put_off_until and not is_over():
+            await fetcher.until_ready(host)
+            async with turns:
+                await work(errands.popleft())
+        undone.extend(errands)
+
+    async def take_lanes() -> None:
+        while waiting:
+            name, errands = waiting.popleft()
+            await run_lane(name, deque(errands))
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(len(waiting), fetcher.concurrency * _HOSTS_PER_TURN)):
+                group.create_task(take_lanes())
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return undone
