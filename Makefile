@@ -15,7 +15,7 @@ demo: install
 
 test: install
 	$(BIN)/python -m compileall -q rulecrawler
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n 4 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

@@ -2,12 +2,14 @@
 
 import itertools
 import os
+import shutil
 import signal
 from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from rulecrawler.store.migrate import open_database
 from tests.support.postgres import Postgres, find_programs
 from tests.support.product import Product
 from tests.support.web import Site
@@ -39,21 +41,48 @@ def empty(request, tmp_path):
         yield product
 
 
-@pytest.fixture
-def app(empty):
-    return empty.migrated()
+@pytest.fixture(params=["sqlite", "postgres"])
+def app(request, tmp_path):
+    if request.param == "sqlite":
+        url = f"sqlite:///{shutil.copy(request.getfixturevalue('sqlite_template'), tmp_path / 'test.db')}"
+    else:
+        url = request.getfixturevalue("postgres").new_database(request.getfixturevalue("postgres_template"))
+    with closing(Product(url, tmp_path)) as product:
+        yield product
 
 
 @pytest.fixture
-def lite(tmp_path):
+def empty_lite(tmp_path):
     with closing(Product(f"sqlite:///{tmp_path}/lite.db", tmp_path)) as product:
-        yield product.migrated()
+        yield product
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    """Copying a database is quicker than migrating one."""
+    path = tmp_path_factory.mktemp("template") / "template.db"
+    open_database(f"sqlite:///{path}").close()
+    return path
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres):
+    url = postgres.new_database()
+    open_database(url).close()
+    return url.rpartition("/")[2]
 
 
 @pytest.fixture
-def pg(postgres, tmp_path):
-    with closing(Product(postgres.new_database(), tmp_path)) as product:
-        yield product.migrated()
+def lite(sqlite_template, tmp_path):
+    path = shutil.copy(sqlite_template, tmp_path / "lite.db")
+    with closing(Product(f"sqlite:///{path}", tmp_path)) as product:
+        yield product
+
+
+@pytest.fixture
+def pg(postgres, postgres_template, tmp_path):
+    with closing(Product(postgres.new_database(postgres_template), tmp_path)) as product:
+        yield product
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import typer
 
 from rulecrawler.cli import app as command_line
 from rulecrawler.core.errors import Status
-from rulecrawler.store.rules import COLUMNS
+from rulecrawler.rules.columns import COLUMNS
 from tests.support.docs import blocks, page
 from tests.support.postgres import find_programs
 from tests.support.product import ROOT, Product

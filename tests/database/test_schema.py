@@ -5,7 +5,8 @@ import json
 import pytest
 import sqlalchemy as sa
 
-from rulecrawler.store import copying, rules
+from rulecrawler.rules.columns import COLUMNS
+from rulecrawler.store import copying
 from rulecrawler.store.database import Database, database_url
 from rulecrawler.store.migrate import migrate, versions
 
@@ -62,8 +63,8 @@ def test_both_databases_have_the_same_tables_and_the_code_knows_them(lite, pg):
 
     for table in [*copying.TABLES, "section_items", "rule_health"]:
         assert columns(lite, table) == columns(pg, table)
-    assert columns(pg, "rules") == ["id", *rules.COLUMNS]
-    assert columns(pg, "rule_history")[4:] == rules.COLUMNS
+    assert columns(pg, "rules") == ["id", *COLUMNS]
+    assert columns(pg, "rule_history")[4:] == list(COLUMNS)
 
 
 @pytest.mark.parametrize(

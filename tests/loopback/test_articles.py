@@ -190,6 +190,6 @@ def test_a_crawl_without_articles_imports_nothing_for_them(lite, site):
     publish(site, 1)
     lite.add_rule(site.url())
     lite.env["PYTHONPROFILEIMPORTTIME"] = "1"
-    imported = lite.run("crawl").stderr
+    imported = lite.finish(lite.start("crawl")).stderr
     assert "rulecrawler.crawl.reading" in imported
     assert [name for name in ("article", "trafilatura", "warcio", "archives") if name in imported] == []

@@ -205,7 +205,7 @@ def test_a_crawl_imports_nothing_that_it_does_not_use(lite, site):
     site["/list"] = board(1)
     lite.add_rule(site.url(), date_selector="i")
     lite.env["PYTHONPROFILEIMPORTTIME"] = "1"
-    imported = set(re.findall(r"\| +(\w+)$", lite.crawl().stderr, re.M))
+    imported = set(re.findall(r"\| +(\w+)$", lite.finish(lite.start_crawl()).stderr, re.M))
     assert "sqlalchemy" in imported
     assert not imported & {"alembic", "apprise", "dateparser", "flask", "rich", "tldextract", "trafilatura", "typer"}
 

@@ -20,13 +20,21 @@ from tests.support.world import World
 
 ONCE = "0 0 1 1 *"  # a worker that starts queues the last turn, however long ago that was
 EVERY_SECOND = "* * * * * *"
+HASTY = """
+from functools import partial
+from rulecrawler.cli import main
+from rulecrawler.cluster import worker
+worker.Timings = partial(worker.Timings, heartbeat=0.5, dead_after=5, rescue_every=1, rejoin_after=0.5, grace=2)
+main()
+"""
 
 
 class Worker:
     def __init__(self, app, cron, *options):
         self.app, self.log = app, app.folder / f"worker{len(app.processes)}.log"
+        arguments = "worker", "--cron", cron, "-s", "DOWNLOAD_DELAY=0", *options
         with self.log.open("w") as log:
-            self.process = app.start("worker", "--cron", cron, "-s", "DOWNLOAD_DELAY=0", *options, stdout=log)
+            self.process = app.start("-c", HASTY, *arguments, program="python", stdout=log)
         self.wait_for("Working on")
 
     def wait_for(self, words):

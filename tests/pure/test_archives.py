@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.archives.entries import PAGE_SIZE, Capture, Problem, Reason, Skipped
+from rulecrawler.archives.entries import PAGE_SIZE, Capture, Problem, Skipped, SkipReason
 from rulecrawler.archives.files import Archives
 from rulecrawler.archives.list_pages import ListPages
-from rulecrawler.rules.rule import Rule
 from tests.support.archives import arc_records, record, write_files
+from tests.support.reading import rule
 
 PAGES = {f"http://example.org/{n}.htm": f"<title>Page {n}</title><p>Text {n}" for n in range(4)}
 FORMS = {
@@ -103,7 +103,7 @@ def test_compressed_answers_are_read_up_to_the_limit(tmp_path, coding, compress,
 
     assert entry(compress(b"<p>Hello")).page.body == b"<p>Hello"
     assert entry(b"<p>Saved after decoding").page.body == b"<p>Saved after decoding"
-    assert entry(compress(b"<p>" + b" " * PAGE_SIZE)) == Skipped(Reason.TOO_LARGE)
+    assert entry(compress(b"<p>" + b" " * PAGE_SIZE)) == Skipped(SkipReason.TOO_LARGE)
     data = compress(b"<p>" + b" ".join(b"%d" % n**3 for n in range(20_000)))
     damaged = b"\xff" * 50 + data if coding == "br" else data[:-900] + b"\xff" * 50 + data[-850:]  # br has no checksum
     assert "can't be decompressed" in entry(damaged).cause
@@ -147,7 +147,7 @@ def test_no_link_is_followed_and_no_pipe_opened(tmp_path):
         (folder / name).symlink_to(target)
     os.mkfifo(folder / "pipe.htm")
     entries = list(Archives([folder]))
-    assert (texts(entries), entries.count(Skipped(Reason.SYMLINK))) == ({"http://example.org/a.htm": "<p>Hello"}, 3)
+    assert (texts(entries), entries.count(Skipped(SkipReason.SYMLINK))) == ({"http://example.org/a.htm": "<p>Hello"}, 3)
 
 
 @pytest.mark.parametrize(
@@ -163,5 +163,5 @@ def test_no_link_is_followed_and_no_pipe_opened(tmp_path):
     ],
 )
 def test_which_addresses_are_a_rules_list_pages(crawl_url, lists, others):
-    pages = ListPages(Rule.for_url(f"https://example.org{crawl_url}"))
+    pages = ListPages(rule(crawl_url=f"https://example.org{crawl_url}"))
     assert [path for path in f"{lists} {others}".split() if f"http://example.org{path}" in pages] == lists.split()

@@ -63,11 +63,11 @@ def test_back_off_starts_at_the_third_failure_and_ends_at_a_day():
 
 def test_an_edit_ends_the_back_off_but_not_the_interval():
     history = after(*[FAILED] * 3)
-    state = RuleState(history=history, fingerprint=rule().fingerprint, backs_off=True)
+    state = RuleState(history=history, fingerprint=rule().row.fingerprint, backs_off=True)
     soon, later = history.last_at + 60, history.last_at + HOUR
-    assert [state.is_due(rule(), at) for at in (soon, later)] == [False, True]
-    assert state.is_due(rule(notes="edited"), soon)
-    assert [state.is_due(rule(interval_minutes=60), at) for at in (soon, later - 5)] == [False, True]
+    assert [state.is_due(rule().row, at) for at in (soon, later)] == [False, True]
+    assert state.is_due(rule(notes="edited").row, soon)
+    assert [state.is_due(rule(interval_minutes=60).row, at) for at in (soon, later - 5)] == [False, True]
 
 
 @pytest.mark.parametrize("cron", simulated.CRONS)

@@ -26,8 +26,9 @@ def test_after_a_redesign_the_same_items_are_read(name, style):
     layout = LAYOUTS[name]
     before, after = (surrounded(list_of(layout, newer), layout.language, style) for newer in (0, 1))
     columns = expressions(draft(before).columns)
-    proposal = repair(columns, before, redesigned(after))
-    assert proposal.is_proved or not proposal.is_needed, proposal.objections
+    columns["area_begin"] = "<!--old-->"  # so that even a rule that would survive the redesign is broken
+    proposal = repair(columns, f"<!--old-->{before}", redesigned(after))
+    assert proposal.is_needed and proposal.is_proved, proposal.objections
     assert entries_read(redesigned(after), repaired(columns, proposal)) == list(entries(layout, 1).values())
 
 

@@ -3,9 +3,17 @@ import pickle
 
 import pytest
 
+from rulecrawler.core.errors import BadRule
 from rulecrawler.core.safe import inert_cell, one_line
-from rulecrawler.rules.rule import Rule, host_of_rule
-from tests.support.reading import LIST, NOW, rule
+from rulecrawler.rules.row import RuleRow
+from rulecrawler.rules.source import host_in
+from tests.support.reading import NOW, rule
+
+
+def refusal(**columns):
+    with pytest.raises(BadRule) as caught:
+        rule(**columns)
+    return caught.value
 
 
 @pytest.mark.parametrize(
@@ -34,44 +42,59 @@ from tests.support.reading import LIST, NOW, rule
     ids=lambda value: str(value)[:20],
 )
 def test_a_column_that_cannot_be_used_is_named(column, value):
-    problem = Rule({"app_name": "Site", "crawl_url": LIST, "item_selector": "li", column: value}).problem
+    problem = refusal(**{column: value})
     assert problem.status == "bad_rule"
     assert str(problem).startswith(column)
     assert "SECRET" not in str(problem)
 
 
 def test_a_rule_needs_rows():
-    assert "item_regex or item_selector" in str(Rule({"app_name": "Site", "crawl_url": LIST}).problem)
+    assert "item_regex or item_selector" in str(refusal(item_selector=None))
+
+
+def test_all_problems_are_reported_and_survive_a_child_process():
+    failure = pickle.loads(pickle.dumps(refusal(crawl_url="nowhere", title_regex="(", max_pages=0)))
+    assert [problem.column for problem in failure.problems] == ["crawl_url", "title_regex", "max_pages"]
+    assert all(str(problem) in str(failure) for problem in failure.problems)
+
+
+def test_a_row_that_cannot_be_run_still_has_a_name_and_a_schedule():
+    row = RuleRow({"id": 3, "app_name": "Site", "crawl_url": "nowhere", "interval_minutes": "soon"})
+    assert (row.label, row.host, row.interval) == ("rule 3 (Site)", "", dt.timedelta())
 
 
 def test_empty_text_null_and_the_default_are_alike():
-    assert rule(prefix="", encoding=None, dedupe_by="url", max_pages=10).fingerprint == rule().fingerprint
+    assert rule(prefix="", encoding=None, dedupe_by="url", max_pages=10).row.fingerprint == rule().row.fingerprint
 
 
 def test_only_some_edits_can_change_how_items_read():
-    assert rule(notes="x").fingerprint != rule().fingerprint
-    assert rule(notes="x", app_name="New").reading_fingerprint == rule().reading_fingerprint
-    assert rule(prefix="/x/").reading_fingerprint != rule().reading_fingerprint
-    assert rule(dedupe_by="title", app_name="New").reading_fingerprint != rule(dedupe_by="title").reading_fingerprint
+    assert rule(notes="x").row.fingerprint != rule().row.fingerprint
+    assert rule(notes="x", app_name="New").row.reading_fingerprint == rule().row.reading_fingerprint
+    assert rule(prefix="/x/").row.reading_fingerprint != rule().row.reading_fingerprint
+    assert (
+        rule(dedupe_by="title", app_name="New").row.reading_fingerprint
+        != rule(dedupe_by="title").row.reading_fingerprint
+    )
 
 
 def test_templates():
     dated = rule(
         crawl_url="http://h/{today:%Y/%d}/p{page}?q={x}", post_body='{"page": {page}}', timezone="Pacific/Kiritimati"
     )
-    assert dated.address(2, NOW) == ("http://h/2024/16/p2?q={x}", '{"page": 2}')
+    assert dated.source.address(2, NOW) == ("http://h/2024/16/p2?q={x}", '{"page": 2}')
 
 
 def test_a_login_in_the_address_becomes_a_header_so_that_links_never_inherit_it():
     private = rule(crawl_url="http://ann:p%40ss@h/list")
-    assert (private.address(1, NOW)[0], private.headers) == ("http://h/list", {"Authorization": "Basic YW5uOnBAc3M="})
+    assert (private.source.address(1, NOW)[0], private.source.headers) == (
+        "http://h/list",
+        {"Authorization": "Basic YW5uOnBAc3M="},
+    )
 
 
-@pytest.mark.parametrize(
-    "url", [" http://H.test:81/a ", "http://h.test/{page}", "http://[::1]/", "ftp://h/", "http:", 3]
-)
-def test_the_quick_host_is_the_rules(url):
-    assert host_of_rule(url) == Rule({"crawl_url": url}).host
+def test_the_host_is_known_without_compiling():
+    urls = [" http://H.test:81/a ", "http://h.test/{page}", "http://[::1]/", "ftp://h/", "http:", 3]
+    assert list(map(host_in, urls)) == ["h.test", "h.test", "[::1]", "", "", ""]
 
 
 def test_a_rule_can_be_sent_to_a_child_process():

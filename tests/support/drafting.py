@@ -2,7 +2,8 @@
 
 from rulecrawler.core.budget import Budget
 from rulecrawler.infer.drafting import draft_rules
-from rulecrawler.infer.repair import READING, Past, repair_rule
+from rulecrawler.infer.repair import Past, repair_rule
+from rulecrawler.rules.columns import DRAFTED
 from tests.support.layouts import Entry, page_of
 from tests.support.reading import LIST, NOW, read, rule
 
@@ -21,7 +22,7 @@ def draft(source, example=None):
 
 
 def expressions(columns):
-    return {name: value for name, value in columns.items() if name in READING}
+    return {name: value for name, value in columns.items() if name in DRAFTED}
 
 
 def entries_read(source, columns):

@@ -6,7 +6,7 @@ import pkgutil
 
 import rulecrawler
 
-LIBRARIES = """alembic.command alembic.config psycopg2.extras rich.cells scrapy.cmdline scrapy.core.downloader.handlers.http11
+LIBRARIES = """alembic.command alembic.config psycopg2.extras rich.cells scrapy.cmdline
     scrapy.extensions.feedexport sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite
     twisted.internet.asyncioreactor tests.support.forking""".split()
 OWN = [module.name for module in pkgutil.walk_packages(rulecrawler.__path__, "rulecrawler.")]

@@ -7,6 +7,7 @@ import pytest
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.extract import extract
+from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 
 NOW = dt.datetime(2024, 6, 15, 12, tzinfo=dt.UTC)
@@ -15,14 +16,14 @@ LIST = "http://site.test/news/list.html"
 
 def rule(**columns):
     rows = {} if "item_regex" in columns else {"item_selector": "li"}
-    return Rule.checked({"app_name": "Site", "crawl_url": LIST, **rows, **columns})
+    return Rule(RuleRow({"app_name": "Site", "crawl_url": LIST, **rows, **columns}))
 
 
 def read(body, headers=None, now=NOW, **columns):
     checked = rule(**columns)
     if isinstance(body, str):
         body, headers = body.encode(), {"content-type": "text/html; charset=utf-8"}
-    return extract(checked, Page(LIST, body, headers=headers or {}, forced_encoding=checked.encoding), now)
+    return extract(checked, Page(LIST, body, headers=headers or {}, forced_encoding=checked.source.encoding), now)
 
 
 def titles(body, **columns):

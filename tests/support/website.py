@@ -12,7 +12,7 @@ from parsel import Selector
 from rulecrawler.core.identity import url_identity
 from rulecrawler.core.item import Item
 from rulecrawler.store.indexing import index_pending
-from rulecrawler.store.items import Finder, store_items
+from rulecrawler.store.items import Finder, ItemList, look_up_lists, store_items
 from rulecrawler.store.migrate import open_database
 
 TODAY = dt.datetime.now(dt.UTC).date()
@@ -82,15 +82,10 @@ def store(app, finder, *items, news=False, hours_ago=0):
         for title, age in pairs
         for url in [f"http://board.test/?{urlencode({'t': title})}"]
     ]
-    if news:
-        app.sql(
-            """INSERT INTO rule_state (rule_id, memory, health, last_ok_at) VALUES (:id, '{}', 'ok', '2024-01-01')
-               ON CONFLICT DO NOTHING""",
-            id=finder.rule_id,
-        )
     with open_database(app.url) as database, database.writing() as session:
         now = dt.datetime.now(dt.UTC) - dt.timedelta(hours=hours_ago)
-        (stored,) = store_items(session, [(finder, listed)], now)
+        [known] = look_up_lists(session, [(finder, listed)])
+        [stored] = store_items(session, [ItemList(finder, listed, known, range(len(listed)) if news else ())], now)
     return [stored.new[place] for place in sorted(stored.new)]
 
 
