@@ -7,7 +7,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[cluster,dev]'
+	$(BIN)/pip install --quiet --editable '.[browser,cluster,documents,dev]'
 	touch $@
 
 demo: install

@@ -8,5 +8,5 @@ setup(
     version=__version__,
     packages=[*find_packages(include=["rulecrawler*"]), "rulecrawler.migrations", "rulecrawler.migrations.versions"],
     package_dir={"rulecrawler.migrations": "migrations"},
-    package_data={"": ["templates/*", "templates/*/*"]},
+    package_data={"": ["templates/*", "templates/*/*", "locales/*/*"]},
 )

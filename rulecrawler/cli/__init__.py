@@ -1,18 +1,21 @@
 """The `rulecrawler` command. Each module parses, calls and prints; heavy imports wait until a command needs them."""
 
 import sys
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 
 from rulecrawler import __version__
-from rulecrawler.cli import adding, cluster, crawling, database, demo, health, pages, repairing, testing, website
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.safe import one_line
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (demo, crawling, adding, repairing, testing, health, website, pages, database, cluster):
-    app.add_typer(module.app)
+# The modules that hold commands, in the order of the help.
+_MODULES = """demo crawling notifying adding repairing testing health serving searching exporting pages database
+    cluster""".split()
+for name in _MODULES:
+    app.add_typer(import_module(f"rulecrawler.cli.{name}").app)
 
 
 def _show_version(wanted: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from rulecrawler.cli.output import print_table, say
-from rulecrawler.cli.website import DEFAULT_HOST, Port
+from rulecrawler.cli.serving import DEFAULT_HOST, Port
 
 app = typer.Typer()
 

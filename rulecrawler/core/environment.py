@@ -7,6 +7,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from rulecrawler.core import limits
 from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.language import LANGUAGES
 from rulecrawler.core.zones import time_zone
 
 
@@ -15,6 +16,7 @@ def check() -> None:
     default_zone()
     allowed_networks()
     read_seconds()
+    language()
 
 
 def default_zone() -> dt.tzinfo:
@@ -23,6 +25,19 @@ def default_zone() -> dt.tzinfo:
         return time_zone(name) if name else dt.UTC
     except ValueError as error:
         raise RulecrawlerError(f"RULECRAWLER_TIMEZONE: {error}") from None
+
+
+def title() -> str:
+    """The name of the site, its feeds and its alerts."""
+    return " ".join(os.environ.get("RULECRAWLER_TITLE", "").split()) or "rulecrawler"
+
+
+def language() -> str:
+    """The language of alerts."""
+    name = os.environ.get("RULECRAWLER_LANGUAGE", "").strip().lower() or "en"
+    if name not in LANGUAGES:
+        raise RulecrawlerError(f"RULECRAWLER_LANGUAGE must be {' or '.join(LANGUAGES)}")
+    return name
 
 
 def allowed_networks() -> list[IPv4Network | IPv6Network]:

@@ -1,7 +1,8 @@
 """One row of a list, as a rule has read it."""
 
 import datetime as dt
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 
 class Item(NamedTuple):
@@ -9,6 +10,8 @@ class Item(NamedTuple):
     url: str
     date: dt.date | None
     identity: str  # equal for two items that are the same
+    fields: Mapping[str, str | None] | None = None  # the further ones that stand in its row; dates as 2027-01-15
+    slack: int = 0  # the days by which a date such as "1 week ago" may be off
     names: tuple[str, str] | None = None  # the site and section, where a pipeline has put others than the rule's
 
 
@@ -21,3 +24,14 @@ class Known(NamedTuple):
     url: str
     date: dt.date | None
     listed: bool  # by the rule that was asked about
+
+
+class Change(NamedTuple):
+    """A row of `item_changes`."""
+
+    item_id: int
+    rule_id: int
+    kind: Literal["changed", "withdrawn", "restored"]
+    field: str | None = None  # `title`, `delivery_date`, `text` or a field's name
+    old_value: str | None = None
+    new_value: str | None = None

@@ -24,6 +24,7 @@ class Cause(StrEnum):
     UNREAD_PAGES = "unread_pages"  # the list is not newest first, and goes on beyond what is read; `stop`
     ROWS_PASSED_OVER = "rows_passed_over"  # `count`, and the `example` of a title
     DATES_GONE = "dates_gone"  # `count` of `rows`
+    FIELD_GONE = "field_gone"  # `name`
     ROWS_SKIPPED = "rows_skipped"  # `count` of `rows`
     SHRUNK = "shrunk"  # `rows`, and the `usual` number
     # The clock says so. These have no facts.

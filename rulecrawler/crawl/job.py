@@ -12,6 +12,7 @@ from rulecrawler.actions.health import tell_changes
 from rulecrawler.core import environment
 from rulecrawler.core.errors import RulecrawlerError, our_fault
 from rulecrawler.core.safe import one_line
+from rulecrawler.crawl.announcing import announce
 from rulecrawler.crawl.lanes import Lanes
 from rulecrawler.crawl.piping import Piping
 from rulecrawler.crawl.plan import Due, plan
@@ -20,7 +21,7 @@ from rulecrawler.crawl.selection import Selection
 from rulecrawler.crawl.writer import Writer
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.rules.rule import Rule
-from rulecrawler.store import outbox, runs
+from rulecrawler.store import runs
 from rulecrawler.store.locks import Locks
 from rulecrawler.store.migrate import open_database
 from rulecrawler.tracking.result import Result
@@ -55,6 +56,7 @@ class Job:
             await asyncio.wait([self._work])
         with self._resources, self._reporting():
             if self._writer:
+                await self._fetcher.close()
                 await self._piping.drain()
                 await self._writer.drain()
                 if not self.report.fatal:
@@ -88,7 +90,9 @@ class Job:
         self.report.on_progress(self.report)
         self._fetcher = Fetcher(self._crawler)
         # A host whose articles are to be read stays locked to the end.
-        hosts = [row.host for row in rows] + [row.host for row in rows if row["fetch_articles"]]
+        hosts = [row.host for row in rows] + [
+            row.host for row in rows if row["fetch_articles"] or row["fetch_attachments"]
+        ]
         writer = self._writer = Writer(self._session, self._locks, hosts, self.report, self.stop)
         self._piping = Piping(self._crawler, writer.put, self.report, self.has_own_pipelines)
         lanes = Lanes(self._fetcher, self._deliver, writer.has_room)
@@ -101,7 +105,7 @@ class Job:
         await writer.drain()
 
     def _deliver(self, result: Result) -> None:
-        if result.rule and result.rule.fetch_articles:
+        if result.rule and result.rule.reads_articles:
             self._article_rules.append(result.rule)
         self._piping.put(result)
 
@@ -115,12 +119,8 @@ class Job:
                 return
             runs.prune(session, now)
             self.report.alarms += tell_changes(session)
-            has_announcements = bool(outbox.with_announcements(session))
         self._locks.close()
-        if has_announcements:
-            from rulecrawler.notify.sending import send_waiting
-
-            self.report.afterword += [delivery.summary for delivery in send_waiting(self._database)]
+        announce(self._database, self.report)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

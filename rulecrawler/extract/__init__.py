@@ -16,6 +16,8 @@ from rulecrawler.dates.reading import read_dates
 from rulecrawler.extract.fields import link_of, read_date_texts, read_link, read_title
 from rulecrawler.extract.identity import identity
 from rulecrawler.extract.links import Resolver, base_of
+from rulecrawler.extract.passed_over import PassedOver, in_skipped_rows, passed_over
+from rulecrawler.extract.rough_dates import slacks
 from rulecrawler.extract.rows import Row, find_rows, select_in_document
 from rulecrawler.extract.trees import is_xml
 from rulecrawler.rules.rule import Rule
@@ -47,6 +49,7 @@ class Extraction:
     clashing: list[Dropped] = field(default_factory=list)  # an earlier row's identity, under another title
     filtered: list[Item] = field(default_factory=list)
     undated: list[str] = field(default_factory=list)  # the date text of each row whose date could not be read
+    passed_over: list[PassedOver] = field(default_factory=list)  # rows of the list that the rule doesn't take
     notes: list[str] = field(default_factory=list)
     next_url: str | None = None
 
@@ -65,14 +68,18 @@ def extract(rule: Rule, page: Page, now: dt.datetime, budget: Budget | None = No
     if known.startswith(of_area):
         return Extraction(known, same_source=True)
     rows = find_rows(rule, area)
-    of_rows = of_area if rule.looks_outside_rows else digest(context + "\0".join(row.source for row in rows))
-    result = Extraction(of_area + of_rows, same_source=known.endswith(of_rows))
+    others = passed_over(rule, area, rows)
+    sources = [*(row.source for row in rows), *(other.kind for other in others)]
+    of_rows = of_area if rule.looks_outside_rows else digest(context + "\0".join(sources))
+    result = Extraction(of_area + of_rows, same_source=known.endswith(of_rows), passed_over=others)
     if result.same_source:
         return result
     result.rows_found = len(rows)
     _sort_out(
         rule, _read_rows(rule, rows, Resolver(base, page.encoding, rule.prefix), now, result), page, budget, result
     )
+    if result.skipped:
+        result.passed_over += in_skipped_rows(rows, {row.number for row in result.skipped})
     if rule.next_page_selector:
         whole = Row(page.text, budget)
         json_in_area = rule.next_page_selector.kind == "json" and whole.value is None
@@ -116,6 +123,7 @@ class _Read(NamedTuple):
     url: str
     date: dt.date | None
     source: str
+    slack: int
 
 
 def _read_rows(rule: Rule, rows: list[Row], links: Resolver, now: dt.datetime, result: Extraction) -> list[_Read]:
@@ -135,8 +143,10 @@ def _read_rows(rule: Rule, rows: list[Row], links: Resolver, now: dt.datetime, r
     result.undated = [texts[0] for texts, day in zip(date_texts, days, strict=True) if texts and not day]
     if undecided:
         result.notes.append(f"the order of '{one_line(undecided, 60)}' is unclear, so set date_format, as in %d/%m/%Y")
+    rough = slacks(date_texts, rule.date_format, now) if rule.dedupe_by == "title" else [0] * len(days)
     return [
-        _Read(number, title, url, day, source) for (number, title, url, source), day in zip(kept, days, strict=True)
+        _Read(number, title, url, day, source, slack)
+        for (number, title, url, source), day, slack in zip(kept, days, rough, strict=True)
     ]
 
 
@@ -157,7 +167,9 @@ def _why_skipped(title: str, link: str, url: str | None) -> str:
 def _sort_out(rule: Rule, rows: list[_Read], page: Page, budget: Budget, result: Extraction) -> None:
     first: dict[str, _Read] = {}
     for row in rows:
-        item = Item(row.title, row.url, row.date, identity(rule, row.title, row.url, row.date, page.url))
+        item = Item(
+            row.title, row.url, row.date, identity(rule, row.title, row.url, row.date, page.url), slack=row.slack
+        )
         if not _is_wanted(rule, item, budget):
             result.filtered.append(item)
         elif (earlier := first.setdefault(item.identity, row)) is row:

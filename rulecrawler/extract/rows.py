@@ -22,6 +22,7 @@ class Row:
     """A piece of source text, parsed only if a field needs its tree. The whole area is one, too."""
 
     is_json = False
+    node: LexborNode | None = None  # where it stands in the page, if a selector found it in HTML
 
     def __init__(self, source: str, budget: Budget, part_of_xml: bool = False) -> None:
         self.source, self.budget, self._part_of_xml = source, budget, part_of_xml
@@ -77,18 +78,21 @@ class NodeRow(Row):
 
     def __init__(self, node: LexborNode, budget: Budget) -> None:
         super().__init__(node.html or "", budget)
-        self._node = node
+        self.node = node
 
     def _parsed(self) -> Element:
-        return mirror(self._node)
+        assert self.node is not None
+        return mirror(self.node)
 
 
 class ElementRow(Row):
     """An element that stands in the tree of the whole area, so that selectors can reach outside it."""
 
-    def __init__(self, element: Element, source: str, budget: Budget, xml: bool) -> None:
+    def __init__(
+        self, element: Element, source: str, budget: Budget, xml: bool, node: LexborNode | None = None
+    ) -> None:
         super().__init__(source, budget)
-        self._element, self.xml = element, xml
+        self._element, self.xml, self.node = element, xml, node
 
     def _parsed(self) -> Element:
         return self._element
@@ -188,7 +192,7 @@ def _in_html(selector: Selector, area: Row, keep_context: bool = False) -> Itera
         if isinstance(one, str):
             yield Row(one, budget)
         elif one in originals:
-            yield ElementRow(one, originals[one].html or "", budget, False)
+            yield ElementRow(one, originals[one].html or "", budget, False, originals[one])
 
 
 def _check_count(rows: int) -> None:

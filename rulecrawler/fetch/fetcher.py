@@ -69,6 +69,9 @@ class Fetcher:
         self._robots: dict[tuple[str, str | None, bool], asyncio.Future[RobotParser | None]] = {}
         self._failures = Counter[tuple[str, str | None]]()  # in a row, by origin and proxy
 
+    async def close(self) -> None:
+        """Ends whatever the fetcher has started beside Scrapy's downloader."""
+
     def host(self, name: str) -> Host:
         if name not in self.hosts:
             self.hosts[name] = Host(name, asyncio.Semaphore(self._per_host))

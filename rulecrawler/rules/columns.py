@@ -110,6 +110,20 @@ _TABLE = [
     RuleColumn("allow_empty", Topic.RUNNING, Kind.FLAG, "An empty list is normal for this board.", default=False),
     RuleColumn("fetch_articles", Topic.ARTICLES, Kind.FLAG, "Also reads the page behind each item.", default=False),
     RuleColumn("content_selector", Topic.ARTICLES, Kind.SELECTOR, "Selects an article's text."),
+    RuleColumn("read_all_pages", Topic.PAGING, Kind.FLAG, "Every run reads all pages.", default=False),
+    RuleColumn("auto_repair", Topic.RUNNING, Kind.FLAG, "A crawl may mend the rule.", default=False, is_common=True),
+    RuleColumn("first_page", Topic.PAGING, Kind.NUMBER, "What {page} is on the first page.", default=1),
+    RuleColumn("page_step", Topic.PAGING, Kind.NUMBER, "How much {page} rises.", default=1, bounds=(1, 1_000_000)),
+    RuleColumn("next_page_url", Topic.PAGING, Kind.TEXT, "The address of the pages after the first, with {page}."),
+    RuleColumn("steps_before", Topic.REQUEST, Kind.JSON, "Steps that are done before crawl_url is fetched."),
+    RuleColumn("steps_after", Topic.REQUEST, Kind.JSON, "Steps that lead from crawl_url to the list."),
+    RuleColumn("render", Topic.REQUEST, Kind.FLAG, "Pages go through Chromium.", default=False, changes_reading=True),
+    RuleColumn("page_url", Topic.REQUEST, Kind.TEXT, "The page for people, where crawl_url is a script's request."),
+    RuleColumn("fields", Topic.FIELDS, Kind.JSON, "Further fields, as a JSON object.", changes_reading=True),
+    RuleColumn("track_changes", Topic.RUNNING, Kind.FLAG, "Amendments and withdrawals are recorded.", default=False),
+    RuleColumn("recheck_days", Topic.ARTICLES, Kind.NUMBER, "For so many days an article is read daily.", default=0),
+    RuleColumn("fetch_attachments", Topic.ARTICLES, Kind.FLAG, "Also reads PDF and DOCX files.", default=False),
+    RuleColumn("slug", Topic.NAMES, Kind.TEXT, "The rule's stable, unique name in rule files."),
 ]
 
 COLUMNS = {column.name: column for column in _TABLE}

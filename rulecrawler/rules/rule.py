@@ -36,6 +36,11 @@ class Rule:
         return self.source.is_numbered or bool(self.next_page_selector)
 
     @property
+    def reads_articles(self) -> bool:
+        """Whether a crawl follows the items' links."""
+        return self.fetch_articles or self.fetch_attachments
+
+    @property
     def looks_outside_rows(self) -> bool:
         """Whether a field's selector may reach beyond its own row."""
         selectors = (field.selector for field in (self.title, self.url, self.date))
@@ -69,6 +74,11 @@ class Rule:
         self.allow_empty = check.flag("allow_empty")
         self.fetch_articles = check.flag("fetch_articles")
         self.content_selector = check.selector("content_selector")
+        self.fetch_attachments = check.flag("fetch_attachments")
+        self.recheck_days = check.number("recheck_days")
+        self.read_all_pages = check.flag("read_all_pages")
+        self.auto_repair = check.flag("auto_repair")
+        self.track_changes = check.flag("track_changes")
         check.number("interval_minutes")
 
 

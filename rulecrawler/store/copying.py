@@ -18,6 +18,8 @@ TABLES = [
     "item_aliases",
     "listings",
     "articles",
+    "attachments",
+    "item_changes",
     "crawl_runs",
     "rule_state",
     "host_waits",

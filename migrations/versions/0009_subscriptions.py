@@ -1,0 +1,8 @@
+"""Subscriptions by query and schedule, and to changes."""
+
+revision = "0009"
+down_revision = "0008"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,71 @@
+"""`export`."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+import typer
+
+from rulecrawler.cli.choosing import Area, Site, chosen_entries
+from rulecrawler.core.errors import RulecrawlerError
+
+if TYPE_CHECKING:
+    pass
+
+app = typer.Typer()
+
+
+class Format(StrEnum):
+    csv = "csv"
+    jsonl = "jsonl"
+    xml = "xml"
+
+
+@app.command()
+def export(
+    kind: Annotated[Format | None, typer.Option("--format", help="By default as FILE's name ends, else csv.")] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")] = Path("-"),
+    site: Site = "",
+    area: Area = "",
+    words: Annotated[str, typer.Option("--query", "-q", metavar="WORDS", help="As in search.")] = "",
+    since: Annotated[dt.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="From this day.")] = None,
+    until: Annotated[dt.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Up to and with this day.")] = None,
+) -> None:
+    """Write the items, newest first and with their article texts, as CSV, JSON Lines or XML.
+
+    \b
+    rulecrawler export -o items.csv
+    rulecrawler export --format jsonl --app 'Example Town' --since 2024-03-01 -q library
+    """
+    from rulecrawler.actions.exporting import WRITERS, record
+    from rulecrawler.search.query import Query
+
+    if since and until and since > until:
+        raise typer.BadParameter("--since is later than --until")
+    write = WRITERS[kind] if kind else WRITERS.get(output.suffix[1:].lower(), WRITERS["csv"])
+    query, days = Query(words) if words.strip() else None, (since and since.date(), until and until.date())
+    with chosen_entries(site, area, query, since=days[0], until=days[1]) as entries, _written(output) as file:
+        write(map(record, entries), file)
+
+
+@contextmanager
+def _written(path: Path) -> Iterator[TextIO]:
+    """In UTF-8. An earlier file is replaced only by a whole one."""
+    is_stdout = str(path) == "-"
+    is_file = not is_stdout and not path.is_symlink() and (path.is_file() or not path.exists())
+    draft = path.with_name(f"{path.name}.part") if is_file else path
+    try:
+        with open(1 if is_stdout else draft, "w", encoding="utf-8", newline="", closefd=not is_stdout) as file:
+            yield file
+        if is_file:
+            draft.replace(path)
+    except BrokenPipeError:
+        raise typer.Exit from None
+    except OSError as error:
+        raise RulecrawlerError(f"{'standard output' if is_stdout else path}: {error.strerror}") from None
+    finally:
+        if is_file and draft.is_file():
+            draft.unlink()
