@@ -1,0 +1,35 @@
+"""`{secret:NAME}` stands for the environment variable RULECRAWLER_SECRET_NAME, and can read no other."""
+
+import os
+import re
+from collections.abc import Callable
+from urllib.parse import quote
+
+from rulecrawler.core.masking import conceal
+
+_PREFIX = "RULECRAWLER_SECRET_"
+_PLACEHOLDER = re.compile(r"\{secret:([^{}]*)\}")
+_NAME = re.compile(r"\w+", re.ASCII)
+
+
+def secret(name: str) -> str:
+    """The secret's value, which is masked from now on. Raises ValueError, which names the variable."""
+    if not _NAME.fullmatch(name):
+        raise ValueError("the name in {secret:NAME} may hold only letters, digits and _")
+    value = os.environ.get(_PREFIX + name)
+    if not value:
+        raise ValueError(f"{{secret:{name}}} needs the environment variable {_PREFIX}{name}, which is not set")
+    conceal(value)
+    return value
+
+
+def for_url(value: str) -> str:
+    """The value, escaped for any part of a URL."""
+    return quote(value, safe="", errors="surrogateescape")
+
+
+def with_secrets(text: str, escape: Callable[[str], str] = for_url) -> str:
+    """The text with its secrets filled in. One that is the whole text stays unescaped. Raises ValueError."""
+    if whole := _PLACEHOLDER.fullmatch(text):
+        return secret(whole[1])
+    return _PLACEHOLDER.sub(lambda found: escape(secret(found[1])), text)
