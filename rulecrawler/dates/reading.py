@@ -83,6 +83,21 @@ def read_dates(rows: Sequence[Sequence[str]], date_format: DateFormat | None, no
     return Dates(days, undecided)
 
 
+def read_coming_dates(
+    rows: Sequence[Sequence[str]], date_format: DateFormat | None, now: dt.datetime, since: Sequence[dt.date | None]
+) -> list[dt.date | None]:
+    """As `read_dates`, but a day with no year is the one that follows the row's `since`, or else today."""
+    days, much_later = (read_dates(rows, date_format, now + dt.timedelta(ahead)).days for ahead in (0, 1500))
+    coming = []
+    for day, later, start in zip(days, much_later, since, strict=True):
+        if day and later and day != later and (day.month, day.day) == (later.month, later.day):
+            earliest = (start or now.date()) - dt.timedelta(7)
+            years = (day_or_none(earliest.year + ahead, day.month, day.day) for ahead in range(9))
+            day = next((one for one in years if one and one >= earliest), None)
+        coming.append(day)
+    return coming
+
+
 def _read(text: str, now: dt.datetime) -> FoundDate:
     return _iso_day(text) or find_date(text, now)
 

@@ -13,6 +13,7 @@ from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
 from rulecrawler.core.safe import counted, one_line
 from rulecrawler.dates.reading import read_dates
+from rulecrawler.extract.extra_fields import Values, read_row_fields
 from rulecrawler.extract.fields import link_of, read_date_texts, read_link, read_title
 from rulecrawler.extract.identity import identity
 from rulecrawler.extract.links import Resolver, base_of
@@ -124,6 +125,7 @@ class _Read(NamedTuple):
     date: dt.date | None
     source: str
     slack: int
+    fields: Values | None
 
 
 def _read_rows(rule: Rule, rows: list[Row], links: Resolver, now: dt.datetime, result: Extraction) -> list[_Read]:
@@ -135,7 +137,7 @@ def _read_rows(rule: Rule, rows: list[Row], links: Resolver, now: dt.datetime, r
         title, link = read_title(rule.title, row), read_link(rule.url, row)
         url = links.resolve(link) if len(link) <= limits.LINK_LENGTH else None
         if title and url:
-            kept.append((number, title[: limits.TITLE_LENGTH], url, row.source))
+            kept.append((number, title[: limits.TITLE_LENGTH], url, row))
             date_texts.append(read_date_texts(rule.date, row) if rule.date else [])
         else:
             result.skipped.append(Dropped(number, _lack(title, link), _why_skipped(title, link, url), row.source[:500]))
@@ -144,9 +146,10 @@ def _read_rows(rule: Rule, rows: list[Row], links: Resolver, now: dt.datetime, r
     if undecided:
         result.notes.append(f"the order of '{one_line(undecided, 60)}' is unclear, so set date_format, as in %d/%m/%Y")
     rough = slacks(date_texts, rule.date_format, now) if rule.dedupe_by == "title" else [0] * len(days)
+    values = read_row_fields(rule, [row for *_, row in kept], days, now)
     return [
-        _Read(number, title, url, day, source, slack)
-        for (number, title, url, source), day, slack in zip(kept, days, rough, strict=True)
+        _Read(number, title, url, day, row.source, slack, fields or None)
+        for (number, title, url, row), day, slack, fields in zip(kept, days, rough, values, strict=True)
     ]
 
 
@@ -168,7 +171,7 @@ def _sort_out(rule: Rule, rows: list[_Read], page: Page, budget: Budget, result:
     first: dict[str, _Read] = {}
     for row in rows:
         item = Item(
-            row.title, row.url, row.date, identity(rule, row.title, row.url, row.date, page.url), slack=row.slack
+            row.title, row.url, row.date, identity(rule, row.title, row.url, row.date, page.url), row.fields, row.slack
         )
         if not _is_wanted(rule, item, budget):
             result.filtered.append(item)

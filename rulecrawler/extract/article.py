@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -68,12 +69,17 @@ class Document:
         self._resolver = Resolver(self.base, page.encoding) if self.base else FileResolver(written, page.encoding)
         self.links = without_repeats(links_in(self.tree, self._resolver))
 
+    @cached_property
+    def lines(self) -> list[str]:
+        """All the text that a reader sees."""
+        return visible_lines(self.tree, self.is_xml) if self.is_html or self.is_xml else plain_lines(self._page.text)
+
     def select(self, selector: Selector) -> list[Match]:
         return [self._match(found) for found in self._found(selector)]
 
     def article(self, now: dt.datetime, selector: Selector | None = None, listed_title: str = "") -> Article:
         """`now` is in the zone that decides the calendar day."""
-        lines = visible_lines(self.tree, self.is_xml) if self.is_html or self.is_xml else plain_lines(self._page.text)
+        lines = self.lines
         matches = [self._match(found) for found in _outermost(self._found(selector))] if selector else []
         if matches:
             text = "\n".join(match.text for match in matches if match.text)

@@ -41,6 +41,12 @@ def read_title(field: Field, row: Row) -> str:
     return clean(_BRACKETED.sub("", title)) or title
 
 
+def read_text(field: Field, row: Row) -> str:
+    found = _find(field, row, as_link=False)
+    is_cut_markup = found.is_whole_match and found.is_markup
+    return _plain(_without_tag_leftovers(found.value) if is_cut_markup else found.value, found.is_markup)
+
+
 def read_link(field: Field, row: Row) -> str:
     """The link as the page writes it, not yet resolved."""
     if not field:

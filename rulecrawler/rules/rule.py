@@ -8,6 +8,7 @@ from rulecrawler.core.urls import join
 from rulecrawler.dates.reading import DateFormat
 from rulecrawler.expressions.field import Field
 from rulecrawler.rules.checking import Checker
+from rulecrawler.rules.fields import parse_fields
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.source import read_source
 
@@ -38,12 +39,13 @@ class Rule:
     @property
     def reads_articles(self) -> bool:
         """Whether a crawl follows the items' links."""
-        return self.fetch_articles or self.fetch_attachments
+        return self.fetch_articles or self.fetch_attachments or bool(self.article_fields)
 
     @property
     def looks_outside_rows(self) -> bool:
         """Whether a field's selector may reach beyond its own row."""
-        selectors = (field.selector for field in (self.title, self.url, self.date))
+        expressions = [self.title, self.url, self.date, *(field.expression for field in self.row_fields)]
+        selectors = (expression.selector for expression in expressions)
         return any(one and one.kind != "json" and not one.plain for one in selectors)
 
     def _read_rows(self, check: Checker) -> None:
@@ -61,6 +63,9 @@ class Rule:
         self.date = read_field(check, "date")
         self.prefix = check.parsed("prefix", _prefix)
         self.date_format = check.parsed("date_format", DateFormat)
+        self.fields = check.parsed("fields", parse_fields) or {}
+        self.row_fields = [field for field in self.fields.values() if not field.in_article]
+        self.article_fields = [field for field in self.fields.values() if field.in_article]
 
     def _read_identity(self, check: Checker) -> None:
         self.include_regex = check.pattern("include_regex")

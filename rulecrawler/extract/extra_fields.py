@@ -1,0 +1,90 @@
+"""The values of a rule's further fields, read from an item's row or from its own page."""
+
+import datetime as dt
+from collections.abc import Sequence
+
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.page import Page
+from rulecrawler.core.text import clean, text_of_html
+from rulecrawler.dates.reading import read_coming_dates
+from rulecrawler.expressions.field import Field
+from rulecrawler.expressions.patterns import Pattern
+from rulecrawler.extract.article import Document
+from rulecrawler.extract.fields import read_date_texts, read_text
+from rulecrawler.extract.rows import Row
+from rulecrawler.rules.fields import ExtraField
+from rulecrawler.rules.rule import Rule
+
+Values = dict[str, str | None]
+
+VALUE_LENGTH = 10_000  # characters; the rest is left out
+
+
+def read_row_fields(
+    rule: Rule, rows: Sequence[Row], item_dates: Sequence[dt.date | None], now: dt.datetime
+) -> list[Values]:
+    """For each row. A page's rows are read together, since one date can show the order of all."""
+    values: list[Values] = [{} for _ in rows]
+    for field in rule.row_fields:
+        if field.type == "date":
+            texts = [read_date_texts(field.expression, row) for row in rows]
+            column = _as_dates(rule, field, texts, item_dates, now)
+        else:
+            column = [_as_text(read_text(field.expression, row)) for row in rows]
+        for of_row, value in zip(values, column, strict=True):
+            of_row[field.name] = value
+    return values
+
+
+def read_article_fields(
+    rule: Rule, page: Page, now: dt.datetime, item_date: dt.date | None = None, *, budget: Budget
+) -> Values:
+    """The fields with `"in": "article"`. Raises RunFailure.
+
+    A date with no year follows `item_date`: the item's own date, or else the day on which it was first seen.
+    """
+    if not rule.article_fields:
+        return {}
+    document, now = Document(page, budget), now.astimezone(rule.timezone)
+    values: Values = {}
+    for field in rule.article_fields:
+        text = _text_in_article(field.expression, document, page, budget)
+        is_date = field.type == "date"
+        values[field.name] = _as_dates(rule, field, [[text]], [item_date], now)[0] if is_date else _as_text(text)
+    return values
+
+
+def _text_in_article(expression: Field, document: Document, page: Page, budget: Budget) -> str:
+    """A regex alone is tried on the page's source, and then on its text, where no tag parts a label from its value."""
+    selector, pattern = expression.selector, expression.pattern
+    if selector:
+        texts = (match.text for match in document.select(selector))
+        found = (clean(_first_match(pattern, text, budget) if pattern else text) for text in texts)
+        return next(filter(None, found), "")
+    assert pattern
+    in_source = text_of_html(_first_match(pattern, page.text, budget))
+    return in_source or clean(_first_match(pattern, "\n".join(document.lines), budget))
+
+
+def _first_match(pattern: Pattern, text: str, budget: Budget) -> str:
+    group = 1 if pattern.groups == 1 else 0
+    return next((match[group] or "" for match in pattern.matches(text, budget, most=1)), "")
+
+
+def _as_text(text: str) -> str | None:
+    return text[:VALUE_LENGTH] or None
+
+
+def _as_dates(
+    rule: Rule,
+    field: ExtraField,
+    texts: Sequence[Sequence[str]],
+    item_dates: Sequence[dt.date | None],
+    now: dt.datetime,
+) -> list[str | None]:
+    """The rule's `date_format` settles the order of a field's dates too, where they are written in it."""
+    days = read_coming_dates(texts, field.date_format or rule.date_format, now, item_dates)
+    if rule.date_format and not field.date_format:
+        in_any_form = read_coming_dates(texts, None, now, item_dates)
+        days = [formatted or other for formatted, other in zip(days, in_any_form, strict=True)]
+    return [day.isoformat() if day else None for day in days]
