@@ -1,12 +1,13 @@
 """Items as the website, the feeds, `search` and `export` show them. All of it works under the read-only role."""
 
 import datetime as dt
+import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rulecrawler.core.safe import printable
 from rulecrawler.search.query import Query
@@ -23,6 +24,12 @@ _BITS_BELOW_DAY = 41  # see the migration that adds `title_and_url.place`
 _EPOCH = dt.datetime.fromtimestamp(0, dt.UTC)
 
 
+class AttachedFile(NamedTuple):
+    url: str
+    name: str  # its address, if it has none
+    status: str
+
+
 class Entry(NamedTuple):
     id: int
     rank: int  # what `before` takes to go on after this entry
@@ -32,6 +39,11 @@ class Entry(NamedTuple):
     first_seen: dt.datetime
     sections: list[Section]  # at least one; those of the scope come first
     text: str | None
+    fields: Mapping[str, str | None] = {}  # in the rule's order; dates as 2027-01-15
+    attachments: Sequence[AttachedFile] = ()
+    changed_at: dt.datetime | None = None  # when the site last changed it
+    amended: bool = False  # a change of it is on record
+    withdrawn_at: dt.datetime | None = None
 
     @property
     def day(self) -> dt.date | None:
@@ -76,6 +88,11 @@ def entries(
     return _loaded(session, scope, found, chunk, with_text, condition or "TRUE")
 
 
+def entries_by_id(session: Session, ids: Iterable[int], with_text: bool = True, chunk: int = 100) -> Iterator[Entry]:
+    """In the order of `ids`, without those that are hidden or deleted. Any session will do."""
+    return _loaded(session, Scope(), (Key(0, item_id) for item_id in ids), chunk, with_text)
+
+
 def feed_entries(session: Session, scope: Scope, query: Query | None, now: dt.datetime) -> list[Entry]:
     """The top of the list, and whatever else has arrived in the last hours. The last to arrive come first."""
     since = now - dt.timedelta(hours=FEED_HOURS)
@@ -101,24 +118,34 @@ def _loaded(
     if session.is_postgres:  # an array is always looked up by index, however the planner guesses its length
         chosen = f"= ANY (ARRAY(SELECT id FROM {session.batch('id bigint')} b))"
     as_text = ", ".join(f"CAST({c} AS text)" for c in "title url delivery_date first_seen app_name info_area".split())
-    select = f"""SELECT id, {as_text}, unlisted, {ARTICLE_TEXT if with_text else "NULL"} FROM shown_items t
+    select = f"""SELECT id, {as_text}, unlisted, {ARTICLE_TEXT if with_text else "NULL"},
+        CAST(fields AS text), attachments, CAST(changed_at AS text), amended, CAST(withdrawn_at AS text)
+        FROM shown_items t
         WHERE id {chosen} AND {condition}"""
     while wanted := list(islice(found, chunk)):
         rows = {row[0]: row for row in session.run(select, batch=packed([key.id] for key in wanted)).all()}
         listed = _sections(session, chosen, rows)
         for rank, item_id in wanted:
             if row := rows.get(item_id):
-                _, title, url, date, seen, app, area, unlisted, text = row
+                _, title, url, date, seen, app, area, unlisted, text, fields, files, changed, amended, withdrawn = row
                 sections = listed[item_id] + [Section(app, area)] * (unlisted or not listed[item_id])
                 yield Entry(
                     item_id,
                     rank,
                     printable(title),
-                    _LOGIN.sub(r"\1", printable(url).strip()) if "@" in url else printable(url).strip(),
+                    _address(url),
                     as_date(date),
                     _time(seen),
                     sorted(dict.fromkeys(sections), key=lambda section: not scope.covers(section)),
                     printable(text) if text else None,
+                    _fields(fields),
+                    [
+                        AttachedFile(_address(url), printable(name or _address(url)), status)
+                        for _, url, name, status in sorted(json.loads(files or "[]"))
+                    ],
+                    _time(changed) if changed else None,
+                    bool(amended),
+                    _time(withdrawn) if withdrawn else None,
                 )
 
 
@@ -140,3 +167,15 @@ def _time(text: str) -> dt.datetime:
         return as_time(text) or _EPOCH
     except (ValueError, OverflowError):
         return _EPOCH
+
+
+def _address(url: str) -> str:
+    return _LOGIN.sub(r"\1", printable(url).strip())
+
+
+def _fields(stored: str | None) -> dict[str, str | None]:
+    try:
+        values: Any = json.loads(stored or "{}")
+        return {printable(name): None if value is None else printable(str(value)) for name, value in values.items()}
+    except (ValueError, AttributeError, RecursionError):
+        return {}

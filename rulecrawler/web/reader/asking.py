@@ -70,3 +70,8 @@ def address(path: str, view: View | None = None, whole: bool = False, **paramete
     given = {name: value for name, value in ((view._asdict() if view else {}) | parameters).items() if value}
     root = f"{request.scheme}://{request.host}" if whole else ""
     return f"{root}{quote(request.root_path)}{path}{'?' if given else ''}{urlencode(given)}"
+
+
+def language_code() -> str:
+    """The request's language, as `en` or `zh`."""
+    return language().tag[:2]
