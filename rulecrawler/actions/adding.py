@@ -1,10 +1,11 @@
-"""The work of `add`: fetch each page, draft a rule for it, and save the rule unless there is one."""
+"""The work of `add`: get drafts for each address, choose one, and save it unless the list has a rule."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from rulecrawler.actions.scouting import Request, Sighting, scout
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.identity import link_identity
@@ -13,14 +14,22 @@ from rulecrawler.core.safe import counted
 from rulecrawler.core.sandbox import bounded
 from rulecrawler.core.urls import join
 from rulecrawler.extract import extract
-from rulecrawler.fetch.pager import first_pages
 from rulecrawler.fetch.service import FetchService
-from rulecrawler.infer.drafting import Draft, draft_rules
+from rulecrawler.infer.drafting import Draft
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
-from rulecrawler.rules.source import source_of
 from rulecrawler.store import rules
 from rulecrawler.store.database import Database, DataError, Session
+
+_PAGING = ("next_page_selector", "next_page_url", "first_page", "page_step")
+
+
+class Board(NamedTuple):
+    """An address, with the names that the user has for it."""
+
+    url: str
+    app_name: str | None = None
+    info_area: str | None = None
 
 
 class Wishes(NamedTuple):
@@ -29,6 +38,7 @@ class Wishes(NamedTuple):
     app_name: str | None = None
     info_area: str | None = None
     dry_run: bool = False
+    request: Request | None = None  # further columns of each request, such as `headers`
 
     @property
     def names_a_list(self) -> bool:
@@ -40,84 +50,116 @@ class Added:
     """What became of one URL."""
 
     url: str
+    page: Page | None = None
     lists: list[Draft] = field(default_factory=list)  # best first
     chosen: Draft | None = None
-    columns: dict[str, str] = field(default_factory=dict)  # of the chosen list's rule
+    columns: dict[str, Any] = field(default_factory=dict)  # of the chosen list's rule
+    notes: list[str] = field(default_factory=list)  # what the user should know about that rule
     rule_id: int | None = None  # if it was saved
     existing: RuleRow | None = None  # the rule that reads this list already
     reasons: list[str] = field(default_factory=list)  # why there is no rule
 
 
 def add_rules(
-    database: Database, service: FetchService, urls: Sequence[str], wishes: Wishes, now: dt.datetime
+    database: Database, service: FetchService, urls: Sequence[str | Board], wishes: Wishes, now: dt.datetime
 ) -> Iterator[Added]:
     """Each rule is saved as it is yielded, so an interruption keeps those before it."""
-    index = _RulesByPage()
-    with database.reading() as session:
-        known = {url: index.find(session, url) for url in urls}
+    boards: dict[str, Board] = {}
+    for given in urls:
+        board = Board(given) if isinstance(given, str) else given
+        boards.setdefault(board.url, board)
+    adder = Adder(database, wishes, now)
+    requests = {url: {**(wishes.request or {}), "crawl_url": url} for url in boards}
+    known = {url: adder.rules_for(request) for url, request in requests.items()}
     needs_page = wishes.names_a_list or wishes.dry_run
-    pages = _fetch(service, [url for url in known if needs_page or not known[url]], now)
-    for url, rivals in known.items():
-        added, page = Added(url), pages.pop(url, None)
+    to_fetch = {url: request for url, request in requests.items() if needs_page or not known[url]}
+    sightings = scout(service, list(to_fetch.values()), now, wishes.example)
+    for url, board in boards.items():
+        yield adder.add(board, next(sightings)) if url in to_fetch else Added(url, existing=known[url][0])
+
+
+class Adder:
+    """Turns sightings into rules, one for each list however its address is spelled."""
+
+    def __init__(self, database: Database, wishes: Wishes, now: dt.datetime) -> None:
+        self._database, self._wishes, self._now = database, wishes, now
+        self._index = _RulesByPage()
+
+    def rules_for(self, request: Request) -> list[RuleRow]:
+        with self._database.reading() as session:
+            return self._index.find(session, request)
+
+    def add(self, board: Board, sighting: Sighting) -> Added:
+        added = Added(board.url, sighting.page, sighting.drafts.lists)
+        self._choose(added, board, sighting)
         try:
-            if isinstance(page, RunFailure):
-                raise page
-            if page:
-                _draft(added, page, wishes, now)
-            if page and wishes.names_a_list:
-                rivals = [row for row in rivals if added.chosen and _reads_the_same(row, added.chosen, page, now)]
-            added.existing = next(iter(rivals), None)
-            if added.chosen and not added.existing and not wishes.dry_run:
-                _save(database, added, index, {row.id for row in known[url]})
-        except RunFailure as failure:
-            added.reasons = [f"{failure.status}: {failure}"]
+            with self._database.reading() as session:
+                rivals = self._rivals(session, sighting)
+            added.existing = next((row for row in rivals if self._is_twin(row, added)), None)
+            if added.chosen and not added.existing and not self._wishes.dry_run:
+                self._save(added, sighting, judged={row.id for row in rivals})
         except DataError as error:
             added.reasons = [str(error)]
-        yield added
+        return added
 
+    def _choose(self, added: Added, board: Board, sighting: Sighting) -> None:
+        drafts, number = sighting.drafts, self._wishes.pick or 1
+        if failure := sighting.failure:
+            added.reasons = [f"{failure.status}: {failure}", *sighting.notes]
+        elif drafts.doubts and not (self._wishes.pick and drafts.lists):
+            added.reasons = drafts.doubts + sighting.notes
+        elif number > len(drafts.lists):
+            added.reasons = [f"there is no list {number}: the page has {counted(len(drafts.lists), 'list')}"]
+        else:
+            added.chosen = drafts.lists[number - 1]
+            added.columns = self._columns(board, sighting.request, added.chosen)
+            added.notes = sighting.notes + added.chosen.notes
 
-def _fetch(service: FetchService, urls: Sequence[str], now: dt.datetime) -> dict[str, Page | RunFailure]:
-    sources, refused = {}, {}
-    for url in urls:
+    def _columns(self, board: Board, request: Request, draft: Draft) -> dict[str, Any]:
+        drafted = dict(draft.columns)
+        if any("{page}" in request.get(name, "") for name in ("crawl_url", "post_body")):
+            drafted = {name: value for name, value in drafted.items() if name not in _PAGING}
+        columns = {"app_name": None, "info_area": None, **request, **drafted, "auto_repair": True}
+        for names in (board, self._wishes):
+            given = {"app_name": names.app_name, "info_area": names.info_area}
+            columns |= {name: value for name, value in given.items() if value is not None}
+        return {name: value for name, value in columns.items() if value not in (None, "")}
+
+    def _rivals(self, session: Session, sighting: Sighting) -> list[RuleRow]:
+        """The rules for the address that was asked for, and for those that it redirects to."""
+        rivals = self._index.find(session, sighting.request)
+        if sighting.has_list:  # otherwise it may be a login or error page, where many addresses end
+            for url in _redirected_to(sighting.page):
+                rivals += self._index.find(session, {**sighting.request, "crawl_url": url})
+        return rivals
+
+    def _is_twin(self, row: RuleRow, added: Added) -> bool:
+        """A page with several lists may have a rule for each. One that reads nothing wants repair, not a twin."""
+        if not self._wishes.names_a_list or not added.page:
+            return True
+        if not added.chosen:
+            return False
         try:
-            sources[url] = source_of({"crawl_url": url}, default_zone())
-        except RunFailure as failure:
-            refused[url] = failure
-    pages = service.run(lambda fetcher: first_pages(fetcher, list(sources.values()), now))
-    return dict(zip(sources, pages, strict=True)) | refused
+            found = bounded(extract, Rule(row, default_zone()), added.page, self._now)
+        except RunFailure:
+            return True
+        theirs, ours = {item.url for item in found.items}, added.chosen.items
+        return not theirs or sum(item.url in theirs for item in ours) * 2 > len(ours)
+
+    def _save(self, added: Added, sighting: Sighting, judged: set[int]) -> None:
+        with self._database.writing() as session:
+            rules.wait_for_other_adders(session)
+            added.existing = next((row for row in self._rivals(session, sighting) if row.id not in judged), None)
+            if added.existing:
+                return
+            rule_id = rules.insert_rule(session, added.columns)
+        added.rule_id = rule_id
+        for url in _redirected_to(sighting.page):
+            self._index.note(url, rule_id)
 
 
-def _draft(added: Added, page: Page, wishes: Wishes, now: dt.datetime) -> None:
-    drafts = bounded(draft_rules, page, now.astimezone(default_zone()), example=wishes.example)
-    added.lists, number = drafts.lists, wishes.pick or 1
-    if drafts.doubts and not (wishes.pick and drafts.lists):
-        added.reasons = drafts.doubts
-    elif number > len(drafts.lists):
-        added.reasons = [f"there is no list {number}: the page has {counted(len(drafts.lists), 'list')}"]
-    else:
-        added.chosen = drafts.lists[number - 1]
-        names = {"app_name": wishes.app_name, "info_area": wishes.info_area, "crawl_url": added.url}
-        columns = names | added.chosen.columns | {name: value for name, value in names.items() if value is not None}
-        if "{page}" in added.url:
-            columns.pop("next_page_selector", None)
-        added.columns = {name: value for name, value in columns.items() if value}
-
-
-def _reads_the_same(row: RuleRow, draft: Draft, page: Page, now: dt.datetime) -> bool:
-    """A page with several lists may have a rule for each. One that reads nothing wants repair, not a twin."""
-    try:
-        theirs = {item.url for item in bounded(extract, Rule(row, default_zone()), page, now).items}
-    except RunFailure:
-        return True
-    return not theirs or sum(item.url in theirs for item in draft.items) * 2 > len(draft.items)
-
-
-def _save(database: Database, added: Added, index: "_RulesByPage", judged: set[int]) -> None:
-    with database.writing() as session:
-        rules.wait_for_other_adders(session)
-        added.existing = next((rule for rule in index.find(session, added.url) if rule.id not in judged), None)
-        rule_id = None if added.existing else rules.insert_rule(session, added.columns)
-    added.rule_id = rule_id
+def _redirected_to(page: Page | None) -> list[str]:
+    return [*(hop.url for hop in page.hops[1:]), page.url] if page and page.hops else []
 
 
 class _RulesByPage:
@@ -127,13 +169,18 @@ class _RulesByPage:
         self._ids: dict[str, list[int]] = {}
         self._newest = 0
 
-    def find(self, session: Session, url: str) -> list[RuleRow]:
+    def note(self, url: str, rule_id: int) -> None:
+        self._ids.setdefault(page_key(url), []).append(rule_id)
+
+    def find(self, session: Session, request: Request) -> list[RuleRow]:
+        """One address may serve a board for each body that is posted to it."""
         for rule_id, crawl_url in rules.addresses_after(session, self._newest):
-            self._ids.setdefault(_page_key(str(crawl_url)), []).append(rule_id)
+            self.note(str(crawl_url), rule_id)
             self._newest = rule_id
-        ids = self._ids.get(_page_key(url))
-        return [RuleRow(row) for row in rules.rule_rows(session, ids)] if ids else []
+        ids = self._ids.get(page_key(request["crawl_url"]))
+        rows = [RuleRow(row) for row in rules.rule_rows(session, ids)] if ids else []
+        return [row for row in rows if request.get("post_body") in (None, row["post_body"])]
 
 
-def _page_key(url: str) -> str:
+def page_key(url: str) -> str:
     return link_identity(join("about:blank", url.strip()) or f"://{url}")

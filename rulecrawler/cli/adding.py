@@ -1,6 +1,7 @@
 """`add`."""
 
 import datetime as dt
+import json
 import sys
 from collections import Counter
 from pathlib import Path
@@ -27,6 +28,10 @@ def add(
     app_name: Annotated[str | None, typer.Option("--app", metavar="NAME", help="The site's name.")] = None,
     info_area: Annotated[str | None, typer.Option("--area", metavar="NAME", help="The section's name.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the rule, and save nothing.")] = False,
+    headers: Annotated[
+        list[str] | None,
+        typer.Option("-H", "--header", metavar="'NAME: VALUE'", help="Send this header, and keep it in the rule."),
+    ] = None,
     settings: ScrapySettings = None,
     as_json: Json = False,
 ) -> None:
@@ -42,13 +47,14 @@ def add(
             raise typer.BadParameter("it is empty", param_hint=option)
     if not urls and not source:
         raise typer.BadParameter("give a URL, or a file of them with --from")
+    request = _request(headers or [])
     listed, faulty = _urls_in(source) if source else ([], 0)
 
     from rulecrawler.actions.adding import Wishes, add_rules
     from rulecrawler.cli import show_added
 
     example, app_name, info_area = (text and printable(text).strip() for text in (example, app_name, info_area))
-    wishes = Wishes(pick, example, app_name, info_area, dry_run)
+    wishes = Wishes(pick, example, app_name, info_area, dry_run, request)
     wanted, reports = [printable(url).strip() for url in (*(urls or []), *listed)], []
     with as_in_a_crawl(settings) as (database, service):
         for added in add_rules(database, service, wanted, wishes, dt.datetime.now(dt.UTC)):
@@ -61,6 +67,15 @@ def add(
     else:
         sum_up(outcomes, "URL", "rulecrawler crawl" if outcomes["added"] else None)
     raise typer.Exit(3 if outcomes["failed"] or faulty else 0)
+
+
+def _request(headers: list[str]) -> dict[str, str]:
+    """The columns that the options add to each request."""
+    if not all(":" in header for header in headers):
+        raise typer.BadParameter("write 'NAME: VALUE'", param_hint="-H")
+    pairs = (header.split(":", 1) for header in headers)
+    given = {name.strip(): value.strip() for name, value in pairs}
+    return {"headers": json.dumps(given, ensure_ascii=False)} if given else {}
 
 
 def _urls_in(path: Path) -> tuple[list[str], int]:

@@ -7,7 +7,7 @@ from rulecrawler.actions.adding import Added
 from rulecrawler.cli.output import print_table, say
 from rulecrawler.core.item import Item
 from rulecrawler.core.safe import counted, one_line, redacted
-from rulecrawler.rules.row import label
+from rulecrawler.rules.row import label, shown
 
 _ITEMS_SHOWN = 50
 
@@ -19,9 +19,9 @@ def as_data(added: Added) -> dict[str, Any]:
         "url": redacted(added.url),
         "outcome": outcome,
         "rule_id": added.existing.id if added.existing else added.rule_id,
-        "rule": {name: redacted(value) for name, value in added.columns.items()} or None,
+        "rule": {name: shown(name, value) for name, value in added.columns.items()} or None,
         "items": items_as_data(chosen.items if chosen else []),
-        "notes": [one_line(note) for note in added.reasons or (chosen.notes if chosen else [])],
+        "notes": [one_line(note) for note in added.reasons or added.notes],
         "lists": [
             {"number": number, "items": len(draft.items), "first_title": draft.items[0].title}
             for number, draft in enumerate(added.lists, 1)
@@ -39,11 +39,11 @@ def show(added: Added) -> None:
         show_items(chosen.items)
         say(insert_statement(added.columns))
         say()
-        if redacted(added.url) != added.url:
-            say("Note: *** stands for a secret in the address, which the saved rule has in full.")
+        if any(shown(name, value) != value for name, value in added.columns.items()):
+            say("Note: *** stands for what may be a secret, which the saved rule has in full.")
         if chosen.next_url and "next_page_selector" in added.columns:
             say(f"Next page: {one_line(chosen.next_url)}")
-        for note in chosen.notes:
+        for note in added.notes:
             say(f"Note: {one_line(note)}.")
     for reason in [] if added.existing else added.reasons:
         say(f"No rule: {one_line(reason)}")
@@ -74,7 +74,11 @@ def _show_other_lists(added: Added) -> None:
         say(f"  --pick {number}: {counted(len(draft.items), 'item')}{dated}, the first being '{first}'")
 
 
-def insert_statement(columns: Mapping[str, str]) -> str:
-    """As both databases read it."""
-    values = ",\n".join("    '" + redacted(value).replace("'", "''") + "'" for value in columns.values())
+def insert_statement(columns: Mapping[str, Any]) -> str:
+    """Both databases read it."""
+    values = ",\n".join(f"    {_literal(shown(name, value))}" for name, value in columns.items())
     return f"INSERT INTO rules ({', '.join(columns)}) VALUES (\n{values}\n);"
+
+
+def _literal(value: str | int | bool) -> str:
+    return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else str(value).upper()

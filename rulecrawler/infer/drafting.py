@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure
@@ -28,7 +29,7 @@ _HUGE, _DRAFTS_IF_HUGE = 25_000, 2  # elements; each draft is judged by reading 
 
 @dataclass
 class Draft:
-    columns: dict[str, str]  # of `rules`, all but crawl_url
+    columns: dict[str, Any]  # of `rules`, all but crawl_url
     items: list[Item]
     next_url: str | None
     notes: list[str]

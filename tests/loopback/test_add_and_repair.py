@@ -46,6 +46,7 @@ def test_a_dry_run_saves_nothing_and_shows_an_insert_that_works(app, site):
     app.run("sql", stdin=shown[shown.index("INSERT") : shown.index("\n);") + 3])
     app.crawl()
     assert app.sql("SELECT DISTINCT app_name, info_area FROM title_and_url") == [("O'Neill 100%: \\", "a;b")]
+    assert app.column("SELECT count(*) FROM rules WHERE auto_repair") == [1]
     assert app.titles() == titles(OLD, 0)
 
 
@@ -54,6 +55,22 @@ def test_a_page_is_added_once_however_it_is_spelled(app, site):
     assert outcomes(app, "add", site.url(), site.url("/list#top")) == ["added", "known"]
     assert outcomes(app, "add", site.url("/list?utm_source=mail"), site.url()) == ["known", "known"]
     assert app.column("SELECT count(*) FROM rules") == [1]
+
+
+def test_an_address_that_redirects_to_a_known_board_is_known(lite, site):
+    site["/list"] = surrounded(list_of(OLD))
+    site["/old"] = site["/older"] = Reply("", status=301, headers={"Location": "/list"})
+    assert outcomes(lite, "add", site.url("/old"), site.url("/older"), site.url()) == ["added", "known", "known"]
+    lite.edit_rule(1, crawl_url=site.url())
+    assert outcomes(lite, "add", site.url("/older")) == ["known"]
+
+
+def test_a_header_is_sent_and_saved_but_not_shown(lite, site):
+    site["/list"] = lambda asked: surrounded(list_of(OLD) if asked.headers.get("x-key") == "hunter2" else "")
+    assert "hunter2" not in lite.run("add", site.url(), "-H", "X-Key: hunter2").stdout
+    lite.crawl()
+    assert lite.titles() == titles(OLD, 0)
+    assert "NAME: VALUE" in lite.run("add", site.url(), "-H", "hunter2", status=2).stderr
 
 
 def test_adders_at_the_same_time_save_one_rule(app, site):
