@@ -24,9 +24,10 @@ def demo(
         print_table(["site", "section", "date", "title", "link"], items)
         if not serve:
             return
+        from rulecrawler.web import create_app
         from rulecrawler.web.server import listening
 
-        with listening(database, DEFAULT_HOST, port) as (address, run):
+        with listening(create_app(database), DEFAULT_HOST, port) as (address, run):
             print(f"\nServing on {address} (Ctrl-C stops it)", flush=True)
             if sys.stdout.isatty():
                 typer.launch(address)

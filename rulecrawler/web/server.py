@@ -5,37 +5,59 @@ import logging
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from waitress.server import create_server
+from flask import Flask
+from waitress.channel import HTTPChannel
+from waitress.server import BaseWSGIServer, create_server
 
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.store.database import Database
-from rulecrawler.web import create_app
+
+MOST_CONNECTIONS = 500  # well within the 1,024 files that a process may usually open
+_THREADS = 8
+_READER_BODY_BYTES = 1024  # readers send none
+
+
+class _Connection(HTTPChannel):
+    """When the server is full, a new connection ends the one that has been silent for longest."""
+
+    def __init__(self, server: BaseWSGIServer, *args: Any, **options: Any) -> None:
+        if len(server.active_channels) >= MOST_CONNECTIONS:
+            idle = [other for other in list(server.active_channels.values()) if not other.requests]
+            if idle:
+                min(idle, key=lambda other: other.last_activity).handle_close()
+        super().__init__(server, *args, **options)
 
 
 @contextmanager
-def listening(database: Database, host: str, port: int) -> Iterator[tuple[str, Callable[[], None]]]:
+def listening(app: Flask, host: str, port: int) -> Iterator[tuple[str, Callable[[], None]]]:
     """The site's address, and a function that serves until SIGINT or SIGTERM."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits its turn is no news
-    app = create_app(database)
+    sockets: dict[int, Any] = {}
     try:
         server = create_server(
             app,
+            sockets,
             host=host,
             port=port,
-            threads=8,
+            threads=_THREADS,
             ident="rulecrawler",
-            max_request_body_size=1024,
-            clear_untrusted_proxy_headers=False,  # they shape only the links in their own request's answer
+            connection_limit=3 * MOST_CONNECTIONS,  # a name such as localhost may have two listeners
+            asyncore_use_poll=True,
+            max_request_body_size=app.config["MAX_CONTENT_LENGTH"] or _READER_BODY_BYTES,
+            clear_untrusted_proxy_headers=False,  # see `proxies`
         )
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "no such address"
         raise RulecrawlerError(f"can't listen on {host}, port {port}: {cause}; see --host and --port") from None
+    listeners = [one for one in sockets.values() if isinstance(one, BaseWSGIServer)]
+    for listener in listeners:
+        listener.channel_class = _Connection
     gc.freeze()  # else each full collection walks through all that was imported, in the middle of a request
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    port = server.effective_listen[0][1] if hasattr(server, "effective_listen") else server.effective_port
+    name = f"[{host}]" if ":" in host else host
     try:
-        yield f"http://{f'[{host}]' if ':' in host else host}:{port}/", server.run
+        yield f"http://{name}:{listeners[0].effective_port}/", server.run
     finally:
         server.close()

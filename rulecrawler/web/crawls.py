@@ -1,0 +1,68 @@
+"""The crawls that `serve` starts. Each is the ordinary crawl in a process of its own, which ends with the server."""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.store.database import Database
+
+logger = logging.getLogger(__name__)
+
+_TETHERED = "rulecrawler.cluster.tethered"
+LONGEST_CRAWL = 6 * 3600  # seconds; one that hangs must not keep all later ones from starting
+
+
+@dataclass(frozen=True)
+class Crawls:
+    database: Database
+    settings: Mapping[str, str]  # Scrapy's, as `-s` gives them
+    refuses_link_local: bool = False
+
+    def run(self, rule_ids: Sequence[int] = ()) -> None:
+        """Crawls these rules, or else all that are due. Raises RulecrawlerError if the crawl as a whole fails."""
+        with subprocess.Popen(
+            self._command(rule_ids),
+            env=os.environ | {"DATABASE_URL": self.database.url.render_as_string(hide_password=False)},
+            stdin=subprocess.PIPE,  # the tether
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="replace",
+            start_new_session=True,  # so that Ctrl-C reaches the server alone
+        ) as crawl:
+            assert crawl.stderr
+            complaints = crawl.stderr.read().splitlines()
+            status = crawl.wait()
+        last_words = complaints.pop() if status and complaints else f"it ended with status {status}"
+        for line in complaints:
+            logger.warning("crawl: %s", line)
+        if status:
+            raise RulecrawlerError(f"the crawl failed: {last_words.removeprefix('rulecrawler: ')}")
+
+    def repeat(self, minutes: float) -> None:
+        """Crawls now, and then this often, in the background. A crawl that takes longer delays the next."""
+
+        def keep_crawling() -> None:
+            while True:
+                next_start = time.monotonic() + 60 * minutes
+                try:
+                    self.run()
+                except (RulecrawlerError, OSError) as error:
+                    logger.error("%s", error)
+                time.sleep(max(0, next_start - time.monotonic()))
+
+        threading.Thread(target=keep_crawling, name="crawls", daemon=True).start()
+
+    def _command(self, rule_ids: Sequence[int]) -> list[str]:
+        settings = {name: value for name, value in self.settings.items() if name != "DATABASE_URL"}
+        if self.refuses_link_local:
+            settings["REFUSE_LINK_LOCAL"] = "1"
+        options = [part for name, value in settings.items() for part in ("-s", f"{name}={value}")]
+        if rule_ids:
+            options += ["-a", f"rule={','.join(map(str, rule_ids))}"]
+        return [sys.executable, "-P", "-m", _TETHERED, str(LONGEST_CRAWL), "--quiet", *options]
