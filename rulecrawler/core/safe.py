@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote, unquote
 
+from rulecrawler.core.masking import masked
+
 MASK = "***"
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -39,13 +41,15 @@ def printable(text: str) -> str:
 
 def redacted(text: str) -> str:
     """A message, with the login and every value in the query of each address in it masked."""
-    text = _LOGIN.sub(f"{MASK}@", text)
-    return _ADDRESS.sub(lambda found: _masked(found[0], lambda _name, _value: True), text)
+    text = _LOGIN.sub(f"{MASK}@", masked(text))
+    return _ADDRESS.sub(lambda found: _with_masks(found[0], lambda _name, _value: True), text)
 
 
 def masked_address(url: str) -> str:
     """An address for its owner to read or copy. What may be a secret is masked, and `?cat=3` stays."""
-    return _masked(_LOGIN.sub(f"{MASK}@", url), _may_be_secret) if _ADDRESS.match(url) else url
+    if not _ADDRESS.match(url):
+        return url
+    return _with_masks(_LOGIN.sub(f"{MASK}@", masked(url)), _may_be_secret)
 
 
 def public_link(link: str, list_url: str) -> str:
@@ -78,7 +82,7 @@ def _may_be_secret(name: str, value: str) -> bool:
     return not _PLAIN_VALUE.fullmatch(value)
 
 
-def _masked(url: str, is_secret: Callable[[str, str], bool]) -> str:
+def _with_masks(url: str, is_secret: Callable[[str, str], bool]) -> str:
     def parameter(found: re.Match[str]) -> str:
         name, value = found.groups("")
         if "%" in name and _ENCODED_QUERY.search(name):  # a whole address stands in the name's place
