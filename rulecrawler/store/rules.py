@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.safe import one_line
 from rulecrawler.rules.columns import COLUMNS, Kind
 from rulecrawler.store.database import Session, as_time, packed
 from rulecrawler.store.locks import ADDING, NAMESPACE
@@ -76,13 +77,21 @@ def earlier_versions(session: Session, rule_id: int) -> list[dict[str, Any]]:
     return [_with_flags(row) | {"changed_at": as_time(row["changed_at"])} for row in rows]
 
 
-def restore(session: Session, rule_id: int, version: int) -> None:
-    """A deleted rule comes back under its id, and with it its listings."""
+def restore(session: Session, rule_id: int, version: int) -> str | None:
+    """A deleted rule comes back under its id, and with it its listings.
+
+    If another rule has taken the version's slug, the rule keeps the one that it has. Returns a note that says so.
+    """
     old = next((row for row in earlier_versions(session, rule_id) if row["id"] == version), None)
     if not old:
         raise RulecrawlerError(f"rule {rule_id} has no version {version}; see: rulecrawler history {rule_id}")
+    note = None
+    statement = "SELECT id FROM rules WHERE slug = :slug AND slug <> '' AND id <> :id"
+    if holder := session.value(statement, slug=old["slug"], id=rule_id):
+        note = f"The slug '{one_line(old.pop('slug'), 80)}' was not restored: rule {holder} has it now."
     if not update_rule(session, rule_id, old):
         insert_rule(session, old | {"id": rule_id})
+    return note
 
 
 def _with_flags(row: dict[str, Any]) -> dict[str, Any]:

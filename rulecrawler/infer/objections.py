@@ -1,0 +1,58 @@
+"""Why a repair is not proved, or why there is none: a code with its facts, and the words for it."""
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import NamedTuple
+
+from rulecrawler.core.language import translations
+
+
+class Ground(Enum):
+    """Each value is the message in English, which locales/zh/upkeep.po translates."""
+
+    # The page is not the list's own.
+    STAND_IN = "the page is headed '{heading}', so it is not the list's own page"
+    HOME_PAGE = "the address leads to the site's home page, which has only a teaser of any list"
+    MISNAMED_PAGE = "the site's menu calls this address '{name}', but the page is something else"
+    LOGIN_FORM = "the page asks for a password, so its list may be only a side list"
+    SEARCH_RESULTS = "the page shows the results of a search"
+    # The list's place on the page.
+    MARGIN = "the list stands in a menu, sidebar or footer ({margin})"
+    SIDE_LIST = "the list stands under a heading of its own ('{heading}'), so it may be a side list"
+    TEASER = "the list comes with a link to more, so it may be a teaser"
+    RIVAL = "the page's main list has no known item, and this one may be a sidebar"
+    # Its items.
+    NOTHING_KNOWN = "no item that the rule has read before is in this list"
+    ONE_KNOWN = "only one known item is in this list, which could be chance"
+    DIFFERING = "{count} of the known items would be read with another title, link or date"
+    AMONG_KNOWN = "items that the rule never read would come from among the known ones ({count})"
+    LEFT_OUT = "it would read rows that the rule leaves out on purpose"
+    SHORT = "the list's size is {count} where {usual} is usual, so it may be a sidebar"
+    OUT_OF_ORDER = "the known items stand in another order, as in a list of the most read"
+    HOLES = "{count} of the items that the rule last read are missing, so it may be a selection"
+    STRAYS = "no selector was found that takes the list's rows and nothing else"
+    # There is no draft.
+    DATES_LOST = "{count} of {rows} rows have no date, and none was found for them"
+    ROWS_LOST = "the rule passes over {count} of the list's rows, and no way was found to read them all"
+    FIELDS_LOST = "no way was found to read these fields: {names}"
+    NO_PAGER = "the rule has not reached all of the list, and no way to a further page was found"
+    NOT_FOUND = "the list was not found on the {count} pages of the site that were read"
+    AMBIGUOUS = "several pages of the site show the known items, and none has the list's name"
+    FAILURE = "{message}"
+    # The draft is not to be saved.
+    UNDONE = "this repair was made before, and undone"
+    EDITED = "the rule was edited or deleted meanwhile; see: rulecrawler history {rule_id}"
+
+    def objection(self, **facts: object) -> "Objection":
+        return Objection(self, facts)
+
+
+class Objection(NamedTuple):
+    ground: Ground
+    facts: Mapping[str, object]
+
+    def words(self, language: str = "en") -> str:
+        return translations(language, "upkeep").gettext(self.ground.value).format(**self.facts)
+
+    def __str__(self) -> str:
+        return self.words()
