@@ -11,13 +11,17 @@ _spellings: tuple[str, ...] = ()  # the longest first; it is replaced and never 
 def conceal(value: str) -> None:
     """From now on, `masked` hides this value."""
     global _spellings
-    if len(value) < _SHORTEST or value in _spellings:
-        return
+    _spellings = tuple(sorted({*_spellings, *spellings_of(value)}, key=len, reverse=True))
+
+
+def spellings_of(value: str) -> set[str]:
+    """The ways in which addresses, forms, JSON and HTML write the value; none if it is too short to be told."""
+    if len(value) < _SHORTEST:
+        return set()
     in_urls = {escape(value, safe="", errors="replace") for escape in (quote, quote_plus)}
     in_nested_urls = {quote(spelling, safe="") for spelling in in_urls}
     in_json = {json.dumps(value, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)}
-    spellings = {value, html.escape(value), *in_urls, *in_nested_urls, *in_json, *_spellings}
-    _spellings = tuple(sorted(spellings, key=len, reverse=True))
+    return {value, html.escape(value), *in_urls, *in_nested_urls, *in_json}
 
 
 def masked(text: str) -> str:

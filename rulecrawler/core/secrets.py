@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Callable
-from urllib.parse import quote
 
 from rulecrawler.core.masking import conceal
+from rulecrawler.core.urls import for_url
 
 _PREFIX = "RULECRAWLER_SECRET_"
 _PLACEHOLDER = re.compile(r"\{secret:([^{}]*)\}")
@@ -21,11 +21,6 @@ def secret(name: str) -> str:
         raise ValueError(f"{{secret:{name}}} needs the environment variable {_PREFIX}{name}, which is not set")
     conceal(value)
     return value
-
-
-def for_url(value: str) -> str:
-    """The value, escaped for any part of a URL."""
-    return quote(value, safe="", errors="surrogateescape")
 
 
 def with_secrets(text: str, escape: Callable[[str], str] = for_url) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import quote
 
 from ada_url import URL, join_url
 
@@ -21,3 +22,21 @@ def join(base: str, link: str) -> str | None:
 def host_of(url: str) -> str:
     """The host name with no port: the unit of manners, locks and trust."""
     return URL(url).hostname
+
+
+def origin_of(url: str) -> str:
+    """The scheme, host and port of a URL in a browser's form."""
+    return "/".join(without_login(url).split("/", 3)[:3])
+
+
+def without_login(url: str) -> str:
+    """A URL in a browser's form, without its user name and password."""
+    if "@" not in url:
+        return url
+    scheme, _, authority, rest = url.split("/", 3)
+    return f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
+
+
+def for_url(value: str) -> str:
+    """The value, escaped for any part of a URL or of a form's body."""
+    return quote(value, safe="", errors="replace")

@@ -4,21 +4,37 @@ import datetime as dt
 import json
 import re
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote, unquote_to_bytes
 
 from ada_url import URL
 from w3lib.encoding import resolve_encoding
 
+from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.safe import one_line
+from rulecrawler.core.urls import for_url, host_of, join, without_login
 from rulecrawler.core.zones import time_zone
 from rulecrawler.rules.checking import Checker
+from rulecrawler.rules.steps import KeepStep, OpenStep, RuleStep, WaitStep, parse_steps
+from rulecrawler.rules.templates import (
+    TODAY,
+    Values,
+    escape_in_body,
+    filled,
+    has_values,
+    is_one_value,
+    names_in,
+    sample,
+)
 
-TODAY = re.compile(r"\{today:([^{}]*)\}")
+__all__ = ["TODAY", "Address", "Source", "checked_proxy", "host_in", "read_source", "source_of"]
+
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
-_ANY_MOMENT = dt.datetime(2000, 1, 1, tzinfo=dt.UTC)
+_NO_ADDRESS = "it must be an address that starts with http:// or https://"
+_NO_VALUES = Values()
 
 
 class Address(NamedTuple):
@@ -28,7 +44,9 @@ class Address(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    crawl_url: str  # it may hold `{page}` and `{today:...}`, and so may the body
+    """Its texts are templates: see `rules.templates`."""
+
+    crawl_url: str
     host: str
     is_https: bool
     post_body: str | None = None
@@ -37,21 +55,80 @@ class Source:
     verify_tls: bool = True
     encoding: str | None = None
     timezone: dt.tzinfo = dt.UTC
+    first_page: int = 1
+    page_step: int = 1
+    next_page_url: str | None = None
+    steps_before: tuple[RuleStep, ...] = field(default=(), repr=False)
+    steps_after: tuple[RuleStep, ...] = field(default=(), repr=False)
+    render: bool = False
+    page_url: str | None = None
 
     @property
     def is_numbered(self) -> bool:
-        return "{page}" in self.crawl_url or "{page}" in (self.post_body or "")
+        return "{page}" in self._address_templates
 
     @property
     def is_dated(self) -> bool:
-        return bool(TODAY.search(self.crawl_url + (self.post_body or "")))
+        return bool(TODAY.search(self._address_templates))
 
-    def address(self, page: int, now: dt.datetime) -> Address:
-        """Pages count from 1."""
-        moment = now.astimezone(self.timezone)
-        url = URL(_filled(self.crawl_url, page, moment))
-        url.username = url.password = ""
-        return Address(url.href, self.post_body and _filled(self.post_body, page, moment))
+    @property
+    def _address_templates(self) -> str:
+        return f"{self.crawl_url} {self.post_body or ''} {self.next_page_url or ''}"
+
+    @property
+    def steps(self) -> tuple[RuleStep, ...]:
+        return self.steps_before + self.steps_after
+
+    def address(self, page: int, now: dt.datetime, values: Values = _NO_VALUES) -> Address:
+        """Pages count from 1, whatever `first_page` is. Without values, their placeholders stay as they are."""
+        number = self.first_page + (page - 1) * self.page_step
+        fill = partial(filled, values=values, moment=now.astimezone(self.timezone), page=number)
+        try:
+            url = URL(fill(self.crawl_url, escape=for_url))
+            if page > 1 and self.next_page_url:
+                url = URL(join(url.href, fill(self.next_page_url, escape=for_url)) or "")
+        except ValueError:
+            raise BadColumn("next_page_url" if page > 1 else "crawl_url", f"page {page} has no address") from None
+        body = self.post_body
+        if body and "{" in body:
+            body = fill(body, escape=escape_in_body(body, self.headers.get("Content-Type")))
+        return Address(without_login(url.href), body)
+
+    def headers_with(self, values: Values) -> Mapping[str, str]:
+        """The headers to send. One whose value is not kept yet is left out."""
+        if not self.value_names:
+            return self.headers
+        login = _login_header(URL(sample(filled(self.crawl_url, values, for_url))))
+        ready = (name for name, text in self.headers.items() if values.kept.keys() >= set(names_in(text, "kept")))
+        return login | {name: filled(self.headers[name], values) for name in ready}
+
+    @cached_property
+    def value_names(self) -> list[tuple[str, str, str]]:
+        """The column, kind (`kept` or `secret`) and name of each value that the rule uses."""
+        with_values = [(column, text) for column, text in self._templates() if text and has_values(text)]
+        kinds = "kept", "secret"
+        return [(column, kind, name) for column, text in with_values for kind in kinds for name in names_in(text, kind)]
+
+    def _templates(self) -> Iterator[tuple[str, str | None]]:
+        yield from (("crawl_url", self.crawl_url), ("post_body", self.post_body), ("proxy", self.proxy))
+        yield "next_page_url", self.next_page_url
+        yield from (("headers", text) for text in self.headers.values())
+        yield from ((step.column, text) for step in self.steps for text in step.templates)
+
+    @cached_property
+    def named_hosts(self) -> Mapping[str, bool]:
+        """The hosts that the rule itself names, and whether it names each only with https."""
+        hosts = {self.host: self.is_https}
+        opened = (step.url for step in self.steps if isinstance(step, OpenStep))
+        for template in filter(None, (self.next_page_url, *opened)):
+            if url := _sample_of(template):
+                hosts[url.hostname] = hosts.get(url.hostname, True) and url.protocol == "https:"
+        return hosts
+
+    def may_tell(self, url: str) -> bool:
+        """Whether a secret may go to this address: the rule names its host, and no encryption is given up."""
+        needs_https = self.named_hosts.get(host_of(url))
+        return needs_https is not None and (url.startswith("https:") or not needs_https)
 
 
 def source_of(columns: Mapping[str, Any], zone: dt.tzinfo = dt.UTC) -> Source:
@@ -67,12 +144,11 @@ def read_source(check: Checker, zone: dt.tzinfo) -> Source:
     crawl_url = (check.text("crawl_url") or "").strip()
     url = _sample_of(crawl_url)
     if not url:
-        check.refuse("crawl_url", "it must be an address that starts with http:// or https://")
+        check.refuse("crawl_url", _NO_ADDRESS + (", with its host written out" if has_values(crawl_url) else ""))
     headers = check.parsed("headers", _headers) or {}
-    if url and (url.username or url.password):
-        login = unquote_to_bytes(f"{url.username}:{url.password}")
-        headers.setdefault("Authorization", f"Basic {b64encode(login).decode()}")
-    return Source(
+    if url and not has_values(crawl_url):
+        headers = _login_header(url) | headers
+    source = Source(
         crawl_url,
         host=url.hostname if url else "",
         is_https=bool(url and url.protocol == "https:"),
@@ -82,7 +158,46 @@ def read_source(check: Checker, zone: dt.tzinfo) -> Source:
         verify_tls=check.flag("verify_tls"),
         encoding=check.parsed("encoding", _encoding),
         timezone=check.parsed("timezone", time_zone) or zone,
+        first_page=check.number("first_page"),
+        page_step=check.number("page_step"),
+        next_page_url=check.parsed("next_page_url", _next_page_url),
+        steps_before=check.parsed("steps_before", partial(parse_steps, "steps_before")) or (),
+        steps_after=check.parsed("steps_after", partial(parse_steps, "steps_after")) or (),
+        render=check.flag("render"),
+        page_url=check.parsed("page_url", _page_url),
     )
+    if source.next_page_url and "{page}" not in source.next_page_url + (source.post_body or ""):
+        check.refuse("next_page_url", "it must hold {page}")
+    _check_order(source, check)
+    return source
+
+
+def _check_order(source: Source, check: Checker) -> None:
+    """Each step needs a page to work on, and each `{kept:NAME}` an earlier step that keeps it."""
+    kept: set[str] = set()
+
+    def check_kept(column: str, templates: list[str | None], where: str = "") -> None:
+        for name in (name for template in templates for name in names_in(template, "kept")):
+            if name not in kept:
+                check.refuse(column, f"{where}no earlier step keeps {{kept:{one_line(name, 60)}}}")
+
+    def check_steps(steps: tuple[RuleStep, ...]) -> None:
+        for step in steps:
+            check_kept(step.column, [*step.templates], f"step {step.number}: ")
+            if isinstance(step, KeepStep):
+                kept.add(step.kept_as)
+            if isinstance(step, WaitStep) and not source.render:
+                check.refuse(step.column, f"step {step.number}: wait needs render to be true")
+
+    if source.steps_before and not isinstance(source.steps_before[0], OpenStep):
+        check.refuse("steps_before", "step 1: there is no page yet, so it must be an open")
+    check_kept("proxy", [source.proxy])
+    check_steps(source.steps_before)
+    check_kept("crawl_url", [source.crawl_url])
+    check_kept("post_body", [source.post_body])
+    check_steps(source.steps_after)
+    check_kept("next_page_url", [source.next_page_url])
+    check_kept("headers", [*source.headers.values()])
 
 
 def host_in(crawl_url: object) -> str:
@@ -92,18 +207,34 @@ def host_in(crawl_url: object) -> str:
 
 
 def _sample_of(template: str) -> URL | None:
+    """None if it is no http(s) address, or if a value has a say in its host."""
     try:
-        url = URL(_filled(template, 1, _ANY_MOMENT))
+        url = URL(sample(template))
+        if has_values(template) and URL(sample(template, "2")).host != url.host:
+            return None
     except ValueError:
         return None
     return url if url.protocol in ("http:", "https:") else None
 
 
-def _filled(template: str, page: int, moment: dt.datetime) -> str:
-    if "{" not in template:
-        return template
-    dated = TODAY.sub(lambda found: moment.strftime(found[1]), template)
-    return dated.replace("{page}", str(page))
+def _login_header(url: URL) -> dict[str, str]:
+    """A login in an address is sent as a header, so that links never inherit it."""
+    if not url.username and not url.password:
+        return {}
+    login = unquote_to_bytes(f"{url.username}:{url.password}")
+    return {"Authorization": f"Basic {b64encode(login).decode()}"}
+
+
+def _next_page_url(text: str) -> str:
+    if not join("http://example.org/", sample(text)):
+        raise ValueError(_NO_ADDRESS)
+    return text
+
+
+def _page_url(text: str) -> str:
+    if not _sample_of(text):
+        raise ValueError(_NO_ADDRESS)
+    return text
 
 
 def _encoding(label: str) -> str:
@@ -129,6 +260,16 @@ def _headers(text: str) -> dict[str, str]:
 
 
 def _proxy(text: str) -> str:
+    """One that holds a secret stays a template."""
+    if not has_values(text):
+        return checked_proxy(text)
+    if not is_one_value(text):
+        checked_proxy(sample(text))
+    return text
+
+
+def checked_proxy(text: str) -> str:
+    """A proxy's address in full. Raises ValueError."""
     try:
         url = URL(text if "://" in text else f"http://{text}")
         unquote(url.username + url.password).encode("latin-1")
