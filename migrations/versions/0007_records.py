@@ -15,6 +15,11 @@ def upgrade() -> None:
     statements = [
         "ALTER TABLE title_and_url ADD COLUMN fields TEXT",  # a JSON object
         f"ALTER TABLE title_and_url ADD COLUMN changed_at {time}",  # when the site last changed the item
+        f"ALTER TABLE articles ADD COLUMN failed_at {time}",  # of the last try, if that failed
+        "ALTER TABLE articles ADD COLUMN fields TEXT",  # a JSON object: the values in the last reading
+        "ALTER TABLE articles ADD COLUMN method TEXT",  # a digest of the rule's columns that shaped the text
+        "ALTER TABLE articles ADD COLUMN earlier_versions TEXT",  # their digests, between spaces
+        "ALTER TABLE listings ADD COLUMN article_wishes TEXT",  # JSON: what the rule last asked of the article
         f"ALTER TABLE listings ADD COLUMN withdrawn_at {time}",
         f"""CREATE TABLE item_changes (
             id {key},

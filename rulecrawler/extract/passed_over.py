@@ -73,7 +73,7 @@ def _beside(nodes: list[LexborNode]) -> Iterator[LexborNode]:
         for parent in parents.values():
             yield from (child for child in _children(parent) if child.mem_id not in ours)
         if len(parents) == 1:
-            yield from _in_twins(parent, level[0])
+            yield from _in_twins(next(iter(parents.values())), level[0])
         if len(parents) <= 1:
             return
         level = list(parents.values())
