@@ -44,7 +44,13 @@ class Selector:
         try:
             self._compile()
         except (SelectorError, etree.XPathError, JMESPathError, ValueError, RecursionError) as error:
-            raise BadColumn(column, f"{self.kind} selector: {str(error).splitlines()[0].rstrip(':')}") from None
+            raise BadColumn(column, self._explained(error)) from None
+
+    def _explained(self, error: Exception) -> str:
+        cause = f"{self.kind} selector: {str(error).splitlines()[0].rstrip(':')}"
+        if self.kind == "css" and self.expression.startswith(("/", "./", "(/")):
+            return f"{cause}; this looks like XPath, so write xpath:{self.expression[:200]}"
+        return cause
 
     def _with_tbody(self) -> str:
         """The same selector for a tree in which the browser has added the `tbody` that the source lacks."""

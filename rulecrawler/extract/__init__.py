@@ -11,10 +11,12 @@ from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.identity import digest
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
-from rulecrawler.core.safe import counted, one_line
+from rulecrawler.core.safe import counted, one_line, public_link
 from rulecrawler.dates.reading import read_dates
+from rulecrawler.extract.clicks import pager_click
 from rulecrawler.extract.extra_fields import Values, read_row_fields
 from rulecrawler.extract.fields import link_of, read_date_texts, read_link, read_title
+from rulecrawler.extract.forms import Target
 from rulecrawler.extract.identity import identity
 from rulecrawler.extract.links import Resolver, base_of
 from rulecrawler.extract.passed_over import PassedOver, in_skipped_rows, passed_over
@@ -46,6 +48,7 @@ class Extraction:
     same_source: bool = False  # either is as the caller knew it, so nothing more was read
     rows_found: int = 0
     items: list[Item] = field(default_factory=list)
+    rows: list[Item] = field(default_factory=list)  # the items and the filtered rows, in the page's order
     skipped: list[Dropped] = field(default_factory=list)  # no title or no link
     clashing: list[Dropped] = field(default_factory=list)  # an earlier row's identity, under another title
     filtered: list[Item] = field(default_factory=list)
@@ -53,6 +56,7 @@ class Extraction:
     passed_over: list[PassedOver] = field(default_factory=list)  # rows of the list that the rule doesn't take
     notes: list[str] = field(default_factory=list)
     next_url: str | None = None
+    next_click: Target | None = None  # the request of a pager that is no plain link: a postback or a button
 
     @property
     def is_empty(self) -> bool:
@@ -86,6 +90,8 @@ def extract(rule: Rule, page: Page, now: dt.datetime, budget: Budget | None = No
         json_in_area = rule.next_page_selector.kind == "json" and whole.value is None
         found = select_in_document(rule.next_page_selector, area if json_in_area else whole)
         result.next_url = Resolver(base, page.encoding).resolve(link_of(found[0], whole.xml)) if found else None
+        if found and (target := pager_click(rule.next_page_selector, found[0], page, budget)):
+            result.next_click, result.next_url = target, None
     return result
 
 
@@ -145,7 +151,8 @@ def _read_rows(rule: Rule, rows: list[Row], links: Resolver, now: dt.datetime, r
     result.undated = [texts[0] for texts, day in zip(date_texts, days, strict=True) if texts and not day]
     if undecided:
         result.notes.append(f"the order of '{one_line(undecided, 60)}' is unclear, so set date_format, as in %d/%m/%Y")
-    rough = slacks(date_texts, rule.date_format, now) if rule.dedupe_by == "title" else [0] * len(days)
+    compares_dates = rule.dedupe_by == "title" or rule.track_changes
+    rough = slacks(date_texts, rule.date_format, now) if compares_dates else [0] * len(days)
     values = read_row_fields(rule, [row for *_, row in kept], days, now)
     return [
         _Read(number, title, url, day, row.source, slack, fields or None)
@@ -170,13 +177,14 @@ def _why_skipped(title: str, link: str, url: str | None) -> str:
 def _sort_out(rule: Rule, rows: list[_Read], page: Page, budget: Budget, result: Extraction) -> None:
     first: dict[str, _Read] = {}
     for row in rows:
-        item = Item(
-            row.title, row.url, row.date, identity(rule, row.title, row.url, row.date, page.url), row.fields, row.slack
-        )
+        key = identity(rule, row.title, row.url, row.date, page.url)
+        item = Item(row.title, public_link(row.url, page.url), row.date, key, row.fields, row.slack)
         if not _is_wanted(rule, item, budget):
             result.filtered.append(item)
+            result.rows.append(item)
         elif (earlier := first.setdefault(item.identity, row)) is row:
             result.items.append(item)
+            result.rows.append(item)
         elif earlier.title != row.title:
             reason = f"the same link as row {earlier.number}, under another title"
             result.clashing.append(Dropped(row.number, Lack.OWN_IDENTITY, reason, row.source[:500]))

@@ -84,8 +84,6 @@ def _about_fields(rule: Rule, row: Row, found: Extraction) -> Hints:
         if found.undated[0]:
             return Hints(["no date could be read from this text: set date_format, or narrow it down"], found.undated[0])
         return _about_field("date", rule.date, row)
-    if rule.next_page_selector and not found.next_url:
-        return Hints(["next_page_selector finds no http(s) link, so this would be the last page"])
     return Hints([])
 
 

@@ -25,6 +25,7 @@ _EXAMPLE = '{"buyer": "td.buyer", "deadline": {"selector": "td.due", "type": "da
 @dataclass(frozen=True)
 class ExtraField:
     name: str
+    source: str  # its description, written in one way, so that an edit of it can be noticed
     expression: Field
     type: Literal["text", "date"] = "text"
     in_article: bool = False
@@ -78,7 +79,8 @@ def _field(name: str, description: object) -> ExtraField:
     if date_format and not is_date:
         raise ValueError('format needs "type": "date"')
     in_article = _choice(keys, "in", "row", "article") == "article"
-    return ExtraField(name, expression, "date" if is_date else "text", in_article, date_format)
+    source = json.dumps(keys, sort_keys=True)
+    return ExtraField(name, source, expression, "date" if is_date else "text", in_article, date_format)
 
 
 def _check_name(name: str) -> None:

@@ -104,7 +104,7 @@ def test_a_rule_can_be_sent_to_a_child_process():
 
 def test_messages_hold_no_secrets_and_steer_no_terminal():
     text = "at\x1b[2J\n https://ann:p@ss@h/a?id=1&access_token=abc&api_key=def"
-    assert one_line(text) == "at[2J https://***@h/a?id=1&access_token=***&api_key=***"
+    assert one_line(text) == "at[2J https://***@h/a?id=***&access_token=***&api_key=***"
 
 
 def test_cells_are_no_formulas():
