@@ -1,8 +1,46 @@
 """Subscriptions by query and schedule, and to changes."""
 
+from alembic import op
+
 revision = "0009"
 down_revision = "0008"
 
+OLD_CHECK = "CONSTRAINT kind_is_items_or_health CHECK (kind IN ('items', 'health', ''))"
+NEW_CHECK = "CONSTRAINT kind_is_items_or_health_or_changes CHECK (kind IN ('items', 'health', 'changes', ''))"
+
 
 def upgrade() -> None:
-    pass
+    postgres = op.get_bind().dialect.name == "postgresql"
+    time = "TIMESTAMPTZ" if postgres else "DATETIME"
+    run = op.get_bind().exec_driver_sql
+    for table, column in [
+        ("subscriptions", "query TEXT"),
+        ("subscriptions", "schedule TEXT"),
+        ("subscriptions", f"cut_off_at {time}"),  # when the schedule last let what had gathered go
+        ("subscriptions", "told_trouble TEXT"),  # the trouble that a crawl has reported already
+        # A row points at an item or at a change, or else holds a message.
+        ("outbox", "change_id BIGINT REFERENCES item_changes (id) ON DELETE CASCADE"),
+        ("outbox", f"queued_at {time}"),
+        ("outbox", "is_due BOOLEAN NOT NULL DEFAULT FALSE"),  # counts only with a schedule
+        ("outbox", "was_refused BOOLEAN NOT NULL DEFAULT FALSE"),  # even in a message of its own
+        ("outbox", "reached TEXT"),  # a JSON array of a mail's recipients who have it, while others don't
+    ]:
+        run(f"ALTER TABLE {table} ADD COLUMN {column}")
+    run("CREATE INDEX outbox_change ON outbox (change_id) WHERE change_id IS NOT NULL")
+    if postgres:
+        run(f"ALTER TABLE subscriptions DROP CONSTRAINT IF EXISTS kind_is_items_or_health, ADD {NEW_CHECK}")
+    else:
+        run("""CREATE TRIGGER changes_forget_outbox AFTER DELETE ON item_changes BEGIN
+            DELETE FROM outbox WHERE change_id = OLD.id;
+        END""")
+        widen_check_in_place()
+
+
+def widen_check_in_place() -> None:
+    """This is SQLite's way to loosen a constraint. A rebuilt table would lose its users' columns and triggers."""
+    run = op.get_bind().exec_driver_sql
+    version = run("PRAGMA schema_version").scalar_one()
+    run("PRAGMA writable_schema = ON")
+    run("UPDATE sqlite_master SET sql = replace(sql, ?, ?) WHERE name = 'subscriptions'", (OLD_CHECK, NEW_CHECK))
+    run(f"PRAGMA schema_version = {version + 1}")
+    run("PRAGMA writable_schema = RESET")

@@ -1,14 +1,22 @@
 """The end of a crawl: sends what waits in the outbox, and reports how that went."""
 
+import datetime as dt
+
 from rulecrawler.crawl.report import Report
-from rulecrawler.store import outbox
+from rulecrawler.store import subscriptions
 from rulecrawler.store.database import Database
 
 
-def announce(database: Database, report: Report) -> None:
+def announce(database: Database, report: Report, refuses_link_local: bool = False) -> None:
     with database.reading() as session:
-        has_announcements = bool(outbox.with_announcements(session))
-    if has_announcements:
+        enabled = subscriptions.enabled(session)
+    if not enabled:
+        return
+    from rulecrawler.notify import schedules, troubles
+
+    schedules.cut_off(database, enabled, dt.datetime.now(dt.UTC))
+    if any(subscription.waiting for subscription in enabled):
         from rulecrawler.notify.sending import send_waiting
 
-        report.afterword += [delivery.summary for delivery in send_waiting(database)]
+        report.afterword += [delivery.summary for delivery in send_waiting(database, refuses_link_local)]
+    report.alarms += troubles.take_untold(database)

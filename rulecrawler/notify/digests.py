@@ -1,50 +1,77 @@
-"""Words the announcements of one subscription, in as few messages as its service takes. Pure."""
+"""Makes letters of announcements, in as few messages as a service takes. Pure."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from rulecrawler.core.safe import counted, one_line, printable
-from rulecrawler.store.outbox import Announcement
+from rulecrawler.core.item import Change
+from rulecrawler.notify.letters import Channel, Letter
+from rulecrawler.notify.styles import STYLES, Content, as_plain_mail
+from rulecrawler.notify.wording import Story, Wording, flat
+from rulecrawler.store.announcements import Announcement
+from rulecrawler.store.entries import Entry
+from rulecrawler.store.records import record
 
-
-class Message(NamedTuple):
-    title: str
-    body: str
-    announcements: Sequence[Announcement]
-
-
-def digest(announcements: Sequence[Announcement], fits: Callable[[str], bool]) -> list[Message]:
-    """Split between items, so that each message can count as sent on its own."""
-    parts = list(_parts(announcements, fits))
-    what = counted(len(announcements), "health change" if announcements and announcements[0].message else "new item")
-    return [
-        Message(f"rulecrawler: {what}" + (f" ({number}/{len(parts)})" if len(parts) > 1 else ""), _body(part), part)
-        for number, part in enumerate(parts, 1)
-    ]
+Part = Sequence[Announcement]
 
 
-def _parts(rest: Sequence[Announcement], fits: Callable[[str], bool]) -> Iterator[Sequence[Announcement]]:
+def split(announcements: Part, channel: Channel, wording: Wording) -> Iterator[Part]:
+    """Splits between announcements, so that each message can count as sent on its own."""
+    subject, rest = wording.subject(announcements), by_section(announcements)
+
+    def fits(count: int) -> bool:
+        return channel.fits(letter(subject, rest[:count], channel, wording))
+
     while rest:
-        fitting, too_many = 1, min(len(rest), 2000) + 1
+        fitting, too_many = 1, 2
+        while too_many <= len(rest) and fits(too_many):
+            fitting, too_many = too_many, too_many * 2
+        too_many = min(too_many, len(rest) + 1)
         while too_many - fitting > 1:
             middle = (fitting + too_many) // 2
-            fitting, too_many = (middle, too_many) if fits(_body(rest[:middle])) else (fitting, middle)
+            fitting, too_many = (middle, too_many) if fits(middle) else (fitting, middle)
         yield rest[:fitting]
         rest = rest[fitting:]
 
 
-def _body(announcements: Sequence[Announcement]) -> str:
-    lines, section = [], None
+def by_section(announcements: Part) -> list[Announcement]:
+    """Each section's together, in the order of their first."""
+    sections = defaultdict(list)
     for one in announcements:
-        if one.message:
-            lines += ["", one.message]
-            continue
-        names = " / ".join(filter(None, (one.app_name, one.info_area)))
-        if names != section:
-            section = names
-            lines += ["", one_line(section)]
-        lines += [f"- {one_line(one.title)}" + (f" ({one.date})" if one.date else ""), f"  {printable(one.url)}"]
-    text = "\n".join(lines[1:])
-    for mention in ("everyone", "here", "channel", "all"):  # a title must not page a whole chat room
-        text = text.replace(f" @{mention}", f" @\u200b{mention}")
-    return text
+        sections[one.section].append(one)
+    return [one for section in sections.values() for one in section]
+
+
+def letter(subject: str, part: Part, channel: Channel, wording: Wording) -> Letter:
+    """All of a part have reached the same recipients so far."""
+    content = _content(part, wording)
+    return Letter(
+        subject,
+        STYLES[channel.style](content),
+        text_part=as_plain_mail(content) if channel.style == "mail" else None,
+        data=_data(part) if channel.takes_data else {},
+        reached=part[0].reached,
+    )
+
+
+def _content(part: Part, wording: Wording) -> Content:
+    """An item's changes stand together under its title."""
+    items: dict[int, tuple[str, Entry]] = {}
+    changes: defaultdict[int, list[Change]] = defaultdict(list)
+    for one in part:
+        if one.entry:
+            items.setdefault(one.entry.id, (one.section, one.entry))
+        if one.change:
+            changes[one.change.item_id].append(one.change)
+    sections: defaultdict[str, list[Story]] = defaultdict(list)
+    for section, entry in items.values():
+        sections[flat(section)].append(wording.story(entry, changes[entry.id]))
+    return Content(sections, [one.message for one in part if one.message])
+
+
+def _data(part: Part) -> dict[str, Any]:
+    entries = {one.entry.id: one.entry for one in part if one.entry}
+    data = {"items": [record(entry) for entry in entries.values()]}
+    if changes := [one.change._asdict() for one in part if one.change]:
+        data["changes"] = changes
+    return data

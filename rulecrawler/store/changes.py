@@ -4,21 +4,23 @@ import datetime as dt
 from collections.abc import Sequence
 
 from rulecrawler.core.item import Change
+from rulecrawler.store import outbox
 from rulecrawler.store.database import Session, packed, stamp
 
 
 def record_changes(session: Session, changes: Sequence[Change], now: dt.datetime) -> None:
-    """The caller writes the new values themselves, in the same transaction."""
+    """Records them, and queues them for `changes` subscriptions. The caller writes the new values themselves."""
     if not changes:
         return
     batch = session.batch("item_id bigint, rule_id bigint, kind text, field text, old_value text, new_value text")
-    session.run(
+    recorded = session.run(
         f"""INSERT INTO item_changes (item_id, rule_id, changed_at, kind, field, old_value, new_value)
             SELECT item_id, rule_id, :now, kind, field, old_value, new_value
-            FROM {batch} b CROSS JOIN title_and_url t WHERE t.id = b.item_id ORDER BY b.n""",
+            FROM {batch} b CROSS JOIN title_and_url t WHERE t.id = b.item_id ORDER BY b.n RETURNING id""",
         batch=packed(changes),
         now=stamp(now),
     )
+    outbox.queue_changes(session, recorded.scalars().all())
     mark_as_changed(session, sorted({change.item_id for change in changes}), now)
 
 

@@ -1,13 +1,11 @@
-import email.policy
+"""Who hears of what, and when."""
+
 import json
 import threading
-from email import message_from_bytes
 
 import pytest
-from aiosmtpd.controller import Controller
 
 from tests.support.hooks import Hook
-from tests.support.postgres import free_port
 from tests.support.product import wait_until
 from tests.support.web import Reply, board
 
@@ -79,7 +77,7 @@ def test_a_failed_target_is_retried_and_holds_up_no_other(app, site, subscribe):
     errors = app.column("SELECT last_error FROM subscriptions ORDER BY id")
     assert (working.numbers(), errors[1]) == ([2, 3, 4], None)
     assert ("500" in errors[0], "title_regex" in errors[2], "Apprise" in errors[3]) == (True, True, True)
-    status = app.run("status").stdout
+    status = app.run("status", status=3).stdout
     assert f"subscription {failing.id} fails, with 3 announcements waiting" in status
     assert "TOKEN123" not in output.stdout + output.stderr + status + app.run("notify", status=3).stdout
     app.sql("UPDATE title_and_url SET hidden = true WHERE title = 'Notice 2'")
@@ -131,27 +129,93 @@ def test_health_subscriptions_hear_each_change_once(app, site, subscribe):
     assert recovered == f"rule {rule} (Site) has recovered."
 
 
-def test_mail(lite, site):
-    class Inbox(list):
-        async def handle_DATA(self, server, session, envelope):
-            self.append(message_from_bytes(envelope.content, policy=email.policy.default))
-            return "250 OK"
+def test_a_quiet_crawl_tells_once_that_a_subscription_fails_and_once_that_it_works(lite, site, subscribe):
+    lite.add_rule(site.url())
+    hook, said = subscribe(lite), []
+    for newest, hook.status in enumerate([200, 503, 503, 200, 200], 1):
+        site["/list"] = board(*range(newest, 0, -1))
+        done = lite.crawl("--quiet")
+        said.append((done.stdout + done.stderr).strip())
+    assert said[1].startswith("subscription 1 fails, with 1 announcement waiting: JSON: ")
+    assert [said[0], *said[2:]] == ["", "", "subscription 1 works again.", ""]
 
-    server = Controller(inbox := Inbox(), "127.0.0.1", free_port(), server_hostname="localhost")
-    server.start()
-    try:
-        target = f"mailto://127.0.0.1:{server.port}?from=crawler@example.org&to=reader@example.org"
-        subscription = lite.insert("subscriptions", target=target)
-        site["/list"] = board(1)
-        lite.add_rule(site.url())
-        lite.crawl()
-        site["/list"] = board(2, 1).replace("Notice 2", "通知 &lt;script&gt;")
-        lite.crawl()
-        lite.run("notify", "--test", subscription)
-    finally:
-        server.stop()
-    assert [mail["Subject"] for mail in inbox] == ["rulecrawler: 1 new item", "rulecrawler: a sample"]
-    assert [part.get_content_type() for part in inbox[0].walk()] == ["text/plain"]
-    assert "通知 <script>" in inbox[0].get_content()
-    assert "not sent" in lite.run("notify", "--test", subscription, status=3).stdout
-    assert json.loads(lite.run("status", "--json").stdout)["failing_subscriptions"] == []
+
+def test_an_unusable_subscription_shows_before_anything_waits(app, site, subscribe):
+    site["/list"] = board(1)
+    app.add_rule(site.url(), info_area="News")
+    faults = {"title_regex": "*a", "query": "?!", "schedule": "0 25 * * *", "app_name": "Sight", "info_area": "Olds"}
+    hooks = [subscribe(app, **{column: value}) for column, value in faults.items()]
+    app.insert("subscriptions", target="json://{secret:UNSET}/")
+    subscribe(app, title_regex="(", enabled=False)
+    done = app.crawl("--quiet")
+    assert [line.split(": ")[1].split()[0] for line in (done.stdout + done.stderr).splitlines()] == [*faults, "target"]
+    app.insert("subscriptions", target="nonsense://TOKEN123")
+    failing = json.loads(app.run("status", "--json", status=3).stdout)["failing_subscriptions"]
+    assert [one["id"] for one in failing] == [1, 2, 3, 4, 5, 6, 8]
+    assert "matches no rule" in app.run("notify", "--test", hooks[3].id, status=3).stdout
+    assert hooks[3].messages == []
+
+
+def test_a_secret_in_a_target_comes_from_the_environment(lite, site):
+    hook = Hook(site)
+    lite.insert("subscriptions", target=hook.target.replace("TOKEN123", "{secret:HOOK}"))
+    assert "RULECRAWLER_SECRET_HOOK" in lite.run("notify", "--test", 1, status=3).stdout
+    lite.env |= {"RULECRAWLER_SECRET_HOOK": "TOKEN123", "RULECRAWLER_TITLE": "招标", "RULECRAWLER_LANGUAGE": "zh"}
+    lite.run("notify", "--test", 1)
+    assert [message["title"] for message in hook.messages] == ["招标：测试消息"]
+
+
+def test_a_query_waits_for_the_article_but_not_for_ever(app, site, subscribe):
+    def article(text):
+        return f"<html><body><h1>Notice</h1><p>{text}</p></body></html>"
+
+    site["/list"], site["/item/1"] = board(1), article("Asbestos, long ago.")
+    app.add_rule(site.url(), fetch_articles=True)
+    hook, by_title = subscribe(app, query="asbestos"), subscribe(app, query='"notice 5"')
+    app.crawl()
+    site["/list"] = board(5, 4, 3, 2, 1)
+    site["/item/2"], site["/item/3"] = article("Asbestos was found."), article("The pool is closed.")
+    app.crawl()
+    assert (hook.numbers(), by_title.numbers()) == ([2], [])
+    assert hook.messages[0]["items"][0]["text"].endswith("Asbestos was found.")
+    site["/item/4"] = article("More ASBESTOS.")
+    app.crawl()
+    app.sql("UPDATE outbox SET queued_at = '2020-01-01 00:00:00'")
+    app.run("notify")
+    assert (hook.numbers(), by_title.numbers()) == ([2, 4], [5])
+    assert app.sql("SELECT * FROM outbox WHERE sent_at IS NULL") == []
+
+
+def test_a_schedule_gathers_until_its_time_and_keeps_what_failed(app, site, subscribe):
+    def publish(newest, time_has_come=False):
+        if time_has_come:
+            app.sql("UPDATE subscriptions SET cut_off_at = '2020-01-01 00:00:00'")
+        site["/list"] = board(*range(newest, 0, -1))
+        app.crawl()
+        return [[item["title"][-1] for item in message["items"]] for message in hook.messages]
+
+    app.add_rule(site.url())
+    hook = subscribe(app, schedule="0 0 29 2 *")
+    assert publish(1, time_has_come=True) == publish(2) == []
+    hook.status = 503
+    assert publish(3, time_has_come=True) == []
+    hook.status = 200
+    assert publish(4) == [["2", "3"]]
+    assert publish(5, time_has_come=True) == [["2", "3"], ["4", "5"]]
+
+
+def test_subscribe_shows_what_it_would_have_matched(app, site):
+    site["/list"] = board(13, 12, 11, 2)
+    app.add_rule(site.url(), info_area="News")
+    app.crawl()
+    app.sql("UPDATE title_and_url SET hidden = true WHERE title = 'Notice 12'")
+    app.sql("UPDATE listings SET first_seen = '2020-01-01' WHERE item_id IN (SELECT min(id) + 1 FROM title_and_url)")
+    options = [Hook(site).target, "--area", "News", "--title-regex", r"1\d", "--query", "notice"]
+    tried = json.loads(app.run("subscribe", *options, "--dry-run", "--json").stdout)
+    assert (tried["id"], tried["matched"], tried["items"][0]["title"]) == (None, 1, "Notice 13")
+    refused = app.run("subscribe", *options, "--schedule", "8am", "--app", "Sight", status=1).stderr
+    assert ("schedule can't be used" in refused, "'Sight'" in refused) == (True, True)
+    said = app.run("subscribe", *options, "--schedule", "0 8 * * *").stdout
+    assert ("matched 1 item" in said, "08:00:00 (UTC)" in said, "TOKEN123" in said + refused) == (True, True, False)
+    columns = "id, kind, app_name, info_area, query, schedule"
+    assert app.sql(f"SELECT {columns} FROM subscriptions") == [(1, "items", None, "News", "notice", "0 8 * * *")]

@@ -1,0 +1,64 @@
+"""Which announcements a subscription wants, by its `title_regex` and its `query`."""
+
+import datetime as dt
+from collections.abc import Sequence
+
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.sandbox import bounded
+from rulecrawler.expressions.patterns import compile_pattern
+from rulecrawler.search.query import Query
+from rulecrawler.search.words import terms
+from rulecrawler.store.announcements import Announcement
+from rulecrawler.store.database import Session
+from rulecrawler.store.entries import entries_by_id
+from rulecrawler.store.following import still_to_be_read
+from rulecrawler.store.subscriptions import Subscription
+
+LONGEST_WAIT = dt.timedelta(hours=1)  # for an item's article and attachments
+
+
+def ripe(
+    session: Session, subscription: Subscription, announcements: Sequence[Announcement], now: dt.datetime
+) -> list[Announcement]:
+    """Those that can be judged now. A query waits for the texts that it reads."""
+    if not subscription.query:
+        return list(announcements)
+    young = {
+        one.id: one.entry.id
+        for one in announcements
+        if one.entry and one.queued_at and abs(now - one.queued_at) < LONGEST_WAIT  # the clock may have been set back
+    }
+    unread = still_to_be_read(session, list(young.values()))
+    return [one for one in announcements if young.get(one.id) not in unread]
+
+
+def wanted(session: Session, subscription: Subscription, announcements: Sequence[Announcement]) -> list[Announcement]:
+    """Raises RunFailure if the regex is bad or too slow. News of rules passes every filter."""
+    kept = [one for one in announcements if one.entry]
+    if subscription.title_regex:
+        found = bounded(match_titles, subscription.title_regex, [_titles(one) for one in kept])
+        kept = [one for one, is_match in zip(kept, found, strict=True) if is_match]
+    if subscription.query:
+        item_ids = matching(session, Query(subscription.query), [one.entry.id for one in kept if one.entry])
+        kept = [one for one in kept if one.entry and one.entry.id in item_ids]
+    ids = {one.id for one in kept}
+    return [one for one in announcements if one.message or one.id in ids]
+
+
+def _titles(announcement: Announcement) -> list[str]:
+    """Whoever heard of an item under its old title hears that it has another."""
+    entry, change = announcement.entry, announcement.change
+    old_title = change.old_value if change and change.field == "title" else None
+    return [title for title in (entry.title if entry else None, old_title) if title is not None]
+
+
+def match_titles(source: str, titles: Sequence[Sequence[str]], budget: Budget) -> list[bool]:
+    pattern = compile_pattern("title_regex", source)
+    return [any(pattern.found_in(title, budget) for title in own) for own in titles]
+
+
+def matching(session: Session, query: Query, item_ids: Sequence[int]) -> set[int]:
+    entries = entries_by_id(session, item_ids)
+    return {
+        e.id for e in entries if query.is_in("".join(terms(t or "") for t in (e.title, e.text, *e.fields.values())))
+    }

@@ -1,0 +1,72 @@
+"""Where a service is other than Apprise takes it to be."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import parse_qs, quote, urlsplit
+
+from rulecrawler.notify.letters import Fate
+
+_TWENTY_A_MINUTE = 3.1  # seconds between messages
+
+
+class Quirks(NamedTuple):
+    most_bytes: int = 0  # where Apprise counts characters, or has another number
+    most_escaped: int = 0  # see `Channel`
+    pause: float = 0  # seconds between messages
+    error_keys: tuple[str, str] | None = None  # of the code and the words with which it refuses under HTTP 200
+    content_codes: frozenset[int] = frozenset()  # the message is too long, or its words are not allowed
+    target_codes: frozenset[int] = frozenset()  # the token is wrong, or messages come too fast
+
+    def fate_of(self, code: object) -> Fate:
+        if code in self.content_codes:
+            return Fate.CONTENT_REFUSED
+        return Fate.TARGET_DOWN if code in self.target_codes else Fate.REFUSED
+
+
+_FEISHU = Quirks(error_keys=("code", "msg"))
+# By the name of Apprise's class.
+QUIRKS = {
+    "NotifyDingTalk": Quirks(
+        most_bytes=19_000,
+        pause=_TWENTY_A_MINUTE,
+        error_keys=("errcode", "errmsg"),
+        content_codes=frozenset({430101, 430102, 430103, 430104, 460101}),
+        target_codes=frozenset({-1, 130101, 300001, 300005, 400101, 400102, 410100}),
+    ),
+    "NotifyWeComBot": Quirks(
+        most_bytes=2048,
+        pause=_TWENTY_A_MINUTE,
+        error_keys=("errcode", "errmsg"),
+        content_codes=frozenset({40058, 45002}),
+        target_codes=frozenset({-1, 45009, 93000}),
+    ),
+    "NotifyFeishu": _FEISHU,
+    "NotifyLark": _FEISHU,
+    "NotifyNtfy": Quirks(most_bytes=4096, most_escaped=7500),  # Apprise would send a longer one as a file
+    "NotifyEmail": Quirks(most_bytes=1_000_000),
+}
+
+
+class Pasted(NamedTuple):
+    """A robot's webhook, as DingTalk or WeCom shows it."""
+
+    target: str  # the same for Apprise
+    attribute: str  # of Apprise's service: where it posts to
+    address: str  # which may be a private installation's
+
+
+def pasted_webhook(url: str) -> Pasted | None:
+    """`&secret=SEC...` gives a DingTalk robot its signing key. Further parameters are Apprise's."""
+    if not re.match(r"(?i)https?://[^\[\]]*$", url):
+        return None
+    parts = urlsplit(url)
+    for path, name, scheme, attribute in (
+        ("/robot/send", "access_token", "dingtalk", "notify_url"),
+        ("/cgi-bin/webhook/send", "key", "wecombot", "api_url"),
+    ):
+        if parts.path.rstrip("/").endswith(path) and (values := parse_qs(parts.query).get(name)):
+            token = quote(values[0].rstrip("/"), safe="")
+            address = parts._replace(query=f"{name}={token}", fragment="").geturl()
+            others = "&".join(one for one in parts.query.split("&") if not one.startswith(f"{name}="))
+            return Pasted(f"{scheme}://{token}/?{others}", attribute, address)
+    return None

@@ -1,0 +1,144 @@
+"""One target, through Apprise."""
+
+import logging
+import re
+import smtplib
+from typing import Any
+from urllib.parse import unquote
+
+import apprise
+import requests
+from apprise import NotifyFormat
+from apprise.conversion.format import CONVERTERS
+
+from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.safe import MASK
+from rulecrawler.notify.letters import SEND_SECONDS, Channel, Fate, Letter, Receipt, Style
+from rulecrawler.notify.quirks import QUIRKS, Quirks, pasted_webhook
+from rulecrawler.notify.watching import Seen, Watcher
+
+_CONNECT_SECONDS = 15
+_BYTES_A_CHARACTER = 4  # at most, in UTF-8
+_SHORT_PART = 8  # characters; a shorter part of a target is masked only where it stands as a word
+_ABOUT_THE_CONTENT = {400, 413, 414, 415, 422}  # HTTP statuses
+_ABOUT_THE_TARGET = {401, 404, 405, 410, 429, 502, 503, 504}
+_FIRST_LASTING_SMTP_ERROR = 500
+
+for _library in ("apprise", "urllib3"):  # their debug records quote the target
+    logging.getLogger(_library).propagate = False
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+
+
+class Service:
+    def __init__(self, target: str) -> None:
+        """Contacts nobody. Raises BadColumn."""
+        pasted = pasted_webhook(target)
+        asset = apprise.AppriseAsset(async_mode=False)
+        self._target = target
+        plugin = apprise.Apprise.instantiate(pasted.target if pasted else target, asset=asset)
+        if plugin is None:
+            example = "mailtos://USER:PASSWORD@example.org or jsons://example.org/hook"
+            raise BadColumn("target", f"it is not a URL that Apprise can use, such as {example}")
+        self._plugin: Any = plugin
+        if pasted:
+            setattr(plugin, pasted.attribute, pasted.address)
+        self._name = type(self._plugin).__name__
+        self._quirks = QUIRKS.get(self._name, Quirks())
+        self._adjust()
+        self.channel = Channel(
+            self._style(),
+            self._quirks.most_bytes or self._plugin.body_maxlen,
+            self._plugin.body_max_line_count,
+            self._quirks.most_escaped,
+            takes_data=self._name == "NotifyJSON",
+        )
+        self._own_extras = self._plugin.payload_extras if self.channel.takes_data else {}
+
+    def _adjust(self) -> None:
+        """Apprise's own time-outs are 4 s, after which a slow target would get the message again at every run."""
+        plugin = self._plugin
+        if not re.search(r"(?i)[?&]rto=", self._target):
+            plugin.socket_read_timeout = SEND_SECONDS
+        if not re.search(r"(?i)[?&]cto=", self._target):
+            is_for_answers_too = self._name == "NotifyEmail"
+            plugin.socket_connect_timeout = SEND_SECONDS if is_for_answers_too else _CONNECT_SECONDS
+        if self._quirks.pause:
+            plugin.request_rate_per_sec = self._quirks.pause  # seconds, despite its name
+        plugin.overflow_mode = apprise.OverflowMode.SPLIT  # for a single announcement that is too long
+
+    def _style(self) -> Style:
+        if self._name == "NotifyEmail":
+            return "mail" if self._plugin.resolve_format(NotifyFormat.HTML) == NotifyFormat.HTML else "plain mail"
+        return self._plugin.resolve_format(NotifyFormat.TEXT).value
+
+    def send(self, letter: Letter, watcher: Watcher) -> Receipt:
+        seen = watcher.seen = Seen(reached=set(letter.reached))
+        said: list[str] = []
+        self._prepare_for(letter)
+        is_out = apprise.Apprise([self._plugin]).notify(
+            self._within_lines(letter.body),
+            letter.title,
+            body_format={"mail": "html", "plain mail": "text"}.get(self.channel.style, self.channel.style),
+            log_callback=lambda entry, *_: said.append(str(entry.message)),
+        )
+        fate, cause = self._refusal_in(seen.response) or ((Fate.TAKEN, "") if is_out else _failure(seen))
+        if fate is Fate.TAKEN:
+            return Receipt(fate)
+        cause = cause or "; ".join(dict.fromkeys(said)) or "it failed, and gave no reason"
+        if fate is not Fate.RECIPIENTS_REFUSED:  # whose addresses are what the operator needs to know
+            cause = _without_parts_of(self._target, cause)
+        return Receipt(fate, f"{self._plugin.service_name}: {cause}", frozenset(seen.reached))
+
+    def _prepare_for(self, letter: Letter) -> None:
+        if most_bytes := self._quirks.most_bytes:  # Apprise splits by characters
+            self._plugin.body_maxlen = most_bytes // (1 if self.channel.fits(letter) else _BYTES_A_CHARACTER)
+        if self.channel.takes_data:
+            self._plugin.payload_extras = {**letter.data, **self._own_extras}
+        if letter.text_part:  # the one that Apprise derives from the HTML has no links
+            CONVERTERS[NotifyFormat.HTML, NotifyFormat.TEXT] = lambda _html: letter.text_part
+
+    def _within_lines(self, body: str) -> str:
+        """Apprise would cut off the lines beyond a service's limit."""
+        return " ".join(body.split()) if 0 < self.channel.most_lines <= body.count("\n") else body
+
+    def _refusal_in(self, response: requests.Response | None) -> tuple[Fate, str] | None:
+        """Some services refuse with HTTP 200, which is all that Apprise looks at."""
+        if not self._quirks.error_keys or response is None or not response.ok:
+            return None
+        code_key, words_key = self._quirks.error_keys
+        try:
+            answer = response.json()
+            code = int(answer.get(code_key) or 0)
+        except (ValueError, TypeError, AttributeError):
+            return Fate.TARGET_DOWN, "the answer is not the service's own"
+        if not code:
+            return None
+        return self._quirks.fate_of(code), f"refused with {code_key} {code}: {answer.get(words_key)}"
+
+
+def _failure(seen: Seen) -> tuple[Fate, str]:
+    """The fate of a message that Apprise says has failed, and the cause where we know it better."""
+    if seen.is_forbidden:
+        return Fate.TARGET_DOWN, "its address is link-local, which the console may not reach"
+    if error := seen.mail_error:
+        is_lasting = isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= _FIRST_LASTING_SMTP_ERROR
+        words = error.smtp_error.decode(errors="replace") if isinstance(error.smtp_error, bytes) else error.smtp_error
+        return Fate.CONTENT_REFUSED if is_lasting else Fate.TARGET_DOWN, f"refused with {error.smtp_code} {words}"
+    if seen.refused:
+        refusals = ", ".join(f"{address} ({code})" for address, code in seen.refused.items())
+        return Fate.RECIPIENTS_REFUSED, f"the server refuses {refusals}"
+    if seen.response is None or seen.response.status_code in _ABOUT_THE_TARGET:
+        return Fate.TARGET_DOWN, ""
+    return Fate.CONTENT_REFUSED if seen.response.status_code in _ABOUT_THE_CONTENT else Fate.REFUSED, ""
+
+
+def _without_parts_of(target: str, text: str) -> str:
+    """Any part of a target may be a token, the host included."""
+    written = re.split(r"[/:@?&=]", target.partition("://")[2])
+    parts = {part for one in written for part in (one, unquote(one)) if len(part) > 2}
+    for part in sorted(parts, key=len, reverse=True):
+        pattern = re.escape(part)
+        if len(part) < _SHORT_PART:
+            pattern = rf"(?i)(?<![a-z0-9]){pattern}(?![a-z0-9])"
+        text = re.sub(pattern, MASK, text)
+    return text
