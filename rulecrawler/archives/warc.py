@@ -1,8 +1,4 @@
-"""WARC and ARC files, through warcio.
-
-Warcio takes a file that is cut off, or whose gzip data is corrupt, for one that has ended. So we decompress, and check
-that each record is whole.
-"""
+"""WARC and ARC files. Warcio parses each record, and we check that it is whole."""
 
 import datetime as dt
 import logging
@@ -10,29 +6,28 @@ import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from warcio.archiveiterator import ArchiveIterator
 from warcio.digestverifyingreader import DigestChecker, DigestVerifyingReader
 from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecordLoader
 
 from rulecrawler.archives import entries
 from rulecrawler.archives.entries import PAGE_SIZE, Capture, Content, Problem, Skipped, SkipReason
+from rulecrawler.archives.stream import BLOCK, LONGEST_HEADERS, NO_RECORD, ArchiveStream, CutOff, Damage
 from rulecrawler.core.page import Page, media_type, non_text_kind
 from rulecrawler.core.urls import join
 
 logging.getLogger("warcio").addHandler(logging.NullHandler())
 
-_GZIP = b"\x1f\x8b"
-_BLOCK = 256 * 1024
-_LONGEST_HEADERS = 4 * _BLOCK  # warcio would read a line that never ends into memory
 _ARCHIVE_NAME = re.compile(r"(?i)\.w?arc(?:\.gz)?(?:\.open|\.invalid)?$")
 _STARTS_AS_ARCHIVE = re.compile(rb"WARC/\d|filedesc://")
 _SHA1 = re.compile(r"sha1:[A-Z2-7]{32}")
-
-
-class _Damage(Exception):
-    pass
+_LENGTH = re.compile(r"\s*[0-9]{1,18}\s*")
+_LENGTH_HEADER = {"warc": "Content-Length", "arc": "length"}
+_ANSWERS = ("response", "resource")  # the types of record that may hold a page
+_WRONG_LENGTH = "the record's length is wrong"
+_BAD_HEADER = "the record's header is cut off or corrupt"
 
 
 def has_archive_name(path: Path) -> bool:
@@ -42,138 +37,122 @@ def has_archive_name(path: Path) -> bool:
 def starts_as_archive(path: Path) -> bool:
     with path.open("rb") as file:
         try:
-            return bool(_STARTS_AS_ARCHIVE.match(_Plain(file).read(16)))
-        except _Damage:
+            return bool(_STARTS_AS_ARCHIVE.match(ArchiveStream(file).read(16)))
+        except Damage:
             return False
 
 
 def read_archive(path: Path) -> Iterator[Content]:
-    """Where the records can no longer be told apart, the last entry is a Problem."""
-    name, number, url = entries.shown(path), 1, ""
+    """Each damaged place gives a Problem, and reading goes on at the next record that can be found."""
     with path.open("rb") as file:
-        stream = _Plain(file)
-        records = _Records(stream, no_record_parse=True, block_size=_BLOCK)
-        records.reader.set_decomp(None)
-        start = 0
-
-        def place() -> str:
-            return f"{name}, record {number:,} at byte {stream.place(start):,}" + (f" <{url}>" if url else "")
-
-        try:
-            for record in records:
-                url = _url_of(record)
-                entry = _read_record(records, record, url, here := place())
-                later = None
-                try:
-                    records.read_to_end()  # this looks at the next record too
-                except _Damage as damage:
-                    later = damage
-                if entry and records.err_count:
-                    entry = Problem(here, "the record is longer than its header says")
-                if entry:
-                    yield entry
-                records.err_count, number, url = 0, number + 1, ""
-                start = stream.tell() if later else records.offset
-                if later:
-                    raise later
-            if number == 1:
-                yield Problem(name, "the file is empty")
-        except (_Damage, ArchiveLoadFailed) as damage:
-            cause = damage if isinstance(damage, _Damage) else "no WARC or ARC record begins here"
-            yield Problem(place(), f"{cause}; the records before it were read")
+        yield from _Records(ArchiveStream(file), entries.shown(path))
 
 
-class _Records(ArchiveIterator):
-    INC_RECORD = ""  # its warning on stderr; we report that ourselves
+class _Records:
+    def __init__(self, stream: ArchiveStream, name: str) -> None:
+        self._stream, self._name = stream, name
+        self._loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
+        self._format: str | None = None
+        self._next_line = b""  # the first of the next record, if it has been read
+        # Of the record that is being read:
+        self._number, self._url = 0, ""
+        self._start: int | None = None
 
-
-class _Plain:
-    """The file's bytes, decompressed if it is gzipped: record by record, or as a whole."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._input = file, file.read(_BLOCK)
-        self._is_gzipped = self._input.startswith(_GZIP)
-        self._member: Any = None
-        self._output, self._given = b"", 0
-        self._starts: list[tuple[int, int]] = []  # of the last members: in what we give, and in the file
-        self.allowance = _LONGEST_HEADERS
-
-    def tell(self) -> int:
-        return self._given
-
-    def place(self, offset: int) -> int:
-        """In the file, where the record at this offset of ours starts (or the gzip member that holds it)."""
-        if not self._is_gzipped:
-            return offset
-        return next((in_file for given, in_file in reversed(self._starts) if given <= offset), 0)
-
-    def read(self, size: int) -> bytes:
-        if self.allowance < 0:
-            raise _Damage("no WARC or ARC record begins here")
-        if not self._output:
-            self._output = self._inflated() if self._is_gzipped else self._next_input()
-        data, self._output = self._output[:size], self._output[size:]
-        self._given += len(data)
-        self.allowance -= len(data)
-        return data
-
-    def _next_input(self) -> bytes:
-        data, self._input = self._input or self._file.read(_BLOCK), b""
-        return data
-
-    def _inflated(self) -> bytes:
-        """A whole member if it is small, so that none of it is handed on before its checksum has been checked."""
-        output = b""
-        while len(output) < _BLOCK and not (output and self._member is None):
-            if not (data := self._next_input()):
-                if self._member and not output:
-                    raise _Damage("the file is cut off")
-                break
-            if self._member is None:
-                if not (data := data.lstrip(b"\0")):  # tapes and disks pad files
-                    continue
-                self._member = zlib.decompressobj(wbits=31)
-                self._starts = [*self._starts[-3:], (self._given, self._file.tell() - len(data))]
+    def __iter__(self) -> Iterator[Content]:
+        while True:
             try:
-                output += self._member.decompress(data, _BLOCK)
-            except zlib.error:
-                raise _Damage("the compressed data is corrupt") from None
-            self._input = self._member.unused_data or self._member.unconsumed_tail
-            if self._member.eof:
-                self._member = None
-        return output
+                if not (first_line := self._begin_record()):
+                    break
+                if entry := self._read_record(first_line):
+                    yield entry
+            except Damage as damage:
+                if self._start is None:
+                    self._start = self._stream.place
+                later = self._stream.next_record_after(self._start)
+                if later is None:
+                    yield Problem(self._place, f"{damage}; the records before it were read")
+                    return
+                cause = _WRONG_LENGTH if isinstance(damage, CutOff) else damage
+                yield Problem(self._place, f"{cause}; reading went on at byte {later:,}")
+                self._stream.restart(later)
+        if self._number == 1:
+            yield Problem(self._name, "the file is empty")
 
+    @property
+    def _place(self) -> str:
+        place = f"{self._name}, record {self._number:,} at byte {self._start:,}"
+        return f"{place} <{self._url}>" if self._url else place
 
-def _url_of(record: Any) -> str:
-    """Empty unless it is http(s)."""
-    headers = record.rec_headers
-    given = headers.get_header("WARC-Target-URI") or headers.get_header("uri") or ""
-    return join(given, given) or ""
+    def _begin_record(self) -> bytes:
+        """Returns its first line, which is empty at the end of the file."""
+        stream = self._stream
+        self._number, self._url, self._start = self._number + 1, "", None
+        stream.allowance = LONGEST_HEADERS
+        line, self._next_line = self._next_line or stream.readline(), b""
+        while line.isspace():
+            line = stream.readline()
+        self._start = stream.place if stream.is_gzipped else stream.place - len(line)
+        return line
 
+    def _read_record(self, first_line: bytes) -> Content | None:
+        """None for a record that holds no answer of a web server. Reads to the record's end."""
+        record = self._parse_header(first_line)
+        block, checker = record.raw_stream, DigestChecker()
+        self._stream.allowance = record.length + LONGEST_HEADERS
+        entry = self._entry_of(record, checker)
+        while record.raw_stream.read(BLOCK):
+            pass
+        if block.limit:
+            raise CutOff
+        if not self._ends_here() and entry:
+            return Problem(self._place, "the record is longer than its header says")
+        if checker.passed is False:
+            return Problem(self._place, "the record is corrupt: its digest is wrong")
+        return entry
 
-def _read_record(records: _Records, record: Any, url: str, place: str) -> Content | None:
-    """None for a record that holds no answer of a web server. Reads to the record's end."""
-    headers, block = record.rec_headers, record.raw_stream
-    if not (headers.get_header("Content-Length") or headers.get_header("length") or "").strip().isdecimal():
-        raise _Damage("the record's header is cut off or corrupt")
-    records.fh.allowance = record.length + _LONGEST_HEADERS
-    checker = DigestChecker()
-    entry: Content | None = None
-    if url and record.rec_type == "revisit":
-        entry = Skipped(SkipReason.REVISIT)
-    elif url and record.rec_type in ("response", "resource") and record.length:
-        if _SHA1.fullmatch(digest := headers.get_header("WARC-Block-Digest") or ""):
-            record.raw_stream = DigestVerifyingReader(block, record.length, checker, block_digest=digest)
+    def _parse_header(self, first_line: bytes) -> Any:
         try:
-            record.http_headers = records.loader.load_http_headers(record.rec_type, url, record.raw_stream, None)
+            record = self._loader.parse_record_stream(self._stream, first_line, self._format, no_record_parse=True)
+        except (ArchiveLoadFailed, EOFError):
+            raise Damage(NO_RECORD) from None
+        address = _address_of(record)
+        self._url = join(address, address) or ""
+        if not _LENGTH.fullmatch(record.rec_headers.get_header(_LENGTH_HEADER[record.format]) or ""):
+            raise Damage(_BAD_HEADER)
+        self._format = record.format
+        return record
+
+    def _entry_of(self, record: Any, checker: DigestChecker) -> Content | None:
+        if not record.rec_type or (record.rec_type == "response" and not _address_of(record)):
+            return Problem(self._place, _BAD_HEADER)
+        if self._url and record.rec_type == "revisit":
+            return Skipped(SkipReason.REVISIT)
+        if not (self._url and record.rec_type in _ANSWERS and record.length):
+            return None
+        if _SHA1.fullmatch(digest := record.rec_headers.get_header("WARC-Block-Digest") or ""):
+            record.raw_stream = DigestVerifyingReader(record.raw_stream, record.length, checker, block_digest=digest)
+        try:
+            record.http_headers = self._loader.load_http_headers(record.rec_type, self._url, record.raw_stream, None)
         except EOFError:
-            raise _Damage("the file is cut off") from None
-        entry = _answer(record, url, place)
-    while record.raw_stream.read(_BLOCK):
-        pass
-    if block.limit:
-        raise _Damage("the file is cut off")
-    return Problem(place, "the record is corrupt: its digest is wrong") if checker.passed is False else entry
+            raise CutOff from None
+        return _answer(record, self._url, self._place)
+
+    def _ends_here(self) -> bool:
+        """Blank lines follow a record, unless its writer has counted them into its length."""
+        stream = self._stream
+        if stream.is_between_members:
+            return True
+        line = stream.readline()
+        if not line.strip() or _STARTS_AS_ARCHIVE.match(line):
+            self._next_line = line
+            return True
+        if stream.is_gzipped and stream.place != self._start:
+            raise Damage(_WRONG_LENGTH)  # it has run into the next member
+        return False
+
+
+def _address_of(record: Any) -> str:
+    return record.rec_headers.get_header("WARC-Target-URI") or record.rec_headers.get_header("uri") or ""
 
 
 def _answer(record: Any, url: str, place: str) -> Content:

@@ -84,6 +84,45 @@ def test_the_place_of_the_damage_is_named(tmp_path):
     assert (problems(entries), len(texts(entries))) == ([(place, "the record is corrupt: its digest is wrong")], 3)
 
 
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"Content-Length", b"Length"),
+        (b"Content-Length: ", b"Content-Length: -"),
+        (b"Content-Length: ", b"Content-Length: 1"),
+        (b"Content-Length: ", b"Content-Length: 99999"),
+        (b"Content-Length: ", b"Content-Length: " + b"9" * 5000),
+        (b"WARC-Type", b"Type"),
+        (b"WARC-Target-URI", b"\xff\0"),
+        (b"WARC/1.0", b"CRAW"),
+    ],
+    ids=len,
+)
+def test_a_damaged_header_costs_only_its_record(tmp_path, pack, old, new):
+    records = list(FORMS["a.warc"])
+    records[1] = records[1].replace(old, new, 1)
+    entries = read(tmp_path, "a.warc", b"".join(map(pack, records)))
+    assert texts(entries) == {url: text for url, text in PAGES.items() if url != "http://example.org/1.htm"}
+    assert f"record 2 at byte {len(pack(records[0]))}" in problems(entries)[0].place
+
+
+def test_a_corrupt_gzip_member_costs_only_its_record(tmp_path):
+    first, second, *rest = FORMS["a.warc.gz"]
+    entries = read(tmp_path, "a.warc.gz", first + second[:-20] + b"".join(rest))
+    [problem] = problems(entries)
+    assert len(texts(entries)) == 3
+    assert problem.cause.endswith(f"reading went on at byte {len(first + second) - 20}")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_length_that_counts_the_blank_lines_after_its_record_is_no_damage(tmp_path, pack):
+    block = b"software: tests\r\n\r\n\r\n"
+    info = b"WARC/1.0\r\nWARC-Type: warcinfo\r\nContent-Length: %d\r\n\r\n%s" % (len(block), block)
+    entries = read(tmp_path, "a.warc", b"".join(map(pack, [info, *FORMS["a.warc"]])))
+    assert (texts(entries), problems(entries)) == (PAGES, [])
+
+
 @pytest.mark.parametrize("data", [b"hello\n", b"\x1f\x8bnonsense", b"x" * 3_000_000, b"a b c d e\n" * 9], ids=len)
 def test_something_else_under_an_archives_name_is_reported(tmp_path, data):
     [entry] = read(tmp_path, "a.warc", data)
