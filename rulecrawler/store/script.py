@@ -28,13 +28,17 @@ def statements(script: str, is_postgres: bool) -> Iterator[tuple[int, str]]:
     """Each statement, with the number of the line that it starts on."""
     start, line = 0, 1
     for token in _TOKEN.finditer(script):
+        if token[0] not in (";", ""):
+            continue
         piece = script[start : token.end()]
-        if token[0] == "" or (token[0] == ";" and (is_postgres or sqlite3.complete_statement(piece))):
-            padding = _PADDING.match(piece)
-            assert padding
-            if (statement := piece[padding.end() :].strip()) not in ("", ";"):
-                yield line + padding[0].count("\n"), statement
-            start, line = token.end(), line + piece.count("\n")
+        if token[0] == ";" and not is_postgres and not sqlite3.complete_statement(piece):
+            continue  # inside the body of a trigger
+        padding = _PADDING.match(piece)
+        assert padding
+        statement = piece[padding.end() :].strip()
+        if statement not in ("", ";"):
+            yield line + padding[0].count("\n"), statement
+        start, line = token.end(), line + piece.count("\n")
 
 
 def run_script(database: Database, script: str) -> list[Outcome]:

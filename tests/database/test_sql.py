@@ -58,3 +58,9 @@ def test_bodies_of_triggers_and_functions_stay_whole(app):
 def test_no_text_in_quotes_ends_a_statement(texts, is_postgres):
     written = ["SELECT '" + text.replace("'", "''") + "';" for text in texts]
     assert [statement for _, statement in statements(" /* ; */ -- ';\n".join(written), is_postgres)] == written
+
+
+def test_one_long_insert_is_one_statement(lite):
+    rows = ",\n".join(f"('城市 {n}', 'http://site.test/{n};')" for n in range(20_000))
+    done = lite.run("sql", stdin=f"INSERT INTO rules (app_name, crawl_url) VALUES {rows};")
+    assert done.stdout == "INSERT: 20,000 rows\n"
