@@ -21,7 +21,7 @@ from procrastinate.exceptions import ConnectorException, UniqueViolation
 from procrastinate.jobs import Status
 from procrastinate.schema import SchemaManager
 
-from rulecrawler.cluster import GRACE, tethered
+from rulecrawler.commands import tethered
 from rulecrawler.core.safe import counted
 from rulecrawler.store import queue
 from rulecrawler.store.database import Database
@@ -39,7 +39,7 @@ class Timings:
     dead_after: float = DEAD_AFTER  # without a heartbeat
     rescue_every: int = 5
     rejoin_after: float = 5
-    grace: float = GRACE
+    grace: float = tethered.GRACE
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,11 @@ class Worker:
         self._database, self._schedule, self._say = database, schedule, say
         self._timings = timings
         self._signals = 0
-        # However long ago the last turn was, a worker that finds it not yet queued queues it, once.
-        self._app = App(
-            connector=PsycopgConnector(kwargs=queue.connection_options(database), min_size=1, max_size=3, timeout=10),
-            periodic_defaults={"max_delay": float("inf")},
+        connector = PsycopgConnector(
+            kwargs=queue.connection_options(database), configure=queue.enter_schema, min_size=1, max_size=3, timeout=10
         )
+        # However long ago the last turn was, a worker that finds it not yet queued queues it, once.
+        self._app = App(connector=connector, periodic_defaults={"max_delay": float("inf")})
         crawl = self._app.task(name=queue.CRAWL_TASK, pass_context=True)(self._crawl)
         for number in range(1, schedule.shards + 1):
             shard = f"{number}/{schedule.shards}"
@@ -122,7 +122,7 @@ class Worker:
     async def _crawl(self, context: JobContext, timestamp: int, shard: str) -> None:
         """A crawl that fails is not repeated: the shard's next turn does that."""
         settings = [part for setting in self._schedule.settings for part in ("-s", setting)]
-        last_resort = int(self._schedule.deadline) + 2 * GRACE
+        last_resort = int(self._schedule.deadline) + 2 * tethered.GRACE
         command = [sys.executable, "-P", "-m", tethered.__name__, str(last_resort), "-a", f"shard={shard}", *settings]
         # In a session of its own, so that Ctrl-C reaches the worker alone.
         crawl = await asyncio.create_subprocess_exec(

@@ -15,6 +15,7 @@ import sqlalchemy as sa
 
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.safe import one_line
+from rulecrawler.store.sqlite_file import SqliteFile
 
 LOCK_WAIT = 30  # seconds that a write waits for another client
 # A client that is cut off gives up after a minute, before the server frees its locks: see `Locks`.
@@ -25,6 +26,8 @@ _POSTGRES_OPTIONS = {
     "keepalives_interval": 10,
     "tcp_user_timeout": 60_000,
 }
+_REFUSAL_CODES = ("40", "54", "P0")  # Postgres's, for a deadlock, a limit and a user's trigger
+_OLDEST_SQLITE = (3, 35)  # it brought RETURNING
 _text = lru_cache(maxsize=512)(sa.text)
 
 
@@ -60,17 +63,13 @@ class Database:
     def __init__(self, url: str | None = None) -> None:
         self.url = database_url(url)
         self.is_postgres = self.url.get_backend_name() == "postgresql"
-        if self.is_postgres:
-            self.name = f"{self.url.database} on {self.url.host or 'this machine'}"
-            options: dict[str, Any] = {k: v for k, v in _POSTGRES_OPTIONS.items() if k not in self.url.query}
+        self.file = None if self.is_postgres else SqliteFile(Path(str(self.url.database)))
+        if self.file:
+            self.name = str(self.file.path)
+            self.engine = _sqlite_engine(self.url, self.file)
         else:
-            self.name = str(self.url.database)
-            options = {"timeout": LOCK_WAIT, "isolation_level": None, "check_same_thread": False}
-        self.options = options
-        self.engine = sa.create_engine(
-            self.url, connect_args=options, hide_parameters=True, pool_pre_ping=self.is_postgres, max_overflow=20
-        )
-        sa.event.listen(self.engine, "connect", _prepare_postgres if self.is_postgres else _prepare_sqlite)
+            self.name = f"{self.url.database} on {self.url.host or 'this machine'}"
+            self.engine = _postgres_engine(self.url)
 
     def __enter__(self) -> "Database":
         return self
@@ -103,12 +102,13 @@ class Database:
             yield
         except sa.exc.SQLAlchemyError as error:
             cause = getattr(error, "orig", None) or error
-            refused = isinstance(error, sa.exc.DataError | sa.exc.IntegrityError) or (
-                getattr(cause, "pgcode", None) or ""
-            ).startswith(("40", "54", "P0"))  # a deadlock, a limit, a user's trigger
-            raise (DataError if refused else DatabaseError)(f"database {self.name}: {self.cause(cause)}") from None
+            kind = DataError if _is_refusal(error, cause) else DatabaseError
+            raise kind(f"database {self.name}: {self.cause(cause)}") from None
 
     def cause(self, error: BaseException) -> str:
+        """A driver's error on one line, without the password."""
+        if self.file and (obstacle := self.file.obstacle(error)):
+            return one_line(obstacle)
         text = (str(error).strip() or type(error).__name__).splitlines()[0]
         for password in filter(None, (self.url.password, self.url.query.get("password"))):
             text = text.replace(str(password), "***").replace(quote(str(password), safe=""), "***")
@@ -120,6 +120,7 @@ class Session:
 
     def __init__(self, database: Database, connection: sa.Connection) -> None:
         self.database, self.connection, self.is_postgres = database, connection, database.is_postgres
+        self._unlocked_state = database.file.state() if database.file and database.file.is_unlockable else None
 
     def __enter__(self) -> "Session":
         return self
@@ -137,6 +138,9 @@ class Session:
                 # A writer takes its lock at once: SQLite doesn't wait for one that is asked for in mid-transaction.
                 self.connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
             yield self
+        file = self.database.file
+        if file and self._unlocked_state and self._unlocked_state != file.state():
+            raise DatabaseError(f"database {self.database.name} changed while it was read; try again")
 
     def run(self, statement: str, /, **values: Any) -> sa.CursorResult[*tuple[Any, ...]]:
         return self.connection.execute(_text(statement), values)
@@ -198,11 +202,35 @@ def _batch_table(columns: str, is_postgres: bool) -> str:
     return f"(SELECT {read}, key AS n FROM json_each(:batch))"
 
 
+def postgres_options(url: sa.URL) -> dict[str, Any]:
+    """Our settings for libpq, but for those that the URL gives."""
+    return {name: value for name, value in _POSTGRES_OPTIONS.items() if name not in url.query}
+
+
+def _is_refusal(error: sa.exc.SQLAlchemyError, cause: BaseException) -> bool:
+    code = getattr(cause, "pgcode", None) or ""
+    return isinstance(error, sa.exc.DataError | sa.exc.IntegrityError) or code.startswith(_REFUSAL_CODES)
+
+
+def _postgres_engine(url: sa.URL) -> sa.Engine:
+    options = postgres_options(url)
+    engine = sa.create_engine(url, connect_args=options, hide_parameters=True, pool_pre_ping=True, max_overflow=20)
+    sa.event.listen(engine, "connect", _prepare_postgres)
+    return engine
+
+
 def _prepare_postgres(connection: Any, _: object) -> None:
     connection.set_client_encoding("UTF8")
     with connection, connection.cursor() as cursor:
         cursor.execute(f"SET TIME ZONE 'UTC'; SET lock_timeout = '{LOCK_WAIT}s'; SET jit = off")
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.text_factory = lambda data: data.decode(errors="replace")  # one badly pasted rule stops no other
+def _sqlite_engine(url: sa.URL, file: SqliteFile) -> sa.Engine:
+    """It keeps no connection: an idle one would go on reading a file that has since been replaced."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        needed = ".".join(map(str, _OLDEST_SQLITE))
+        raise DatabaseError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and {needed} or later is needed; "
+            "use a newer Python, or Postgres"
+        )
+    return sa.create_engine(url, creator=lambda: file.connect(LOCK_WAIT), poolclass=sa.NullPool, hide_parameters=True)

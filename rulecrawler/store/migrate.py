@@ -17,6 +17,8 @@ def open_database(url: str | None = None, upgrade: bool = False) -> Database:
     try:
         with database.reading() as session:
             version = checked_version(session, upgrade)
+            if not version and session.is_postgres:
+                _check_encoding(session)
         if version != versions()[-1]:
             migrate(database)
     except BaseException:
@@ -38,6 +40,16 @@ def checked_version(session: Session, may_be_old: bool) -> str | None:
     if version and version != known[-1] and not may_be_old:
         raise DatabaseError(f"database {name} has the older format {version}; run: rulecrawler migrate")
     return version
+
+
+def _check_encoding(session: Session) -> None:
+    """Only for an empty database: one that is in use must still open, if only to be copied to a better one."""
+    encoding = session.value("SHOW server_encoding")
+    if encoding != "UTF8":
+        raise DatabaseError(
+            f"database {session.database.name} has the encoding {encoding}, and UTF-8 is needed; "
+            "make one with: createdb --encoding=UTF8 --template=template0 NAME"
+        )
 
 
 def migrate(database: Database, target: str = "head") -> None:

@@ -4,7 +4,7 @@ import datetime as dt
 from typing import Any, NamedTuple
 
 from rulecrawler.core.identity import digest
-from rulecrawler.store.database import Database, Session
+from rulecrawler.store.database import Database, Session, postgres_options
 from rulecrawler.store.locks import MIGRATION, NAMESPACE
 
 SCHEMA = "rulecrawler_queue"
@@ -36,8 +36,14 @@ def set_up(session: Session, definition: str) -> None:
 
 def connection_options(database: Database) -> dict[str, Any]:
     """For libpq, by way of Procrastinate's driver."""
-    options = database.options | dict(database.engine.dialect.create_connect_args(database.url)[1])
-    return options | {"options": f"{options.get('options', '')} -c search_path={SCHEMA}"}
+    _, from_url = database.engine.dialect.create_connect_args(database.url)
+    return postgres_options(database.url) | dict(from_url)
+
+
+async def enter_schema(connection: Any) -> None:
+    """Prepares a new connection of that driver. PgBouncer would refuse this as an option at start-up."""
+    await connection.execute(f"SET search_path = {SCHEMA}")
+    await connection.commit()
 
 
 def overview(session: Session) -> Queue | None:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import pgbouncer
 from tests.support.postgres import Postgres
 from tests.support.product import Product, wait_until
 from tests.support.web import board
@@ -194,3 +195,18 @@ def test_it_says_what_it_needs(lite, pg):
 @pytest.mark.parametrize("options", [("--cron", "often"), ("--cron", "0 0 30 2 *"), ("--shards", 257), ("-s", "DELAY")])
 def test_wrong_usage(pg, options):
     assert options[0] in pg.run("worker", *options, status=2).stderr
+
+
+def test_a_worker_and_its_crawls_connect_through_pgbouncer(pg, postgres, site):
+    if not pgbouncer.PROGRAM:
+        missing = "PgBouncer is not installed (Debian: apt-get install pgbouncer)"
+        (pytest.fail if os.environ.get("REQUIRE_POSTGRES") else pytest.skip)(missing)
+    site["/list"] = board(1)
+    pg.add_rule(site.url())
+    with pgbouncer.pgbouncer(postgres) as port:
+        pg.env["DATABASE_URL"] = pg.url.replace(f":{postgres.port}/", f":{port}/")
+        worker = Worker(pg, ONCE, "--shards", "1")
+        worker.wait_for("1 new item")
+        worker.leave()
+    assert pg.titles() == ["Notice 1"]
+    assert "Lost the queue" not in worker.log.read_text()
