@@ -10,10 +10,12 @@ from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.store.database import Database, Session, as_date, as_time, stamp
 from rulecrawler.store.indexing import index_pending
 
-# Parents first. The search index is written anew in the target.
+# Parents first. A test holds that each table is either here or in MADE_ANEW.
 TABLES = [
     "rules",
     "rule_history",
+    "repairs",
+    "upkeep",
     "title_and_url",
     "item_aliases",
     "listings",
@@ -25,7 +27,9 @@ TABLES = [
     "host_waits",
     "subscriptions",
     "outbox",
+    "console_users",
 ]
+MADE_ANEW = ("rulecrawler_version", "site", "search_")  # how their names start; the target writes them itself
 _CHUNK = 2000
 
 
@@ -46,11 +50,12 @@ def copy_all(source: Database, target: Database) -> dict[str, int]:
 
 
 def _copy_table(reader: Session, writer: Session, name: str) -> int:
-    kinds = _column_kinds(writer, name)
-    kinds = {column: kinds[column] for column in _column_kinds(reader, name) if column in kinds and column != "indexed"}
+    in_target = _column_kinds(writer, name)
+    in_target.pop("indexed", None)  # the target's index is still empty
+    kinds = {column: in_target[column] for column in _column_kinds(reader, name) if column in in_target}
     insert = sa.table(name, *map(sa.column, kinds)).insert()
     converters = {column: _converter(kind) for column, kind in kinds.items()}
-    select = sa.text(f"SELECT {', '.join(kinds)} FROM {name}").execution_options(stream_results=True)
+    select = sa.select(*map(sa.column, kinds)).select_from(sa.table(name)).execution_options(stream_results=True)
     count = 0
     for rows in reader.connection.execute(select).partitions(_CHUNK):
         chunk = [

@@ -1,9 +1,18 @@
 from contextlib import closing
 
-from rulecrawler.store.copying import TABLES
+import sqlalchemy as sa
+
+from rulecrawler.store.copying import MADE_ANEW, TABLES
 from tests.support.hooks import Hook
 from tests.support.product import Product
 from tests.support.web import board
+
+
+def test_no_table_is_forgotten_and_parents_come_first(app):
+    schema = sa.inspect(app.engine)
+    assert {name for name in schema.get_table_names() if not name.startswith(MADE_ANEW)} == set(TABLES)
+    for place, table in enumerate(TABLES):
+        assert {key["referred_table"] for key in schema.get_foreign_keys(table)} <= set(TABLES[: place + 1])
 
 
 def test_to_postgres_and_back(lite, pg, site, tmp_path):
