@@ -19,6 +19,12 @@ from rulecrawler.core.safe import one_line
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
 from rulecrawler.fetch.settings import BadSetting, prepare_settings
+from rulecrawler.store.database import Database
+
+_CHECKED_EXPORTS = {
+    "scrapy.extensions.feedexport.FeedExporter": None,
+    "rulecrawler.crawl.feed_export.CheckedExporter": 0,
+}
 
 
 class Command(crawl.Command):
@@ -36,6 +42,8 @@ class Command(crawl.Command):
             prepare_settings(self.settings)
         except BadSetting as error:
             raise UsageError(str(error), print_help=False) from None
+        if self.settings.getdict("FEEDS") or self.settings["FEED_URI"]:
+            self.settings["EXTENSIONS_BASE"].update(_CHECKED_EXPORTS, priority="command")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if args != ["rules"]:
@@ -53,9 +61,10 @@ class Command(crawl.Command):
             self.crawler_process.start()
         spider: Any = crawler.spider
         report = Report(fatal="Scrapy could not start") if self.crawler_process.bootstrap_failed else spider.job.report
-        if any(name.startswith("feedexport/failed") for name in crawler.stats.get_stats()):
-            report.fail("the items are stored, but could not be exported")
-        _print(report, opts.quiet, sys.stderr if "stdout:" in crawler.settings.getdict("FEEDS") else sys.stdout)
+        lines = report.alarms if opts.quiet else _summary(report, crawler.settings["DATABASE_URL"])
+        _print(lines, sys.stderr if "stdout:" in crawler.settings.getdict("FEEDS") else sys.stdout)
+        if report.error:
+            print(f"rulecrawler: {report.error}", file=sys.stderr)
         self.exitcode = report.exit_status
 
 
@@ -70,13 +79,17 @@ def _economise(crawler: Crawler) -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(files, 4096), most))
 
 
-def _print(report: Report, quiet: bool, stream: Any) -> None:
+def _summary(report: Report, database_url: str | None) -> list[str]:
+    """It names the database, since a crawl and a website that use different ones show nothing else amiss."""
+    lines = list(report.summary())
+    return [f"Database: {one_line(Database(database_url).name)}", *lines] if lines else []
+
+
+def _print(lines: list[str], stream: Any) -> None:
     if isinstance(stream, io.TextIOWrapper):  # LOG_STDOUT puts something else there
         stream.reconfigure(errors="backslashreplace")
-    for line in report.alarms if quiet else report.summary():
+    for line in lines:
         print(line, file=stream)
-    if report.error:
-        print(f"rulecrawler: {report.error}", file=sys.stderr)
 
 
 @contextmanager
