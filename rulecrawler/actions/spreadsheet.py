@@ -1,6 +1,7 @@
 """The one CSV writer: what it writes, a spreadsheet reads as UTF-8 and as text."""
 
 import csv
+from codecs import StreamWriter
 from collections.abc import Iterable
 from typing import TextIO
 
@@ -10,7 +11,7 @@ _CELL_UNITS = 32_767  # of UTF-16; Excel spills a longer cell into the rows belo
 
 
 class CsvWriter:
-    def __init__(self, file: TextIO) -> None:
+    def __init__(self, file: TextIO | StreamWriter) -> None:
         self._file = file
         # With every text quoted, no separator that a spreadsheet may split at can start a new cell.
         self._writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
@@ -23,8 +24,17 @@ class CsvWriter:
         self._writer.writerow([_cell(value) if isinstance(value, str) else value for value in values])
 
 
+def cell_parts(text: str, units: int = _CELL_UNITS) -> list[str]:
+    """The text in parts that each fit a cell."""
+    if 2 * len(text) <= units:
+        return [text]
+    parts = []
+    while text:
+        parts.append(text[:units].encode("utf-16-le")[: 2 * units].decode("utf-16-le", "ignore"))
+        text = text[len(parts[-1]) :]
+    return parts
+
+
 def _cell(text: str) -> str:
     text = inert_cell(text)
-    if 2 * len(text) <= _CELL_UNITS or len(units := text.encode("utf-16-le")) <= 2 * _CELL_UNITS:
-        return text
-    return units[: 2 * (_CELL_UNITS - 1)].decode("utf-16-le", "ignore") + "…"
+    return text if len(cell_parts(text)) == 1 else cell_parts(text, _CELL_UNITS - 1)[0] + "…"

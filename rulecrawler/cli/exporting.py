@@ -1,19 +1,17 @@
 """`export`."""
 
 import datetime as dt
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import Annotated, BinaryIO
 
 import typer
 
 from rulecrawler.cli.choosing import Area, Site, chosen_entries
 from rulecrawler.core.errors import RulecrawlerError
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 
@@ -22,6 +20,7 @@ class Format(StrEnum):
     csv = "csv"
     jsonl = "jsonl"
     xml = "xml"
+    xlsx = "xlsx"
 
 
 @app.command()
@@ -34,31 +33,36 @@ def export(
     since: Annotated[dt.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="From this day.")] = None,
     until: Annotated[dt.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Up to and with this day.")] = None,
 ) -> None:
-    """Write the items, newest first and with their article texts, as CSV, JSON Lines or XML.
+    """Write the items, newest first and with their article texts, as CSV, JSON Lines, XML or a workbook.
 
     \b
     rulecrawler export -o items.csv
+    rulecrawler export -o tenders.xlsx --area Tenders
     rulecrawler export --format jsonl --app 'Example Town' --since 2024-03-01 -q library
     """
-    from rulecrawler.actions.exporting import WRITERS, record
+    from rulecrawler.actions.exporting import WRITERS
     from rulecrawler.search.query import Query
+    from rulecrawler.store.records import record
 
     if since and until and since > until:
         raise typer.BadParameter("--since is later than --until")
-    write = WRITERS[kind] if kind else WRITERS.get(output.suffix[1:].lower(), WRITERS["csv"])
-    query, days = Query(words) if words.strip() else None, (since and since.date(), until and until.date())
-    with chosen_entries(site, area, query, since=days[0], until=days[1]) as entries, _written(output) as file:
+    if kind == Format.xlsx and str(output) == "-" and sys.stdout.isatty():
+        raise typer.BadParameter("a workbook can't be shown in a terminal; add -o FILE.xlsx")
+    write = WRITERS.get(kind or output.suffix[1:].lower(), WRITERS["csv"])
+    query = Query(words) if words.strip() else None
+    days = {"since": since and since.date(), "until": until and until.date()}
+    with chosen_entries(site, area, query, **days) as entries, _written(output) as file:
         write(map(record, entries), file)
 
 
 @contextmanager
-def _written(path: Path) -> Iterator[TextIO]:
-    """In UTF-8. An earlier file is replaced only by a whole one."""
+def _written(path: Path) -> Iterator[BinaryIO]:
+    """An earlier file is replaced only by a whole one."""
     is_stdout = str(path) == "-"
     is_file = not is_stdout and not path.is_symlink() and (path.is_file() or not path.exists())
     draft = path.with_name(f"{path.name}.part") if is_file else path
     try:
-        with open(1 if is_stdout else draft, "w", encoding="utf-8", newline="", closefd=not is_stdout) as file:
+        with open(1 if is_stdout else draft, "wb", closefd=not is_stdout) as file:
             yield file
         if is_file:
             draft.replace(path)

@@ -22,4 +22,6 @@ def record(entry: "Entry") -> Record:
         "delivery_date": entry.date and entry.date.isoformat(),
         "first_seen": entry.first_seen.isoformat(timespec="seconds"),
         "text": entry.text,
+        "fields": dict(entry.fields),
+        "attachments": [{"url": file.url, "name": file.name, "status": file.status} for file in entry.attachments],
     }

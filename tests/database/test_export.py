@@ -5,7 +5,7 @@ import io
 import json
 from xml.etree import ElementTree
 
-from rulecrawler.actions.exporting import COLUMNS
+from rulecrawler.actions.tables import COLUMNS
 from tests.support.website import add_article, add_section, days_ago, store
 
 
@@ -25,10 +25,30 @@ def test_the_three_formats_hold_the_same(app, tmp_path):
     (from_csv,) = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=""))
     (from_json,) = map(json.loads, (tmp_path / "x.jsonl").read_text().splitlines())
     (from_xml,) = ({field.tag: field.text for field in one} for one in ElementTree.parse(tmp_path / "x.xml").getroot())
+    assert (from_json.pop("fields"), from_json.pop("attachments")) == ({}, [])
     assert from_csv == from_xml == from_json | {"id": str(item)}
     seen = from_json["first_seen"]
     wanted = [item, "大学", "教务处", title, "http://b.test/?a=1&b", str(days_ago(3)), seen, text]
     assert (list(from_json.items()), seen[-6:]) == (list(zip(COLUMNS, wanted, strict=True)), "+00:00")
+
+
+def test_fields_and_attachments_follow_the_other_columns(app):
+    tender, _ = store(app, add_section(app, "Port"), ("Dredging", 1), ("Plain", 2))
+    fields = {"deadline": "2027-01-15", 'a "<b>"': "=1+1", "url": "its own", "buyer": None}
+    app.sql("UPDATE title_and_url SET fields = :fields WHERE id = :id", fields=json.dumps(fields), id=tender)
+    file = {"url": "http://b.test/1.pdf?a&b", "name": "Plan", "status": "ok"}
+    app.insert("attachments", item_id=tender, **file)
+
+    first = json.loads(app.run("export", "--format", "jsonl").stdout.splitlines()[0])
+    assert (first["fields"], first["attachments"]) == (fields, [file])
+    first, _ = ElementTree.fromstring(app.run("export", "--format", "xml").stdout)
+    assert {field.get("name"): field.text for field in first.find("fields")} == fields
+    assert [one.attrib for one in first.find("attachments")] == [file]
+    assert [row[len(COLUMNS) :] for row in csv.reader(io.StringIO(app.run("export").stdout))] == [
+        ["deadline", 'a "<b>"', "fields.url", "buyer", "attachments"],
+        ["2027-01-15", "'=1+1", "its own", "", "Plan <http://b.test/1.pdf?a&b>"],
+        [""] * 5,
+    ]
 
 
 def test_no_cell_is_a_formula_or_too_long_for_excel(lite):
