@@ -146,8 +146,9 @@ class _Records:
         if not line.strip() or _STARTS_AS_ARCHIVE.match(line):
             self._next_line = line
             return True
-        if stream.is_gzipped and stream.place != self._start:
-            raise Damage(_WRONG_LENGTH)  # it has run into the next member
+        may_have_overrun = stream.place != self._start if stream.is_gzipped else self._format == "warc"
+        if may_have_overrun:  # the next record is to be looked for from this one's start
+            raise Damage(_WRONG_LENGTH)
         return False
 
 

@@ -53,16 +53,16 @@ def _copy_table(reader: Session, writer: Session, name: str) -> int:
     in_target = _column_kinds(writer, name)
     in_target.pop("indexed", None)  # the target's index is still empty
     kinds = {column: in_target[column] for column in _column_kinds(reader, name) if column in in_target}
-    insert = sa.table(name, *map(sa.column, kinds)).insert()
+    table = sa.table(name, *map(sa.column, kinds))
     converters = {column: _converter(kind) for column, kind in kinds.items()}
-    select = sa.select(*map(sa.column, kinds)).select_from(sa.table(name)).execution_options(stream_results=True)
+    select = table.select().execution_options(stream_results=True)
     count = 0
     for rows in reader.connection.execute(select).partitions(_CHUNK):
         chunk = [
             {column: None if v is None else converters[column](v) for column, v in zip(kinds, row, strict=True)}
             for row in rows
         ]
-        writer.connection.execute(insert, chunk)
+        writer.connection.execute(table.insert(), chunk)
         count += len(chunk)
     if "id" in kinds:
         _continue_ids(reader, writer, name)
