@@ -23,7 +23,7 @@ def upgrade() -> None:
         ("outbox", f"queued_at {time}"),
         ("outbox", "is_due BOOLEAN NOT NULL DEFAULT FALSE"),  # counts only with a schedule
         ("outbox", "was_refused BOOLEAN NOT NULL DEFAULT FALSE"),  # even in a message of its own
-        ("outbox", "reached TEXT"),  # a JSON array of a mail's recipients who have it, while others don't
+        ("outbox", "reached TEXT"),  # a JSON array of the recipients who have it, while others don't
     ]:
         run(f"ALTER TABLE {table} ADD COLUMN {column}")
     run("CREATE INDEX outbox_change ON outbox (change_id) WHERE change_id IS NOT NULL")

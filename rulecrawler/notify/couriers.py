@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -81,9 +82,7 @@ class Depot:
 
 def _run_depot(door: socket.socket) -> None:
     """Forks a courier for each line that is handed in."""
-    from rulecrawler.notify.services import Service
-
-    Service("json://localhost")  # has Apprise load its plugins, for all couriers
+    import_module("rulecrawler.notify.services")  # once, for all couriers
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # nobody waits for the couriers
     while lines := socket.recv_fds(door, 1, 1)[1]:

@@ -113,7 +113,7 @@ class Delivery:
 
 
 def _by_reach(announcements: Part) -> list[Part]:
-    """Groups those that the same recipients of a mail have had. What nobody has had comes first."""
+    """Groups those that the same recipients have had. What nobody has had comes first."""
     groups = defaultdict(list)
     for one in announcements:
         groups[one.reached].append(one)

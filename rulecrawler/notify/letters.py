@@ -42,7 +42,7 @@ class Channel(NamedTuple):
 
 class Fate(Enum):
     TAKEN = auto()
-    RECIPIENTS_REFUSED = auto()  # some or all of a mail's
+    RECIPIENTS_REFUSED = auto()  # some of them, or all of a mail's
     CONTENT_REFUSED = auto()  # a smaller or another message may be taken
     REFUSED = auto()  # for a reason that may lie in the message or in the target
     TARGET_DOWN = auto()  # no message would be taken now
@@ -51,4 +51,4 @@ class Fate(Enum):
 class Receipt(NamedTuple):
     fate: Fate
     error: str | None = None
-    reached: frozenset[str] = frozenset()  # the recipients who have a mail by now
+    reached: frozenset[str] = frozenset()  # the recipients who have it by now

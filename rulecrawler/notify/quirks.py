@@ -68,5 +68,5 @@ def pasted_webhook(url: str) -> Pasted | None:
             token = quote(values[0].rstrip("/"), safe="")
             address = parts._replace(query=f"{name}={token}", fragment="").geturl()
             others = "&".join(one for one in parts.query.split("&") if not one.startswith(f"{name}="))
-            return Pasted(f"{scheme}://{token}/?{others}", attribute, address)
+            return Pasted(f"{scheme}://{token}/?{others}".rstrip("?"), attribute, address)
     return None

@@ -3,6 +3,7 @@
 import logging
 import re
 import smtplib
+import warnings
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,10 +16,10 @@ from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.safe import MASK
 from rulecrawler.notify.letters import SEND_SECONDS, Channel, Fate, Letter, Receipt, Style
 from rulecrawler.notify.quirks import QUIRKS, Quirks, pasted_webhook
-from rulecrawler.notify.watching import Seen, Watcher
+from rulecrawler.notify.watching import Seen, Watcher, watch_recipients
 
 _CONNECT_SECONDS = 15
-_BYTES_A_CHARACTER = 4  # at most, in UTF-8
+_WIDEST_IN_BYTES, _WIDEST_ESCAPED = 4, 12  # one character, in UTF-8 and in JSON
 _SHORT_PART = 8  # characters; a shorter part of a target is masked only where it stands as a word
 _ABOUT_THE_CONTENT = {400, 413, 414, 415, 422}  # HTTP statuses
 _ABOUT_THE_TARGET = {401, 404, 405, 410, 429, 502, 503, 504}
@@ -27,6 +28,8 @@ _FIRST_LASTING_SMTP_ERROR = 500
 for _library in ("apprise", "urllib3"):  # their debug records quote the target
     logging.getLogger(_library).propagate = False
     logging.getLogger(_library).addHandler(logging.NullHandler())
+with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # its mail plugin imports imghdr
+    apprise.Apprise.instantiate("json://localhost")  # loads the plugins
 
 
 class Service:
@@ -37,12 +40,12 @@ class Service:
         self._target = target
         plugin = apprise.Apprise.instantiate(pasted.target if pasted else target, asset=asset)
         if plugin is None:
-            example = "mailtos://USER:PASSWORD@example.org or jsons://example.org/hook"
-            raise BadColumn("target", f"it is not a URL that Apprise can use, such as {example}")
+            raise BadColumn("target", "it is not a URL that Apprise can use, such as jsons://example.org/hook")
         self._plugin: Any = plugin
         if pasted:
             setattr(plugin, pasted.attribute, pasted.address)
         self._name = type(self._plugin).__name__
+        self._is_mail = self._name == "NotifyEmail"
         self._quirks = QUIRKS.get(self._name, Quirks())
         self._adjust()
         self.channel = Channel(
@@ -60,14 +63,14 @@ class Service:
         if not re.search(r"(?i)[?&]rto=", self._target):
             plugin.socket_read_timeout = SEND_SECONDS
         if not re.search(r"(?i)[?&]cto=", self._target):
-            is_for_answers_too = self._name == "NotifyEmail"
-            plugin.socket_connect_timeout = SEND_SECONDS if is_for_answers_too else _CONNECT_SECONDS
+            # Mail has only this time-out, also for the server's answers.
+            plugin.socket_connect_timeout = SEND_SECONDS if self._is_mail else _CONNECT_SECONDS
         if self._quirks.pause:
             plugin.request_rate_per_sec = self._quirks.pause  # seconds, despite its name
         plugin.overflow_mode = apprise.OverflowMode.SPLIT  # for a single announcement that is too long
 
     def _style(self) -> Style:
-        if self._name == "NotifyEmail":
+        if self._is_mail:
             return "mail" if self._plugin.resolve_format(NotifyFormat.HTML) == NotifyFormat.HTML else "plain mail"
         return self._plugin.resolve_format(NotifyFormat.TEXT).value
 
@@ -75,6 +78,8 @@ class Service:
         seen = watcher.seen = Seen(reached=set(letter.reached))
         said: list[str] = []
         self._prepare_for(letter)
+        if len(self._plugin) > 1 and not self._is_mail:
+            watch_recipients(self._plugin, seen)
         is_out = apprise.Apprise([self._plugin]).notify(
             self._within_lines(letter.body),
             letter.title,
@@ -85,17 +90,24 @@ class Service:
         if fate is Fate.TAKEN:
             return Receipt(fate)
         cause = cause or "; ".join(dict.fromkeys(said)) or "it failed, and gave no reason"
-        if fate is not Fate.RECIPIENTS_REFUSED:  # whose addresses are what the operator needs to know
+        if fate is not Fate.RECIPIENTS_REFUSED:  # the operator needs to know a mail's refused addresses
             cause = _without_parts_of(self._target, cause)
+        if seen.reached > letter.reached:
+            fate = Fate.RECIPIENTS_REFUSED
         return Receipt(fate, f"{self._plugin.service_name}: {cause}", frozenset(seen.reached))
 
     def _prepare_for(self, letter: Letter) -> None:
-        if most_bytes := self._quirks.most_bytes:  # Apprise splits by characters
-            self._plugin.body_maxlen = most_bytes // (1 if self.channel.fits(letter) else _BYTES_A_CHARACTER)
+        if most_bytes := self._quirks.most_bytes:
+            self._plugin.body_maxlen = most_bytes if self.channel.fits(letter) else self._characters_that_fit()
         if self.channel.takes_data:
             self._plugin.payload_extras = {**letter.data, **self._own_extras}
         if letter.text_part:  # the one that Apprise derives from the HTML has no links
             CONVERTERS[NotifyFormat.HTML, NotifyFormat.TEXT] = lambda _html: letter.text_part
+
+    def _characters_that_fit(self) -> int:
+        """Whichever they are, since Apprise splits by characters."""
+        characters = self._quirks.most_bytes // _WIDEST_IN_BYTES
+        return min(characters, self._quirks.most_escaped // _WIDEST_ESCAPED or characters)
 
     def _within_lines(self, body: str) -> str:
         """Apprise would cut off the lines beyond a service's limit."""

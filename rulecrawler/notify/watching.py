@@ -13,14 +13,16 @@ from typing import Any
 
 import requests
 
+from rulecrawler.core.identity import digest
+
 
 @dataclass
 class Seen:
     """What has happened to the present message."""
 
     response: requests.Response | None = None  # the last
-    reached: set[str] = field(default_factory=set)  # a mail's recipients
-    refused: dict[str, int] = field(default_factory=dict)  # the others, with the server's codes
+    reached: set[str] = field(default_factory=set)  # recipients
+    refused: dict[str, int] = field(default_factory=dict)  # a mail's recipients, with the server's codes
     mail_error: smtplib.SMTPResponseException | None = None
     is_forbidden: bool = False  # its address is
 
@@ -68,6 +70,24 @@ class Watcher:
         if event == "socket.connect" and is_link_local(arguments[1]):
             self.seen.is_forbidden = True
             raise PermissionError("a link-local address")
+
+
+def watch_recipients(plugin: Any, seen: Seen) -> None:
+    """For a target with several chats or topics: notes who gets the message, and leaves out who had it before.
+
+    Apprise's plugins keep such a list for their own retries. It holds digests, since a recipient may be a token.
+    """
+    earlier = frozenset(seen.reached)
+
+    def is_delivered(recipient: object, per_message: bool = False) -> bool:
+        return digest(repr(recipient)) in earlier or type(plugin).is_delivered(plugin, recipient, per_message)
+
+    def mark_delivered(recipient: object, per_message: bool = False) -> None:
+        type(plugin).mark_delivered(plugin, recipient, per_message)
+        if type(recipient) is not object:  # which stands for a whole piece of the message
+            seen.reached.add(digest(repr(recipient)))
+
+    plugin.is_delivered, plugin.mark_delivered = is_delivered, mark_delivered
 
 
 def is_link_local(socket_address: Any) -> bool:

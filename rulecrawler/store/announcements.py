@@ -24,7 +24,7 @@ class Announcement(NamedTuple):
     message: str | None = None
     queued_at: dt.datetime | None = None
     was_refused: bool = False
-    reached: frozenset[str] = frozenset()  # those of a mail's recipients who have it already
+    reached: frozenset[str] = frozenset()  # those of the target's recipients who have it already
 
 
 def waiting(session: Session, subscription: Subscription, after: int, most: int) -> list[Announcement]:

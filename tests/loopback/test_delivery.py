@@ -1,0 +1,248 @@
+"""What reaches mail servers, chat robots and webhooks that misbehave. All of them are mocks on loopback."""
+
+import datetime as dt
+import json
+import time
+from contextlib import closing, nullcontext
+
+import pytest
+
+from rulecrawler.actions import subscribing
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.item import Change
+from rulecrawler.notify import sending
+from rulecrawler.notify.couriers import Depot
+from rulecrawler.notify.letters import Fate, Letter
+from rulecrawler.notify.schedules import cut_off
+from rulecrawler.store import subscriptions
+from rulecrawler.store.changes import record_changes
+from rulecrawler.store.migrate import open_database
+from tests.support.hooks import Hook, Mailbox, numbers_in
+from tests.support.web import Reply, board
+
+NOW = dt.datetime.now(dt.UTC)
+
+
+@pytest.fixture(scope="module")
+def depot():
+    with Depot() as started:
+        yield started
+
+
+@pytest.fixture
+def send(depot, monkeypatch):
+    """Sends what waits, through one depot for all these tests, and returns the errors."""
+
+    monkeypatch.setattr(sending, "Depot", lambda _: nullcontext(depot))
+
+    def run(app):
+        with open_database(app.url) as database:
+            return [delivery.error for delivery in sending.send_waiting(database) if delivery.error]
+
+    return run
+
+
+@pytest.fixture
+def mailbox():
+    with closing(Mailbox()) as started:
+        yield started
+
+
+def queue(app, *numbers, tail="", **columns):
+    """As a release's crawl did, for subscription 1."""
+    for number in numbers:
+        title, url = f"Notice {number}{tail}", f"http://town.test/{number}"
+        item = app.insert("title_and_url", app_name="Town", title=title, url=url, **columns)
+        app.insert("outbox", subscription_id=1, item_id=item, rule_id=1)
+
+
+def test_a_mail_is_html_with_a_text_part(lite, mailbox, send):
+    lite.insert("subscriptions", target=f"{mailbox.target}&to=ann@example.org")
+    queue(lite, 1, tail=" 通知 <script>", fields='{"deadline": "2027-01-15"}')
+    lite.insert("attachments", item_id=1, url="http://town.test/plan.pdf", name="Plan", status="ok")
+    assert send(lite) == []
+    [(_, mail)] = mailbox
+    text, html = (part.get_content() for part in mail.iter_parts())
+    assert (mail["Subject"], mail.get_content_type()) == ("rulecrawler: 1 new item", "multipart/alternative")
+    assert text.splitlines() == [
+        "Town",
+        "- Notice 1 通知 <script>",
+        "  deadline: 2027-01-15",
+        "  http://town.test/1",
+        "  + Plan http://town.test/plan.pdf",
+    ]
+    assert '<a href="http://town.test/1">Notice 1 通知 &lt;script&gt;</a>' in html
+    lite.sql("UPDATE subscriptions SET target = target || '&format=text'")
+    lite.run("notify", "--test", 1)
+    assert (mailbox[1][1]["Subject"], mailbox[1][1].get_content_type()) == ("rulecrawler: a sample", "text/plain")
+
+
+@pytest.mark.parametrize("recipients", ["to=bob@example.org,ann@example.org", "to=ann@example.org&cc=bob@example.org"])
+def test_a_refused_recipient_gets_the_mail_later_and_the_others_once(lite, mailbox, send, recipients):
+    lite.insert("subscriptions", target=f"{mailbox.target}&{recipients}")
+    mailbox.refusals["bob@example.org"] = "450 try later"
+    for number in (1, 2):
+        queue(lite, number)
+        assert send(lite) == ["E-Mail: the server refuses bob@example.org (450)"]
+    assert (mailbox.numbers("ann@example.org"), mailbox.numbers("bob@example.org")) == ([1, 2], [])
+    mailbox.refusals.clear()
+    assert send(lite) == send(lite) == []
+    assert mailbox.numbers("ann@example.org") == mailbox.numbers("bob@example.org") == [1, 2]
+
+
+def test_a_webhook_gets_the_items_as_export_has_them(lite, site, send):
+    hook = Hook(site)
+    lite.insert("subscriptions", target=f"{hook.target}?:source=town")
+    queue(lite, 1, fields='{"buyer": "Port"}')
+    send(lite)
+    assert hook.messages[0]["items"] == [json.loads(lite.run("export", "--format", "jsonl").stdout)]
+    assert hook.messages[0]["source"] == "town"
+
+
+@pytest.mark.parametrize("path", ["/robot/send?access_token=TOKEN123", "/cgi-bin/webhook/send?key=TOKEN123"])
+def test_an_errcode_under_http_200_is_a_failure(lite, site, send, path):
+    lite.insert("subscriptions", target=site.url(path))
+    queue(lite, 1)
+    site[path] = '{"errcode": -1, "errmsg": "busy, TOKEN123"}'
+    assert send(lite)[0].endswith(": refused with errcode -1: busy, ***")
+    site[path] = '{"errcode": 0, "errmsg": "ok"}'
+    assert send(lite) == send(lite) == []
+    assert numbers_in(json.loads(asked.body)["text"]["content"] for asked in site.asked()) == [1, 1]
+
+
+def test_a_robot_gets_small_messages_at_its_pace(lite, site, send):
+    path = "/cgi-bin/webhook/send?key=TOKEN123"
+    site[path] = '{"errcode": 0}'
+    lite.insert("subscriptions", target=site.url(path))
+    queue(lite, 1, 2, tail="通" * 400)
+    assert send(lite) == []
+    first, second = site.asked()
+    assert all(len(json.loads(asked.body)["text"]["content"].encode()) <= 2048 for asked in (first, second))
+    assert second.started - first.started > 2  # 20 a minute, less what a loaded machine may take from the first
+
+
+def test_ntfy_gets_no_message_of_over_4096_bytes(lite, site, send):
+    site["/"] = "{}"
+    lite.insert("subscriptions", target=f"ntfy://{site.origin[7:]}/topic?mode=private")
+    queue(lite, *range(12), tail=" ж" * 150)
+    queue(lite, 12, tail="𠀀" * 990)
+    assert send(lite) == []
+    messages = [json.loads(asked.body)["message"] for asked in site.asked()]
+    assert (numbers_in(messages), max(len(text.encode()) for text in messages) <= 4096) == (list(range(13)), True)
+
+
+def test_one_refused_topic_repeats_nothing_in_the_other(lite, site, send):
+    taken, closed = [], {"second"}
+
+    def receive(request):
+        post = json.loads(request.body)
+        if post["topic"] in closed:
+            return Reply(status=400)
+        taken.append((post["topic"], numbers_in([post["message"]])))
+        return "{}"
+
+    site["/"] = receive
+    lite.insert("subscriptions", target=f"ntfy://{site.origin[7:]}/first/second?mode=private")
+    queue(lite, 1)
+    assert len(send(lite) + send(lite)) == 2
+    closed.clear()
+    assert (send(lite), taken) == ([], [("first", [1]), ("second", [1])])
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_refused_announcement_blocks_no_other(lite, site, send, status):
+    taken, forbidden = [], set(range(1, 40, 2))
+
+    def receive(request):
+        numbers = numbers_in([json.loads(request.body)["message"]])
+        if forbidden & set(numbers):
+            return Reply(status=status)
+        taken.extend(numbers)
+        return "{}"
+
+    site["/hook"] = receive
+    lite.insert("subscriptions", target=site.url("/hook").replace("http", "json"))
+    queue(lite, *range(40))
+    for _ in range(8):
+        assert str(status) in send(lite)[0]
+    queue(lite, 40)
+    send(lite)
+    assert sorted(taken) == list(range(0, 41, 2))
+    forbidden.clear()
+    assert (send(lite), sorted(taken)) == ([], list(range(41)))
+
+
+def test_a_target_that_is_down_is_asked_once_a_run(lite, site, send):
+    hook = Hook(site)
+    hook.status = 503
+    lite.insert("subscriptions", target=hook.target)
+    queue(lite, 1, 2, 3)
+    assert (len(send(lite) + send(lite)), len(site.asked())) == (2, 2)
+
+
+def test_a_slow_webhook_is_waited_for(site, depot):
+    site["/hook"] = lambda _: time.sleep(4.2) or "{}"
+    with depot.courier(site.url("/hook").replace("http", "json")) as courier:
+        assert courier.post(Letter("Title", "Body")).fate is Fate.TAKEN
+
+
+def test_a_target_that_drips_is_cut_off(site):
+    def drip(request):
+        request.handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 100000\r\n\r\n")
+        while not site.closing.wait(0.1):
+            request.handler.wfile.write(b"x")
+
+    site["/hook"] = drip
+    with Depot(seconds=1) as depot, depot.courier(site.url("/hook").replace("http", "json")) as courier:  # noqa: SIM117
+        with pytest.raises(RulecrawlerError, match="no whole answer within 1 s"):
+            courier.post(Letter("Title", "Body"))
+
+
+def test_each_change_is_heard_once_by_those_whom_it_concerns(app, site, new_site, send):
+    site["/list"] = board(1)
+    first, _ = (app.add_rule(site.url(), info_area=area) for area in "ab")
+    app.crawl()
+    hooks = [Hook(new_site()) for _ in range(3)]
+    for hook, columns in zip(hooks, [{"kind": "changes"}, {"kind": "changes", "info_area": "b"}, {}], strict=True):
+        app.insert("subscriptions", target=hook.target, **columns)
+    changes = [Change(1, first, "changed", "fee", "10", "12"), Change(1, first, "withdrawn")]
+    with open_database(app.url) as database, database.writing() as session:
+        record_changes(session, changes, NOW)
+        assert subscribing.preview(session, {"kind": "changes", "info_area": "b"}).count == 1
+    assert send(app) == send(app) == []
+    lines = f"- Notice 1\n  fee changed from “10” to “12”\n{{}}  {site.origin}/item/1"
+    assert [[(message["title"], message["message"]) for message in hook.messages] for hook in hooks] == [
+        [("rulecrawler: 2 changes", "Site / a\n" + lines.format("  withdrawn from the list\n"))],
+        [("rulecrawler: 1 change", "Site / b\n" + lines.format(""))],
+        [],
+    ]
+    assert [change["kind"] for change in hooks[0].messages[0]["changes"]] == ["changed", "withdrawn"]
+
+
+def test_a_schedule_outlives_a_clock_that_was_far_ahead(lite):
+    lite.insert("subscriptions", target="json://town.test", schedule="0 8 * * *", cut_off_at="2999-01-01 00:00:00")
+    queue(lite, 1)
+    due = []
+    with open_database(lite.url) as database:
+        for now in (NOW, NOW + dt.timedelta(days=1)):
+            with database.reading() as session:
+                enabled = subscriptions.enabled(session)
+            cut_off(database, enabled, now)
+            due += lite.column("SELECT is_due FROM outbox")
+    assert due == [False, True]
+
+
+def test_editing_keeps_the_target_and_never_shows_it(app):
+    app.add_rule("http://town.test/")
+    with open_database(app.url) as database, database.writing() as session:
+        assert subscribing.check(session, {"target": "", "kind": "news", "query": " "}).keys() == {"target", "kind"}
+        number = subscribing.save(session, {"target": " json://town.test/TOKEN123 ", "app_name": "Site"})
+        subscribing.save(session, {"target": "", "app_name": "", "query": "roof"}, number)
+        with pytest.raises(RulecrawlerError, match="title_regex"):
+            subscribing.save(session, {"title_regex": "("}, number)
+        subscribing.save(session, {"enabled": False}, number)
+        [row] = subscribing.overview(session)
+        assert (row["target"], row["app_name"], row["query"], row["enabled"]) == ("json://***", None, "roof", False)
+        assert subscribing.existing(session, number).target == "json://town.test/TOKEN123"
+        subscribing.delete(session, number)
+        assert subscribing.overview(session) == []
