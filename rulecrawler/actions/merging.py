@@ -1,0 +1,28 @@
+"""The work of `merge`: finds the notices that were stored twice under changed links, and makes one item of each."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rulecrawler.store import merging
+from rulecrawler.store.database import Database
+from rulecrawler.tracking.duplicates import Arrival, duplicates
+
+
+class Copies(NamedTuple):
+    rule_id: int
+    items: list[Arrival]  # the first is the one that stays
+
+
+def merge_duplicates(database: Database, apply: bool) -> Iterator[Copies]:
+    """Each rule's are merged in a transaction of their own, so a crawl is never kept waiting for long."""
+    with database.reading() as session:
+        rule_ids = merging.rules_with_namesakes(session)
+    told: set[int] = set()
+    for rule_id in rule_ids:
+        with database.writing() if apply else database.reading() as session:
+            found = duplicates(merging.arrivals_of(session, rule_id))
+            groups = [group for group in found if group[-1].id not in told]
+            if apply:
+                merging.merge(session, groups)
+        told.update(group[-1].id for group in groups)
+        yield from (Copies(rule_id, group) for group in groups)
