@@ -21,10 +21,10 @@ run_crawl(["-s", "DOWNLOAD_DELAY=0"])
 """
 LEAVE_OUT = """
 from rulecrawler.tracking import health
-from rulecrawler.store import outbox
+from rulecrawler.store import outbox, subscriptions
 from rulecrawler.store import verdicts
 health.observe = lambda history, run: history
-outbox.queue_items = outbox.with_announcements = verdicts.take_untold = lambda *_: []
+outbox.queue_items = subscriptions.enabled = verdicts.take_untold = lambda *_, **__: []
 """
 
 

@@ -13,3 +13,4 @@ class Notice(Item):
     title = Field()
     url = Field()
     delivery_date = Field()  # a `datetime.date`, or None
+    fields = Field()  # the further ones of its row, as a dict

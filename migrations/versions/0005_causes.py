@@ -1,4 +1,4 @@
-"""The reason for a rule's health, as a code with its facts beside the English words."""
+"""What tracking needs: a rule's memory of its list, and the reason for its health as a code with facts."""
 
 from alembic import op
 
@@ -26,6 +26,9 @@ def upgrade() -> None:
     for statement in [
         "ALTER TABLE rule_state ADD COLUMN cause TEXT",
         "ALTER TABLE rule_state ADD COLUMN facts TEXT",  # JSON: see rulecrawler/core/reasons.py
+        "ALTER TABLE rule_state ADD COLUMN told_cause TEXT",
+        "ALTER TABLE rule_state ADD COLUMN reading TEXT",  # JSON: see rulecrawler/tracking/memory.py
+        "ALTER TABLE item_aliases ADD COLUMN rule_id BIGINT",  # the rule that met the item under this identity
         f"UPDATE rule_state SET cause = CASE {cases} ELSE 'no_page' END WHERE reason IS NOT NULL",
         *health_view(postgres),
     ]:

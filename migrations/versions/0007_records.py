@@ -16,6 +16,7 @@ def upgrade() -> None:
         "ALTER TABLE title_and_url ADD COLUMN fields TEXT",  # a JSON object
         f"ALTER TABLE title_and_url ADD COLUMN changed_at {time}",  # when the site last changed the item
         f"ALTER TABLE articles ADD COLUMN failed_at {time}",  # of the last try, if that failed
+        f"ALTER TABLE articles ADD COLUMN asked_at {time}",  # of the last try, whatever came of it
         "ALTER TABLE articles ADD COLUMN fields TEXT",  # a JSON object: the values in the last reading
         "ALTER TABLE articles ADD COLUMN method TEXT",  # a digest of the rule's columns that shaped the text
         "ALTER TABLE articles ADD COLUMN earlier_versions TEXT",  # their digests, between spaces

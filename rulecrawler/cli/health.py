@@ -1,11 +1,12 @@
 """`status` and `history`."""
 
+import datetime as dt
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rulecrawler.cli.output import Json, cell, print_json, print_table, say
+from rulecrawler.cli.output import Json, print_json, print_table, say
 from rulecrawler.core.safe import counted
 
 if TYPE_CHECKING:
@@ -16,26 +17,33 @@ app = typer.Typer()
 
 
 @app.command()
-def status(as_json: Json = False) -> None:
-    """Show the health of all rules, worst first. Exits 3 if any is broken, degraded or stale."""
-    from rulecrawler.store import outbox, queue, verdicts
+def status(
+    problems: Annotated[bool, typer.Option("--problems", help="Only the rules that need you.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show the health of all rules, worst first. Exits 3 if a rule or a subscription needs you.
+
+    \b
+    rulecrawler status --problems
+    """
+    from rulecrawler.actions.subscribing import troubles
+    from rulecrawler.core.environment import default_zone
+    from rulecrawler.store import queue, verdicts
     from rulecrawler.store.migrate import open_database
     from rulecrawler.tracking.verdict import AILING
 
+    zone = default_zone()
     with open_database() as database, database.reading() as session:
-        rules, failing, cluster = verdicts.all_verdicts(session), outbox.failing(session), queue.overview(session)
+        rules, failing, cluster = verdicts.all_verdicts(session), troubles(session), queue.overview(session)
+    ailing = [verdict for verdict in rules if verdict.health in AILING]
+    listed = ailing if problems else rules
     if as_json:
+        workers = cluster and cluster._asdict() | {"workers": [worker._asdict() for worker in cluster.workers]}
         print_json(
-            {
-                "rules": [_as_data(v) for v in rules],
-                "failing_subscriptions": failing,
-                "queue": cluster and cluster._asdict() | {"workers": [w._asdict() for w in cluster.workers]},
-            }
+            {"rules": [_as_data(one, zone) for one in listed], "failing_subscriptions": failing, "queue": workers}
         )
     else:
-        rows = [(v.rule_id, v.health, v.app_name, v.info_area, v.last_ok_at, v.reason, v.next_command) for v in rules]
-        if rows:
-            print_table(["rule", "health", "site", "section", "last good run (UTC)", "reason", "next"], rows)
+        _print_rules(listed, zone)
         counts = ", ".join(f"{number:,} {health}" for health, number in Counter(v.health for v in rules).items())
         say(f"{counted(len(rules), 'rule')}: {counts}." if rules else "No rules yet. Add one: rulecrawler add URL")
         for one in failing:
@@ -43,18 +51,36 @@ def status(as_json: Json = False) -> None:
             say(f"subscription {one['id']} fails, with {waiting} waiting: {one['last_error']}")
             say(f"  Next: rulecrawler notify --test {one['id']}")
         if cluster:
-            _print_queue(cluster)
-    raise typer.Exit(3 if any(v.health in AILING for v in rules) else 0)
+            _print_queue(cluster, zone)
+    raise typer.Exit(3 if ailing or failing else 0)
 
 
-def _as_data(verdict: "Verdict") -> dict[str, Any]:
+def _as_data(verdict: "Verdict", zone: dt.tzinfo) -> dict[str, Any]:
     data = verdict._asdict()
     why = data.pop("why")
-    return data | {"cause": why and why.cause, "next": verdict.next_command}
+    return data | {"reason": verdict.explained(zone=zone), "cause": why and why.cause, "next": verdict.next_command}
 
 
-def _print_queue(cluster: "Queue") -> None:
-    since = f", the oldest since {cell(cluster.waiting_since)} UTC" if cluster.waiting_since else ""
+def _print_rules(verdicts: list["Verdict"], zone: dt.tzinfo) -> None:
+    rows = [
+        (
+            *(one.rule_id, one.health, one.app_name, one.info_area),
+            one.last_ok_at and one.last_ok_at.astimezone(zone),
+            one.explained(zone=zone),
+            one.next_command,
+        )
+        for one in verdicts
+    ]
+    if rows:
+        print_table(["rule", "health", "site", "section", f"last good run ({zone})", "reason", "next"], rows)
+
+
+def _time(moment: dt.datetime, zone: dt.tzinfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M:%S %Z}"
+
+
+def _print_queue(cluster: "Queue", zone: dt.tzinfo) -> None:
+    since = f", the oldest since {_time(cluster.waiting_since, zone)}" if cluster.waiting_since else ""
     say(f"{counted(len(cluster.workers), 'worker')}; {counted(cluster.waiting, 'job')} waiting{since}.")
     for worker in cluster.workers:
         say(f"  worker {worker.id}: {'crawling shard ' + ', '.join(worker.shards) if worker.shards else 'idle'}")
@@ -72,6 +98,7 @@ def history(
     rulecrawler history 12
     rulecrawler history 12 --restore 40
     """
+    from rulecrawler.core.environment import default_zone
     from rulecrawler.rules.columns import COLUMNS
     from rulecrawler.rules.row import shown
     from rulecrawler.store import rules
@@ -80,7 +107,9 @@ def history(
     with open_database() as database:
         if restore is not None:
             with database.writing() as session:
-                rules.restore(session, rule_id, restore)
+                note = rules.restore(session, rule_id, restore)
+            if note:
+                say(note)
             return say(f"Rule {rule_id} is version {restore} again. Check it: rulecrawler test {rule_id}")
         with database.reading() as session:
             versions = rules.earlier_versions(session, rule_id)
@@ -91,7 +120,7 @@ def history(
         return say(f"Rule {rule_id} has never been changed.")
     for old, new in zip(versions, [*versions[1:], *(current or [{}])], strict=True):
         deleted = old["operation"] == "DELETE"
-        say(f"version {old['id']}, {'deleted' if deleted else 'changed'} at {cell(old['changed_at'])} UTC")
+        say(f"version {old['id']}, {'deleted' if deleted else 'changed'} at {_time(old['changed_at'], default_zone())}")
         for name in COLUMNS:
             if deleted and old[name] is not None:
                 say(f"  {name}: {shown(name, old[name])!r}")

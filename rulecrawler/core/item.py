@@ -24,6 +24,9 @@ class Known(NamedTuple):
     url: str
     date: dt.date | None
     listed: bool  # by the rule that was asked about
+    withdrawn: bool = False  # from that rule's list
+    is_orphan: bool = False  # the rule that found it has been deleted
+    fields: Mapping[str, str | None] | None = None
 
 
 class Change(NamedTuple):

@@ -8,7 +8,8 @@ from typing import NamedTuple
 class Cause(StrEnum):
     """These values are stored. The comments name the facts that come with each."""
 
-    # A run failed. Each has `status` and `message`, as in `crawl_runs`, and `runs`: how many in a row.
+    # A run failed. Each has `status` and `message`, as in `crawl_runs`, and `runs`: how many in a row;
+    # and during a back-off `resume_at`, in Unix seconds.
     BAD_RULE = "bad_rule"
     NO_PAGE = "no_page"
     GONE = "gone"  # 404 or 410
@@ -27,9 +28,13 @@ class Cause(StrEnum):
     FIELD_GONE = "field_gone"  # `name`
     ROWS_SKIPPED = "rows_skipped"  # `count` of `rows`
     SHRUNK = "shrunk"  # `rows`, and the `usual` number
-    # The clock says so. These have no facts.
+    # The clock says so. Each has `since`, in Unix seconds.
     NO_RUN = "no_run"
     NO_NEWS = "no_news"
+
+
+# Those with which notices may be lost while the rule goes on working.
+LOSSES = (Cause.GAP, Cause.UNREAD_PAGES, Cause.ROWS_PASSED_OVER)
 
 
 class Reason(NamedTuple):

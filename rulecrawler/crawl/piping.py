@@ -142,7 +142,7 @@ class Piping:
 def _fields_of(result: Result, item: Item) -> dict[str, Any]:
     row = result.row
     names = {"rule_id": row.id, "app_name": row.app_name, "info_area": row.info_area}
-    return names | {"title": item.title, "url": item.url, "delivery_date": item.date}
+    return names | {"title": item.title, "url": item.url, "delivery_date": item.date, "fields": dict(item.fields or {})}
 
 
 def _log(result: Result, item: Item) -> None:
@@ -161,6 +161,7 @@ def _take_arrivals(result: Result, journeys: list[_Journey]) -> dict[int, int]:
             if item and item.identity not in items:
                 places[number] = len(items)
                 items[item.identity] = item
+                result.origins[item.identity] = journey.item.identity
     except RunFailure as failure:
         result.fail(failure)
         return {}
@@ -180,7 +181,14 @@ def _changed(result: Result, item: Item, values: dict[str, Any]) -> Item:
     date = _as_day(values.get("delivery_date"))
     names = clean(str(values.get("app_name") or result.row.app_name)), clean(str(values.get("info_area") or ""))
     key = identity(result.rule, title, url, date, result.page_url)
-    return item._replace(title=title, url=url, date=date, identity=key, names=names)
+    fields = _as_fields(values.get("fields") or {})
+    return item._replace(title=title, url=url, date=date, identity=key, names=names, fields=fields or None)
+
+
+def _as_fields(value: object) -> dict[str, str | None]:
+    if not isinstance(value, dict):
+        raise RunFailure(Status.ERROR, "a pipeline set fields to something that is no dict")
+    return {clean(str(name)): None if one is None else clean(str(one)) for name, one in value.items()}
 
 
 def _as_day(value: object) -> dt.date | None:

@@ -1,24 +1,27 @@
-"""One run of one rule: its first page, as many more as hold something new, and the result."""
+"""One run of one rule: its first page, as many more as its reading wants, and the result."""
 
 import datetime as dt
 import logging
 import re
-from collections.abc import Awaitable, Iterable
 
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure, Status, our_fault
 from rulecrawler.core.identity import digest
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.reasons import Cause
 from rulecrawler.core.sandbox import bounded_async
 from rulecrawler.extract import Extraction, extract, why_empty
+from rulecrawler.extract.page_mark import page_mark
 from rulecrawler.fetch.failures import HttpError, PutOff, Unreachable
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.pager import Pager, open_pager
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
+from rulecrawler.tracking import emptiness
 from rulecrawler.tracking.health import Shape
+from rulecrawler.tracking.memory import ListMemory
+from rulecrawler.tracking.reading import Reading, Stop, digest_of
 from rulecrawler.tracking.result import Result
 from rulecrawler.tracking.state import RuleState, Shortcuts
 
@@ -26,8 +29,10 @@ logger = logging.getLogger(__name__)
 
 _ASK_IN_FULL_EVERY = 23 * 3600  # so that a daily cron, early by a moment, does it each time
 _EARLIER_ADDRESSES = 48
-_MARK, _MARKS_KEPT = 12, 500  # characters of a row's identity; how many beyond those of the last run
+_LONGEST_PAUSE = 400 * 24  # hours in which earlier addresses are looked for
 _SENDABLE = re.compile(r"[ -~]{1,1000}")
+_NO_ROWS = (Status.NO_ITEMS, Status.AREA_NOT_FOUND)
+_MISSED = "items may have been missed"
 
 
 async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState) -> Result:
@@ -36,7 +41,7 @@ async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState) -> Result:
     try:
         rule = result.rule = Rule(row, default_zone())
         async with open_pager(fetcher, rule) as pager:
-            await _Reading(fetcher, pager, rule, result).run()
+            await _Walk(fetcher, pager, rule, result).run()
     except RunFailure as failure:
         result.fail(failure)
     except Exception as error:
@@ -45,154 +50,186 @@ async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState) -> Result:
     return result
 
 
-class _Reading:
-    """Paging stops at a page whose rows were all seen by an earlier run that was complete.
-
-    A partial run leaves `seen` as it was, so the next one reads on past the pages that are stored already.
-    """
-
+class _Walk:
     def __init__(self, fetcher: Fetcher, pager: Pager, rule: Rule, result: Result) -> None:
-        self.fetcher, self.result, self.pager = fetcher, result, pager
-        self.rule, self.state, self.now = rule, result.state, result.started_at
+        self.fetcher, self.pager, self.rule, self.result = fetcher, pager, rule, result
+        self.state, self.now = result.before, result.started_at
         self.items: dict[str, Item] = {}
         self.notes: dict[str, None] = {}
-        self.old_marks = dict.fromkeys(self.state.seen[i : i + _MARK] for i in range(0, len(self.state.seen), _MARK))
-        self.marks: dict[str, None] = {}
 
     async def run(self) -> None:
         result, earlier = self.result, self.earlier_moments()
         failures = []
         for moment in (self.now, *earlier):
             try:
-                await (
-                    self.read_current(may_be_unchanged=not earlier) if moment is self.now else self.read_earlier(moment)
-                )
+                if moment is self.now:
+                    await self.read_current(may_be_unchanged=not earlier)
+                else:
+                    await self.read_earlier(moment)
             except RunFailure as failure:
                 failures.append(failure)
                 if isinstance(failure, Unreachable | PutOff):
                     break
-        if failures and not self.items and result.shape is None:
+        if failures and not self.items and not result.reading:
             raise failures[0]
-        result.items = list(self.items.values())
-        result.announced = len(result.items) if self.state.last_ok_at else result.announced
         if failures:
-            result.status, self.notes = Status.PARTIAL, dict.fromkeys([str(failures[0]), *self.notes])
-        elif self.rule.is_paged and result.status == Status.OK:
-            marks = list(self.marks | self.old_marks)[: len(self.marks) + _MARKS_KEPT]
-            result.seen = "".join(marks)
-        result.message = one_line("; ".join(self.notes)) if self.notes else None
+            result.status = Status.PARTIAL
+        result.items = list(self.items.values())
+        notes = [*map(str, failures[:1]), *self.notes]
+        result.message = result.safe("; ".join(notes)) if notes else None
 
     def earlier_moments(self) -> list[dt.datetime]:
         """One in each period that `{today:...}` has gone through since the last good run, the latest first."""
-        if not self.rule.source.is_dated or not self.state.last_ok_at:
+        source = self.rule.source
+        if not source.is_dated or not self.state.last_ok_at:
             return []
         last = dt.datetime.fromtimestamp(self.state.last_ok_at, dt.UTC)
-        hours = range(min(int((self.now - last).total_seconds() // 3600), 24 * 400) + 1)
-        moments = [*(self.now - dt.timedelta(hours=back) for back in hours), last]
-        periods = list({self.rule.source.address(1, moment): moment for moment in moments}.values())[1:]
+        hours = min((self.now - last) // dt.timedelta(hours=1), _LONGEST_PAUSE)
+        moments = [*(self.now - dt.timedelta(hours=back) for back in range(hours + 1)), last]
+        _, *periods = {source.address(1, moment): moment for moment in moments}.values()
         if len(periods) > _EARLIER_ADDRESSES:
-            self.notes[
-                f"only the last {_EARLIER_ADDRESSES} earlier addresses were read; items may have been missed"
-            ] = None
+            self.notes[f"only the last {_EARLIER_ADDRESSES} earlier addresses were read; {_MISSED}"] = None
         return periods[:_EARLIER_ADDRESSES]
 
     async def read_current(self, may_be_unchanged: bool) -> None:
-        result, address = self.result, self.rule.source.address(1, self.now)
-        known, request = self.state.shortcuts, digest(repr(tuple(address)))
-        if not may_be_unchanged or known.request != request or self.state.fingerprint != self.rule.row.fingerprint:
-            known = Shortcuts(request)
-        conditions = self.conditions(known)
-        page = await self.pager.first(self.now, conditions)
-        etag, modified = _validator(page, "etag"), _validator(page, "last-modified")
-        if page.status == 304:
-            etag, modified = etag or known.etag, modified or known.last_modified
-            return self.unchanged(known._replace(etag=etag, last_modified=modified))
-        known = known._replace(etag=etag, last_modified=modified)
-        if not conditions:
-            known = known._replace(asked_in_full_at=int(self.now.timestamp()))
-        found = await bounded_async(extract, self.rule, page, self.now, known=known.source_digest)
-        rows_digest = known.rows_digest if found.same_source else _digest_of(found)
-        shortcuts = known._replace(source_digest=found.source_digest, rows_digest=rows_digest)
-        if rows_digest == known.rows_digest:
-            return self.unchanged(shortcuts)
-        if found.is_empty and not self.rule.allow_empty:
-            result.rows_found, result.rows_skipped = found.rows_found, len(found.skipped)
-            raise why_empty(self.rule, page, found)
-        result.state, result.page_url = self.state._replace(shortcuts=shortcuts), page.url
-        result.shape = Shape(found.rows_found, len(found.skipped) + len(found.clashing), len(found.undated))
-        # Before the first good run, only the top of a list that a partial run has read before can hold news.
-        result.announced = len(found.items) if self.state.reading_fingerprint else 0
-        return await self.read_on(found)
-
-    def conditions(self, known: Shortcuts) -> dict[str, str]:
-        if (
-            not self.pager.takes_conditions
-            or not 0 <= self.now.timestamp() - known.asked_in_full_at < _ASK_IN_FULL_EVERY
-        ):
-            return {}
-        pairs = ("If-None-Match", known.etag), ("If-Modified-Since", known.last_modified)
-        return {name: value for name, value in pairs if value}
-
-    def unchanged(self, shortcuts: Shortcuts) -> None:
         result = self.result
-        result.status, result.state = Status.UNCHANGED, self.state._replace(shortcuts=shortcuts)
-        result.rows_found, result.rows_skipped, _ = self.state.history.shape or Shape(0)
+        known = self.usable_shortcuts(may_be_unchanged)
+        page = await self.first_page(known)
+        if page.status == 304:
+            return self.unchanged()
+        try:
+            found = await bounded_async(extract, self.rule, page, self.now, known=known.source_digest)
+            rows_digest = known.rows_digest if found.same_source else digest_of(found)
+            result.shortcuts = result.shortcuts._replace(source_digest=found.source_digest, rows_digest=rows_digest)
+            if rows_digest == known.rows_digest:
+                return self.unchanged()
+            memory = result.memory()
+            self.check_first_page(page, found, memory)
+        except RunFailure as failure:
+            self.note_failed_page(page)
+            if failure.status in _NO_ROWS:
+                raise emptiness.explained(failure, page, result.memory()) from None
+            raise
+        result.shape = Shape(found.rows_found, len(found.skipped) + len(found.clashing), len(found.undated))
+        reading = result.reading = Reading(self.rule, memory, page, found, self.now)
+        if found.is_empty:  # its digest is that of any other page without rows
+            result.shortcuts = result.shortcuts._replace(source_digest="", rows_digest="")
+        # Where titles and dates are part of an identity, every row must be matched while that is possible.
+        if self.rule.dedupe_by != "url" and (result.edited or self.state.is_upgraded):
+            reading.read_to_the_end()
+        return await self.read_on(reading, found)
+
+    def usable_shortcuts(self, may_be_unchanged: bool) -> Shortcuts:
+        state = self.state
+        request = digest(repr(self.rule.source.address(1, self.now)))
+        is_same_rule = state.fingerprint == self.rule.row.fingerprint and not state.is_upgraded
+        is_usable = may_be_unchanged and is_same_rule and state.shortcuts.request == request
+        return state.shortcuts if is_usable else Shortcuts(request)
+
+    async def first_page(self, known: Shortcuts) -> Page:
+        """Asks with the last validators, but at least daily without them, since some servers' never change."""
+        now = int(self.now.timestamp())
+        conditions = {}
+        if self.pager.takes_conditions and 0 <= now - known.asked_in_full_at < _ASK_IN_FULL_EVERY:
+            pairs = ("If-None-Match", known.etag), ("If-Modified-Since", known.last_modified)
+            conditions = {name: value for name, value in pairs if value}
+        try:
+            page = await self.pager.first(self.now, conditions)
+        except HttpError as failure:
+            self.note_failed_page(failure.page)
+            raise
+        self.result.page_url, self.result.hops = page.url, page.hops
+        old = known if page.status == 304 else Shortcuts()
+        self.result.shortcuts = known._replace(
+            etag=_validator(page, "etag") or old.etag,
+            last_modified=_validator(page, "last-modified") or old.last_modified,
+            asked_in_full_at=known.asked_in_full_at if conditions else now,
+        )
+        return page
+
+    def note_failed_page(self, page: Page) -> None:
+        self.result.page_url, self.result.hops = page.url, page.hops
+        if self.rule.auto_repair:
+            self.result.page_mark = page_mark(page)
+
+    def check_first_page(self, page: Page, found: Extraction, memory: ListMemory) -> None:
+        if found.is_empty and not (self.rule.allow_empty and emptiness.is_believable(page, memory)):
+            self.result.rows_found, self.result.rows_skipped = found.rows_found, len(found.skipped)
+            raise why_empty(self.rule, page, found)
+
+    def unchanged(self) -> None:
+        shape = Shape(*self.state.history.shape or [0])
+        self.result.status = Status.UNCHANGED
+        self.result.rows_found, self.result.rows_skipped = shape.rows, shape.skipped
 
     async def read_earlier(self, moment: dt.datetime) -> None:
-        name = f"the address for {moment:%Y-%m-%d}"
-        if found := await self.read_page(self.pager.first(moment), name, may_be_missing=True):
-            await self.read_on(found)
-
-    async def read_on(self, found: Extraction) -> None:
-        rule, number = self.rule, 1
-        while self.take(found) and self.pager.leads_on(found):
-            number += 1
-            if number > rule.max_pages:
-                self.notes[f"stopped at max_pages ({rule.max_pages}); items may have been missed"] = None
-                return
-            if self.fetcher.host(rule.source.host).long_crawl_delay:
-                self.notes["the site's Crawl-delay allows one page a run; items may have been missed"] = None
-                return
-            if not (more := await self.read_page(self.pager.next(found), f"page {number}", self.pager.guesses)):
-                return
-            found = more
-
-    async def read_page(self, fetch: Awaitable[Page], name: str, may_be_missing: bool) -> Extraction | None:
         try:
-            page = await fetch
+            page = await self.pager.first(moment)
             found = await bounded_async(extract, self.rule, page, self.now)
-            if found.is_empty and not self.rule.allow_empty:
+        except RunFailure as failure:
+            if failure.cause == Cause.GONE or failure.status in _NO_ROWS:
+                return
+            raise _about(f"the address for {moment:%Y-%m-%d}", failure) from None
+        await self.read_on(Reading(self.rule, self.result.memory(), page, found, self.now), found)
+
+    async def read_on(self, reading: Reading, found: Extraction) -> None:
+        self.take(found)
+        while reading.wants_more:
+            if stop := self.obstacle(reading, found):
+                reading.stop = stop
+                return
+            reading.stop = Stop.FAILED
+            try:
+                more = await self.next_page(reading, found)
+            except RunFailure as failure:
+                raise _about(f"page {len(reading.sizes) + 1}", failure) from None
+            if not more:
+                reading.stop = Stop.END
+                return
+            reading.stop, found = Stop.KNOWN, more
+            self.take(found)
+            reading.add(found)
+
+    def obstacle(self, reading: Reading, found: Extraction) -> Stop | None:
+        if not self.pager.leads_on(found):
+            return Stop.END
+        if len(reading.sizes) >= self.rule.max_pages:
+            self.notes[f"stopped at max_pages ({self.rule.max_pages}); {_MISSED}"] = None
+            return Stop.MAX_PAGES
+        if self.fetcher.host(self.rule.source.host).long_crawl_delay:
+            self.notes[f"the site's Crawl-delay allows one page a run; {_MISSED}"] = None
+            return Stop.CRAWL_DELAY
+        return None
+
+    async def next_page(self, reading: Reading, last: Extraction) -> Extraction | None:
+        """None at the end of the list. A page that we only guessed at may be anything, unless more was expected."""
+        may_be_anything = self.pager.guesses and not reading.expects_more
+        try:
+            page = await self.pager.next(last)
+        except RunFailure as failure:
+            if self.pager.guesses and failure.cause == Cause.GONE:
+                return None
+            raise
+        try:
+            found = await bounded_async(extract, self.rule, page, self.now)
+            if found.is_empty:
                 raise why_empty(self.rule, page, found)
         except RunFailure as failure:
-            is_gone = isinstance(failure, HttpError) and failure.page.status in (404, 410)
-            if may_be_missing and (is_gone or failure.status in (Status.NO_ITEMS, Status.AREA_NOT_FOUND)):
+            if failure.status in _NO_ROWS and (may_be_anything or emptiness.is_own_page(page, reading.frame)):
                 return None
-            raise RunFailure(failure.status, f"{name} failed: {failure}") from None
+            raise
         return found
 
-    def take(self, found: Extraction) -> bool:
-        """Whether the page brought something new to a rule that pages."""
+    def take(self, found: Extraction) -> None:
         self.result.rows_found += found.rows_found
         self.result.rows_skipped += len(found.skipped) + len(found.clashing)
         self.notes |= dict.fromkeys(found.notes)
         for item in found.items:
             self.items.setdefault(item.identity, item)
-        if not self.rule.is_paged:
-            return False
-        marks = dict.fromkeys(item.identity[:_MARK] for item in _all_rows(found))
-        is_new = any(mark not in self.marks and mark not in self.old_marks for mark in marks)
-        self.marks |= marks
-        return is_new
 
 
-def _all_rows(found: Extraction) -> Iterable[Item]:
-    return (*found.items, *found.filtered)
-
-
-def _digest_of(found: Extraction) -> str:
-    """Of the rows as items, so that a view counter or a session id inside a row changes nothing."""
-    rows = [f"{item.identity}{item.date}{item.title}" for item in _all_rows(found)]
-    return digest("\n".join([*rows, str((found.rows_found, len(found.skipped)))]))
+def _about(name: str, failure: RunFailure) -> RunFailure:
+    return RunFailure(failure.status, f"{name} failed: {failure}")
 
 
 def _validator(page: Page, name: str) -> str | None:

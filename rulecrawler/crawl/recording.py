@@ -3,29 +3,42 @@
 import datetime as dt
 from collections.abc import Sequence
 
+from rulecrawler.actions.recognising import recall
+from rulecrawler.core.errors import Status
 from rulecrawler.store import corrections, items, outbox, runs
 from rulecrawler.store.database import Session
 from rulecrawler.store.items import Finder, ItemList, Stored
-from rulecrawler.tracking.result import Result, state_after
-from rulecrawler.tracking.track import track
+from rulecrawler.tracking.advancing import state_after
+from rulecrawler.tracking.result import Result
+from rulecrawler.tracking.track import Findings, track
 
 
 def record(session: Session, results: Sequence[Result], now: dt.datetime) -> list[Stored]:
     """Items, listings, announcements, runs and states. The caller's transaction makes them one."""
-    finders = [Finder(result.row.id, result.row.app_name, result.row.info_area) for result in results]
-    known = items.look_up_lists(session, [(f, result.items) for f, result in zip(finders, results, strict=True)])
-    findings = []
-    for result, by_identity in zip(results, known, strict=True):
-        own = items.listed_items(session, result.row.id) if result.edited and result.items else {}
-        findings.append(track(result, by_identity, own))
+    findings = list(map(track, results, recall(session, results)))
     corrections.apply(session, findings, now)
     lists = [
-        ItemList(finder, result.items, found.known, found.news)
-        for finder, result, found in zip(finders, results, findings, strict=True)
+        ItemList(
+            Finder(result.row.id, result.row.app_name, result.row.info_area), result.items, found.known, found.news
+        )
+        for result, found in zip(results, findings, strict=True)
     ]
     stored = items.store_items(session, lists, now)
-    pairs = list(zip(results, stored, strict=True))
     outbox.queue_items(session, list(zip(lists, stored, strict=True)))
-    runs.insert_runs(session, pairs)
-    runs.save_states(session, {result.row.id: state_after(result, bool(s.newly_listed)) for result, s in pairs})
+    for result, found, outcome in zip(results, findings, stored, strict=True):
+        if _is_unchanged(result, found, outcome):
+            result.status = Status.UNCHANGED
+        result.state = state_after(result, found, has_news=bool(outcome.newly_listed))
+    runs.insert_runs(session, list(zip(results, stored, strict=True)))
+    with_new_memory = {result.row.id for result in results if result.state.remembered != result.before.remembered}
+    runs.save_states(session, {result.row.id: result.state for result in results}, with_new_memory)
     return stored
+
+
+def _is_unchanged(result: Result, findings: Findings, stored: Stored) -> bool:
+    """For a rule that had to read its list in full, and found it as it was."""
+    reading = result.reading
+    if not reading or result.status != Status.OK or result.is_changed or result.rule is None:
+        return False
+    is_same = [reading.digest] == reading.memory.digests[-1:] and reading.marks == reading.memory.last
+    return is_same and not result.rule.source.is_dated and not (stored.newly_listed or findings.corrections)

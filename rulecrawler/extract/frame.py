@@ -11,6 +11,7 @@ _NAMES = [re.compile(rf"<{tag}(?:\s[^<>]{{0,500}})?>(.{{0,2000}}?)</{tag}", re.S
 _PASSWORD = re.compile(r"""<input\b[^<>]{0,500}type\s*=\s*["']?password""", re.I)
 _WORD = re.compile(r"[^\W\d_]+")
 _OUTCOME_KEY = re.compile(r"(?i)(?:err(?:or)?_?|status_?|ret_?|result_?)?code|status|success|ok|errors?|errno|state")
+_PAGER = re.compile(r"""(?i)<a\s[^<>]{0,500}?(?:(?:rel|class)=["']?next\b|page\w*=2\b|>\s*(?:2|下一?[页頁])\s*</a)""")
 _SHORT_PAGE = 2000  # characters, up to which all of a page with no heading counts as its heading
 _WORDS_KEPT = 24
 # Words are only further evidence: the comparison of frames works in any language.
@@ -26,7 +27,7 @@ _STANDS_IN = re.compile(
 
 
 class Frame(NamedTuple):
-    words: str = ""  # of its title and heading; of JSON, its keys and how it says that all is well
+    words: str = ""  # of its title and heading; of JSON, how it says that all is well
     asks_password: bool = False
     stands_in: bool = False  # its words are those of a maintenance, error or login page
 
@@ -41,12 +42,17 @@ def frame_of(page: Page) -> Frame:
     text = page.text
     if text.lstrip()[:1] == "{" and (outcome := _outcome_of(text)) is not None:
         return Frame(outcome)
-    names = [text_of_html(found[1]) for pattern in _NAMES if (found := pattern.search(text))]
+    names = [text_of_html(found[1]) for pattern in _NAMES if (found := pattern.search(text)) and "<a " not in found[1]]
     words = dict.fromkeys(word for name in names for word in _WORD.findall(name.casefold())[:_WORDS_KEPT])
     if not names and len(text) < _SHORT_PAGE and "<a" not in text:
         names = [text_of_html(text)]
     may_ask = "assword" in text or "ASSWORD" in text
     return Frame(" ".join(words), may_ask and bool(_PASSWORD.search(text)), any(map(stands_in, names)))
+
+
+def has_pager(page: Page) -> bool:
+    """Whether the page seems to link to a second one."""
+    return bool(_PAGER.search(page.text))
 
 
 def stands_in(heading: str) -> bool:
@@ -59,6 +65,6 @@ def _outcome_of(text: str) -> str | None:
         document = json.loads(text)
     except (ValueError, RecursionError):
         return None
-    outcomes = (f"{key}={value!s:.20}" for key, value in document.items() if _OUTCOME_KEY.fullmatch(key))
-    lists = (key for key, value in document.items() if isinstance(value, list | dict))
-    return " ".join("".join(word.split()) for word in [*outcomes, *lists][:_WORDS_KEPT])
+    outcomes = [f"{key}={value!s:.20}" for key, value in document.items() if _OUTCOME_KEY.fullmatch(key) and value]
+    has_room_for_rows = any(isinstance(value, list | dict | None) or value == 0 for value in document.values())
+    return "".join(",".join([*outcomes[:_WORDS_KEPT], str(has_room_for_rows)]).split())

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from rulecrawler.core.identity import digest
-from rulecrawler.core.safe import one_line, redacted
+from rulecrawler.core.safe import masked_address, one_line
 from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.rules.source import host_in
 
@@ -71,4 +71,4 @@ def shown(name: str, value: Any) -> Any:
     """A column's value, as it may be printed."""
     if value and name in COLUMNS and COLUMNS[name].is_secret:
         return "***"
-    return redacted(value) if isinstance(value, str) else value
+    return masked_address(value) if isinstance(value, str) else value

@@ -1,6 +1,7 @@
 """Items and listings: each item is stored once, however many rules list it."""
 
 import datetime as dt
+import json
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -50,27 +51,63 @@ def look_up(session: Session, asked: Sequence[tuple[str, int | None]]) -> dict[i
     if not asked:
         return {}
     rows = session.bulk(
-        "b.n, t.id, t.found_by, t.title, t.url, t.delivery_date,"
-        " (SELECT count(*) FROM listings l WHERE l.item_id = t.id AND l.rule_id = b.rule_id) > 0",
+        f"b.n, {_known_columns('b.rule_id')}",
         f"""FROM {session.batch("identity text, rule_id bigint")} b CROSS JOIN title_and_url t
             WHERE t.id = COALESCE((SELECT id FROM title_and_url WHERE identity = b.identity),
                                   (SELECT item_id FROM item_aliases WHERE identity = b.identity))""",
         batch=packed(asked),
     )
-    return {
-        place: Known(item_id, found_by, title, url, as_date(day), bool(listed))
-        for place, item_id, found_by, title, url, day, listed in rows
-    }
+    return {row[0]: _known(*row[1:]) for row in rows}
 
 
-def look_up_lists(session: Session, lists: Sequence[tuple[Finder, Sequence[Item]]]) -> list[dict[int, Known]]:
-    """For each list, its known items by their places. It takes one statement for all."""
-    found = look_up(session, [(item.identity, finder.rule_id) for finder, items in lists for item in items])
+def look_up_lists(session: Session, lists: Sequence[tuple[int | None, Sequence[Item]]]) -> list[dict[int, Known]]:
+    """For each rule's id and its items, the known ones by their places. It takes one statement for all."""
+    found = look_up(session, [(item.identity, rule_id) for rule_id, items in lists for item in items])
     by_list, start = [], 0
     for _, items in lists:
         by_list.append({place: found[start + place] for place in range(len(items)) if start + place in found})
         start += len(items)
     return by_list
+
+
+def own_items(session: Session, rule_id: int, most: int) -> dict[int, Known]:
+    """The items that a rule has listed, by id, newest first."""
+    rows = session.run(
+        f"""SELECT {_known_columns(":id")} FROM title_and_url t
+            WHERE t.id IN (SELECT item_id FROM listings WHERE rule_id = :id ORDER BY item_id DESC LIMIT :most)
+            ORDER BY t.id DESC""",
+        id=rule_id,
+        most=most,
+    )
+    return {row[0]: _known(*row) for row in rows}
+
+
+def _known_columns(rule_id: str) -> str:
+    return f"""t.id, t.found_by, t.title, t.url, t.delivery_date, t.fields,
+        (SELECT withdrawn_at IS NOT NULL FROM listings l WHERE l.item_id = t.id AND l.rule_id = {rule_id}),
+        CASE WHEN t.unlisted AND t.found_by IS NOT NULL
+            THEN NOT EXISTS (SELECT 1 FROM rules WHERE id = t.found_by) END"""
+
+
+def _known(
+    item_id: int, found_by: int | None, title: str, url: str, day: Any, fields: str | None, withdrawn: Any, orphan: Any
+) -> Known:
+    """`withdrawn` is NULL where the rule has no listing."""
+    is_listed = withdrawn is not None
+    return Known(item_id, found_by, title, url, as_date(day), is_listed, bool(withdrawn), bool(orphan), _fields(fields))
+
+
+def _fields(text: str | None) -> dict[str, str | None] | None:
+    """A user may have put anything there."""
+    try:
+        fields = json.loads(text) if text else None
+    except (ValueError, TypeError):
+        return None
+    return fields if isinstance(fields, dict) else None
+
+
+def fields_text(fields: Mapping[str, str | None] | None) -> str | None:
+    return json.dumps(fields, ensure_ascii=False) if fields else None
 
 
 def listed_items(session: Session, rule_id: int, most: int = 1_000_000) -> dict[int, Item]:
@@ -86,7 +123,7 @@ def listed_items(session: Session, rule_id: int, most: int = 1_000_000) -> dict[
 
 def store_backlog(session: Session, lists: Sequence[tuple[Finder, Sequence[Item]]], now: dt.datetime) -> list[Stored]:
     """Stores items from the past. They are no news, and correct no known item."""
-    known = look_up_lists(session, lists)
+    known = look_up_lists(session, [(finder.rule_id, items) for finder, items in lists])
     return store_items(session, [ItemList(*one, found) for one, found in zip(lists, known, strict=True)], now)
 
 
@@ -122,14 +159,15 @@ def _insert(session: Session, sightings: list[_Sighting], now: dt.datetime) -> d
     if not sightings:
         return {}
     batch = session.batch(
-        "found_by bigint, app_name text, info_area text, title text, url text, day date, identity text, backlog boolean"
+        "found_by bigint, app_name text, info_area text, title text, url text, day date, identity text,"
+        " backlog boolean, fields text"
     )
     utc_offset = now.astimezone(default_zone()).utcoffset() or dt.timedelta()
     session.run(
         f"""INSERT INTO title_and_url (found_by, app_name, info_area, title, url, delivery_date, identity, backlog,
-                first_seen, utc_offset, indexed, unlisted)
-            SELECT found_by, app_name, info_area, title, url, day, identity, backlog,
-                :now, :offset, TRUE, found_by IS NULL
+                fields, first_seen, utc_offset, indexed, unlisted)
+            SELECT found_by, app_name, info_area, title, url, day, identity, backlog, fields,
+                :now, :offset, fields IS NULL, found_by IS NULL
             FROM {batch} b WHERE true ON CONFLICT (identity) DO NOTHING""",
         batch=packed(map(_new_row, sightings)),
         now=stamp(now),
@@ -140,7 +178,9 @@ def _insert(session: Session, sightings: list[_Sighting], now: dt.datetime) -> d
         f"FROM {session.batch('identity text')} b CROSS JOIN title_and_url t WHERE t.identity = b.identity",
         batch=packed([sighting.item.identity] for sighting in sightings),
     )
-    add_to_index(session, [(item_id, place, sightings[index].item.title, None) for index, item_id, _, place in rows])
+    # `index_pending` sees to those that have further fields.
+    inserted = ((item_id, place, sightings[index].item) for index, item_id, _, place in rows)
+    add_to_index(session, [(item_id, place, item.title, None) for item_id, place, item in inserted if not item.fields])
     ids = {}
     for index, item_id, found_by, _ in rows:
         source, place, item, stored = sightings[index]
@@ -154,7 +194,8 @@ def _new_row(sighting: _Sighting) -> tuple[object, ...]:
     finder, item = sighting.source.finder, sighting.item
     app_name, info_area = item.names or (finder.app_name, finder.info_area)
     is_backlog = sighting.place not in sighting.source.news
-    return finder.rule_id, app_name, info_area or None, item.title, item.url, item.date, item.identity, is_backlog
+    names = finder.rule_id, app_name, info_area or None
+    return *names, item.title, item.url, item.date, item.identity, is_backlog, fields_text(item.fields)
 
 
 def add_listings(session: Session, pairs: list[tuple[int, int]], now: dt.datetime) -> None:

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from rulecrawler.store.database import Session, as_time, packed, stamp
@@ -14,7 +14,7 @@ from rulecrawler.tracking.state import RuleState, Shortcuts, moment
 
 KEEP_DAYS, KEEP_RUNS = 30, 30
 _STATE_COLUMNS = (
-    "rule_id bigint, shortcuts text, memory text, health text, reason text, cause text, facts text,"
+    "rule_id bigint, shortcuts text, memory text, reading text, health text, reason text, cause text, facts text,"
     " last_run_at timestamptz, last_ok_at timestamptz, last_news_at timestamptz,"
     " run_overdue_at timestamptz, news_overdue_at timestamptz"
 )
@@ -33,35 +33,42 @@ def insert_runs(session: Session, pairs: list[tuple[Result, Stored]]) -> None:
 
 def load_states(session: Session, ids: list[int]) -> dict[int, RuleState]:
     rows = session.run(
-        f"""SELECT rule_id, shortcuts, memory FROM rule_state
+        f"""SELECT rule_id, shortcuts, memory, reading, cause FROM rule_state
             WHERE rule_id IN (SELECT id FROM {session.batch("id bigint")} b)""",
         batch=packed([i] for i in ids),
     )
-    return {rule_id: _state_from(shortcuts, json.loads(memory)) for rule_id, shortcuts, memory in rows}
+    return {row[0]: _state_from(*row[1:]) for row in rows}
 
 
-def _state_from(shortcuts: str | None, memory: dict[str, Any]) -> RuleState:
-    return RuleState(Shortcuts(**json.loads(shortcuts or "{}")), History(**memory.pop("history")), **memory)
+def _state_from(shortcuts: str | None, memory: str, reading: str | None, cause: str | None) -> RuleState:
+    values = json.loads(memory)
+    history = History(**values.pop("history") | {"cause": cause})
+    if values.pop("backs_off", False):  # format 0004 worked the end out each time
+        values["resume_at"] = history.last_at + health.back_off(history)
+    return RuleState(Shortcuts(**json.loads(shortcuts or "{}")), history, remembered=reading or "", **values)
 
 
-def save_states(session: Session, states: Mapping[int, RuleState]) -> None:
+def save_states(session: Session, states: Mapping[int, RuleState], with_new_memory: Container[int] = ()) -> None:
+    """The memory of a list is by far the largest part, so it is written only for the rules that are named."""
     names = [column.split()[0] for column in _STATE_COLUMNS.split(",")]
+    updates = ", ".join(f"{name} = excluded.{name}" for name in names if name not in ("rule_id", "reading"))
     session.run(
         f"""INSERT INTO rule_state ({", ".join(names)})
             SELECT {", ".join(names)} FROM {session.batch(_STATE_COLUMNS)} b WHERE true
-            ON CONFLICT (rule_id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in names[1:])}""",
-        batch=packed(_state_row(rule_id, state) for rule_id, state in states.items()),
+            ON CONFLICT (rule_id) DO UPDATE SET {updates}, reading = COALESCE(excluded.reading, rule_state.reading)""",
+        batch=packed(_state_row(rule_id, state, rule_id in with_new_memory) for rule_id, state in states.items()),
     )
 
 
-def _state_row(rule_id: int, state: RuleState) -> list[Any]:
+def _state_row(rule_id: int, state: RuleState, has_new_memory: bool) -> list[Any]:
     history = state.history
     memory = state._asdict() | {"history": history._asdict()}
-    del memory["shortcuts"]
+    del memory["shortcuts"], memory["remembered"]
+    texts = json.dumps(state.shortcuts._asdict()), json.dumps(memory), state.remembered if has_new_memory else None
+    verdict = history.health, history.reason, history.cause, json.dumps(history.facts)
     overdue = history.last_at and health.run_overdue_at(history), health.news_overdue_at(history)
     times = map(moment, (history.last_at, state.last_ok_at, history.news_at, *overdue))
-    verdict = history.health, history.reason, history.cause, json.dumps(history.facts)
-    return [rule_id, json.dumps(state.shortcuts._asdict()), json.dumps(memory), *verdict, *times]
+    return [rule_id, *texts, *verdict, *times]
 
 
 def host_waits(session: Session, now: dt.datetime) -> dict[str, dt.datetime]:

@@ -1,18 +1,22 @@
 """Judges a rule by its own history. Pure: each run is folded into a small summary, and the verdict read from that.
 
-Times are Unix seconds. docs/operations.md explains the thresholds to users.
+Times are Unix seconds. docs/tracking.md explains the thresholds to users.
 """
 
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rulecrawler.core.errors import GOOD, NO_USABLE_PAGE, Status
-from rulecrawler.core.reasons import Cause
+from rulecrawler.core.reasons import Cause, Reason
+from rulecrawler.tracking.wording import explain
 
 HOUR, DAY, WEEK, QUARTER = 3600, 86_400, 7 * 86_400, 91 * 86_400
 STRIKES = 3  # failed fetches, or partial runs, in a row
+STRIKES_OF_ANOTHER_PAGE = 2
+LEAST_SHRINKING, LEAST_ODD_ROWS = 4, 3  # rows
+ODD_SHARE = 0.3  # of the rows, above the worst that is usual
 RUNS_TO_KNOW_A_LIST = 3
 RUNS_TO_ACCEPT_A_CHANGE = 5
 GAPS_TO_KNOW_A_PACE = 8
@@ -44,6 +48,10 @@ class Run(NamedTuple):
     days: Iterable[dt.date] = ()  # the items' dates, from which a first run learns the board's pace
     size_varies: bool = False  # the list may be empty, or starts afresh with each period
     cause: Cause | None = None
+    may_pass: bool = False  # the site showed a page such as one for maintenance
+    doubt: Reason | None = None
+    lost_field: Reason | None = None  # of the articles
+    pending: Reason | None = None  # worth a word, but no alarm yet
 
 
 class History(NamedTuple):
@@ -69,6 +77,12 @@ class History(NamedTuple):
     longest_silences: list[list[float]] = []  # noqa: RUF012
     silences: int = 0
     news_at: int = 0
+    doubted: Sequence[Any] | None = None  # `doubt`, as JSON gives it back
+
+    @property
+    def doubt(self) -> Reason | None:
+        """That of the last reading, which holds while the page is unchanged."""
+        return Reason(Cause(self.doubted[0]), self.doubted[1]) if self.doubted else None
 
 
 def observe(history: History, run: Run) -> History:
@@ -76,24 +90,43 @@ def observe(history: History, run: Run) -> History:
     history = history._replace(
         first_at=history.first_at or run.at,
         last_at=run.at,
-        failures=history.failures + 1 if run.status in NO_USABLE_PAGE else 0,
+        failures=history.failures + 1 if run.status in NO_USABLE_PAGE or run.may_pass else 0,
         partials=history.partials + 1 if run.status == Status.PARTIAL else 0,
         longest_pauses=[] if pause is None else _noted(history.longest_pauses, run.at // WEEK, pause, WEEKS_KEPT),
     )
     if run.status in GOOD:
-        return _judge_shape(_note_news(history, run), run)
-    reason = f"{run.status}: {run.message}"
-    history = history._replace(cause=run.cause or _CAUSES.get(run.status, Cause.NO_PAGE))
-    if run.status == Status.PARTIAL:
-        history = _note_news(history, run)
-        if history.partials >= STRIKES:
-            return history._replace(health="degraded", reason=f"{history.partials} runs in a row were {reason}")
-    elif run.status not in NO_USABLE_PAGE:
-        return history._replace(health="broken", reason=reason)
-    elif history.failures >= STRIKES:
-        return history._replace(health="broken", reason=f"{history.failures} runs in a row got no page; {reason}")
-    # A passing fault changes nothing, but is worth a word where there is no graver one.
-    return history._replace(reason=f"the last run was {reason}") if history.health in ("new", "ok") else history
+        history = _judge_shape(_note_news(history, run), run)
+    elif run.status == Status.PARTIAL:
+        health = "degraded" if history.partials >= STRIKES or history.odd_runs else "ok"
+        history = _judged(_note_news(history, run), health, _failure(run, history.partials))
+    else:
+        return _judge_failure(history, run)
+    history = history._replace(doubted=run.doubt)
+    if doubt := run.doubt or run.lost_field:
+        return _judged(history, "degraded", doubt)
+    return _judged(history, "ok", run.pending) if run.pending and not history.cause else history
+
+
+def _judge_failure(history: History, run: Run) -> History:
+    reason = _failure(run, max(1, history.failures))
+    strikes = STRIKES_OF_ANOTHER_PAGE if run.may_pass else STRIKES
+    if not history.failures or history.failures >= strikes or history.health == "broken":
+        return _judged(history, "broken", reason)
+    if history.health == "new":  # it has never worked, so there is no reason to think that this will pass
+        return _judged(history, "degraded", reason)
+    has_graver_reason = history.health == "degraded" and (history.doubt or history.odd_runs)
+    return history if has_graver_reason else _judged(history, history.health, reason)
+
+
+def _failure(run: Run, in_a_row: int) -> Reason:
+    cause = run.cause or _CAUSES.get(run.status, Cause.NO_PAGE)
+    return Reason(cause, {"status": run.status, "message": run.message or "", "runs": in_a_row})
+
+
+def _judged(history: History, health: str, reason: Reason | None) -> History:
+    if not reason:
+        return history._replace(health=health, reason=None, cause=None, facts={})
+    return history._replace(health=health, reason=explain(reason), cause=reason.cause, facts=dict(reason.facts))
 
 
 def run_overdue_at(history: History) -> int:
@@ -113,9 +146,10 @@ def news_overdue_at(history: History) -> int | None:
     return history.news_at + int(max(4 * longest, 21 * DAY if history.silences >= GAPS_TO_KNOW_A_PACE else 400 * DAY))
 
 
-def back_off(history: History) -> int:
+def back_off(history: History, at_once: bool = False) -> int:
     """The seconds to leave a failing site alone: a quarter of an hour, doubling up to a day."""
-    return 0 if history.failures < STRIKES else min(DAY, HOUR // 4 << min(history.failures - STRIKES, 7))
+    doublings = history.failures - (1 if at_once else STRIKES)
+    return 0 if doublings < 0 else min(DAY, HOUR // 4 * 2 ** min(doublings, 7))
 
 
 def _noted(
@@ -152,14 +186,9 @@ def _judge_shape(history: History, run: Run) -> History:
         since, runs = history.odd_since or run.at, history.odd_runs + 1
         outlasted_the_past = run.at - since >= since - history.first_at and runs > 2 * history.good_runs
         if runs < RUNS_TO_ACCEPT_A_CHANGE or not (run.at - since >= WEEK or outlasted_the_past):
-            return history._replace(
-                health="degraded", reason=oddity, cause=Cause.SHRUNK, shape=shape, odd_since=since, odd_runs=runs
-            )
+            return _judged(history, "degraded", oddity)._replace(shape=shape, odd_since=since, odd_runs=runs)
     week, rows = run.at // WEEK, max(1, shape.rows)
-    return history._replace(
-        health="ok",
-        reason=None,
-        cause=None,
+    return _judged(history, "ok", None)._replace(
         shape=shape,
         odd_since=0,
         odd_runs=0,
@@ -170,15 +199,15 @@ def _judge_shape(history: History, run: Run) -> History:
     )
 
 
-def _oddity(history: History, shape: Shape, size_varies: bool) -> str | None:
-    fewest = min(rows for _, rows in history.fewest_rows)
-    if not size_varies and shape.rows < fewest / 2 and fewest - shape.rows >= 4:
-        return f"the list has shrunk to {shape.rows} rows, from at least {fewest:g}"
-    for count, usual, fault in (
-        (shape.skipped, history.most_skipped, "are skipped"),
-        (shape.undated, history.most_undated, "have no readable date"),
+def _oddity(history: History, shape: Shape, size_varies: bool) -> Reason | None:
+    fewest = int(min(rows for _, rows in history.fewest_rows))
+    if not size_varies and shape.rows < fewest / 2 and fewest - shape.rows >= LEAST_SHRINKING:
+        return Reason(Cause.SHRUNK, {"rows": shape.rows, "usual": fewest})
+    for count, usual, cause in (
+        (shape.skipped, history.most_skipped, Cause.ROWS_SKIPPED),
+        (shape.undated, history.most_undated, Cause.DATES_GONE),
     ):
-        share = max(share for _, share in usual)
-        if count >= min(3, max(1, shape.rows)) and count / shape.rows > share + 0.3:
-            return f"{count} of {shape.rows} rows {fault}, where at most {share:.0%} is usual"
+        worst = max(share for _, share in usual)
+        if count >= min(LEAST_ODD_ROWS, max(1, shape.rows)) and count / shape.rows > worst + ODD_SHARE:
+            return Reason(cause, {"count": count, "rows": shape.rows})
     return None

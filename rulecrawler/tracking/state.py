@@ -1,11 +1,14 @@
 """What a rule remembers between runs. It is committed with a run's items, never before."""
 
 import datetime as dt
+from dataclasses import replace
 from typing import NamedTuple
 
 from rulecrawler.rules.row import RuleRow
-from rulecrawler.tracking import health
-from rulecrawler.tracking.health import History
+from rulecrawler.tracking.health import History, Shape
+from rulecrawler.tracking.memory import LINK_CHARACTERS, MARK_LENGTH, ListMemory
+
+_OLD_MARK = 12  # characters
 
 
 class Shortcuts(NamedTuple):
@@ -27,19 +30,43 @@ class RuleState(NamedTuple):
     fingerprint: str = ""  # of the rule, at its last run
     reading_fingerprint: str = ""  # of the rule, as its items were read
     last_ok_at: float = 0
-    backs_off: bool = False
-    seen: str = ""  # paged rules: a mark for each row of the last complete runs, filtered ones too
+    resume_at: int = 0  # until then a rule that is not edited leaves its failing site alone
+    remembered: str = ""  # `memory`, as text: most runs find their page unchanged, and never look at it
+    seen: str = ""  # all that format 0004 remembered of a paged list: the start of each row's identity
+
+    @property
+    def has_read(self) -> bool:
+        """Whether a run has read the list before, so that there can be news."""
+        return bool(self.last_ok_at or self.reading_fingerprint)
+
+    @property
+    def is_upgraded(self) -> bool:
+        """Whether the list was last read by a release that kept no memory of it."""
+        return self.has_read and not self.remembered
+
+    @property
+    def memory(self) -> ListMemory:
+        memory = ListMemory.from_text(self.remembered)
+        if not self.is_upgraded:
+            return memory
+        links = (self.seen[start : start + LINK_CHARACTERS] for start in range(0, len(self.seen), _OLD_MARK))
+        shape = Shape(*self.history.shape or [0])
+        marks = "".join(link.ljust(MARK_LENGTH, "0") for link in links)
+        return replace(memory, marks=marks, expects_dates=shape.undated < shape.rows - shape.skipped)
 
     def is_edited(self, row: RuleRow) -> bool:
         """In a way that may change the titles, links, dates or identities of its items."""
+        if self.is_upgraded:  # its reading fingerprint was made of other columns
+            return self.fingerprint != row.fingerprint
         return self.reading_fingerprint not in ("", row.reading_fingerprint)
 
     def is_due(self, row: RuleRow, now: float) -> bool:
+        last_at = self.history.last_at
         wait = row.interval.total_seconds()
         wait -= min(30, wait / 100)  # or an hourly cron would miss every other turn of an hourly rule
-        if self.backs_off and row.fingerprint == self.fingerprint:
-            wait = max(wait, health.back_off(self.history))
-        return not wait or not 0 <= now - self.history.last_at < wait
+        if row.fingerprint == self.fingerprint:
+            wait = max(wait, self.resume_at - last_at)
+        return not 0 <= now - last_at < wait
 
 
 def moment(seconds: float | None) -> dt.datetime | None:

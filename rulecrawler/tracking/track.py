@@ -1,50 +1,202 @@
-"""Decides what a run's rows are: known items, corrections of them, or new ones."""
+"""The track stage: explains the difference between a rule's last reading and this one, or raises a doubt.
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+The store is asked beforehand what it knows, and afterwards only writes the findings.
+"""
 
-from rulecrawler.core.item import Item, Known
-from rulecrawler.core.text import completes
-from rulecrawler.tracking.matching import match_rows
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from rulecrawler.core.identity import link_identity
+from rulecrawler.core.item import Change, Item, Known
+from rulecrawler.core.reasons import Reason
+from rulecrawler.core.safe import public_link
+from rulecrawler.tracking import amendments, news
+from rulecrawler.tracking.doubts import doubts, field_gone, gap_reason
+from rulecrawler.tracking.gaps import Continuity, continuity
+from rulecrawler.tracking.matching import Matcher
+from rulecrawler.tracking.memory import ListMemory, mark_of, title_mark
+from rulecrawler.tracking.reading import Reading
+from rulecrawler.tracking.remembering import is_replay, remembered
 from rulecrawler.tracking.result import Result
+from rulecrawler.tracking.withdrawals import watch
+
+
+@dataclass
+class Recalled:
+    """What the store knows that bears on one result."""
+
+    known: Mapping[int, Known]  # the items that identity finds, by the places of the result's items
+    own: Mapping[int, Known] = field(default_factory=dict)  # the rule's items by id, newest first, if `needs_own_items`
+    lost_fields: Sequence[str] = ()  # those that its articles used to give
 
 
 @dataclass
 class Findings:
-    """What the store is to write. Places are those in the result's items."""
+    """What the store is to write. Places are those of the result's items, and one that isn't known is a new item."""
 
     rule_id: int
-    known: dict[int, Known]
-    news: set[int]  # the other new items are backlog
-    corrections: dict[int, Item] = field(default_factory=dict)  # by id: the title, link and date that it should have
+    known: dict[int, Known] = field(default_factory=dict)
+    news: set[int] = field(default_factory=set)  # the rest of what the rule lists for the first time is backlog
+    corrections: dict[int, Known] = field(default_factory=dict)  # items as they should be, by id
+    amended: set[int] = field(default_factory=set)  # the ids of those that their site has changed
+    relinked: set[int] = field(default_factory=set)  # the ids of those whose site has changed their links
     aliases: dict[str, int] = field(default_factory=dict)  # further identities of items
+    retired: dict[str, int] = field(default_factory=dict)  # identities that pass from these items to new ones
     superseded: dict[int, int] = field(default_factory=dict)  # the rule's items that turn out to be other ones
+    changes: list[Change] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)  # identities
+    memory: ListMemory | None = None  # None: as it was
+    doubt: Reason | None = None
+    lost_field: Reason | None = None  # of the articles, which holds whether the list is read or not
+    pending: Reason | None = None  # a gap that the next run may yet fill
+    is_settled: bool = True  # else the next run must read the page even if it is unchanged
 
 
-def track(result: Result, known: Mapping[int, Known], own: Mapping[int, Item]) -> Findings:
-    """`known` holds the items that identity finds, by place, and `own` the rule's items after an edit, by id."""
-    findings = Findings(result.row.id, dict(known), set(range(result.announced)))
-    for place, old in known.items():
-        item = result.items[place]
-        title = old.title if completes(item.title, old.title) else item.title
-        if old.found_by == result.row.id and (title != old.title or (item.date and not old.date)):
-            findings.corrections[old.id] = item._replace(title=title, url=old.url, date=old.date or item.date)
-    if own and result.rule:
-        ids = {place: item.id for place, item in known.items()}
-        for place, item_id in match_rows(result.rule, result.items, own, ids, result.page_url).items():
-            _tie(findings, place, result.items[place], item_id, own[item_id])
+def needs_own_items(result: Result, known: Mapping[int, Known]) -> bool:
+    """Recalling them is costly, and mostly an unknown row is just a new notice."""
+    reading = result.reading
+    if not reading or not result.items or not result.before.has_read:
+        return False
+    if result.edited or result.before.is_upgraded:
+        return True
+    titles = {mark.title for mark in reading.memory.seen}
+    for place, item in enumerate(result.items):
+        if place in known:
+            if amendments.is_another_notice(item, known[place]):
+                return True
+        elif reading.memory.has_relinked or title_mark(item.title) in titles:
+            return True
+    return False
+
+
+def track(result: Result, recalled: Recalled) -> Findings:
+    findings = Findings(result.row.id, dict(recalled.known))
+    if result.reading:
+        _Tracking(result, result.reading, recalled, findings).run()
+    elif result.before.has_read:  # only earlier `{today:...}` addresses could be read
+        findings.news = set(range(len(result.items)))
+    if recalled.lost_fields:
+        findings.lost_field = field_gone(recalled.lost_fields[0])
     return findings
 
 
-def _tie(findings: Findings, place: int, item: Item, item_id: int, old: Item) -> None:
-    if place not in findings.known:
-        findings.aliases[item.identity] = item_id
-        findings.known[place] = Known(item_id, findings.rule_id, old.title, old.url, old.date, listed=True)
-    elif findings.known[place].id != item_id:  # another rule has the mended item already
-        findings.superseded[item_id] = findings.known[place].id
-        findings.known[place] = findings.known[place]._replace(listed=True)
-        return
-    title = old.title if completes(item.title, old.title) else item.title
-    mended = old._replace(title=title, url=item.url, date=item.date or old.date)
-    if mended != old:
-        findings.corrections[item_id] = mended
+class _Tracking:
+    def __init__(self, result: Result, reading: Reading, recalled: Recalled, findings: Findings) -> None:
+        self.result, self.reading, self.recalled, self.findings = result, reading, recalled, findings
+        self.rule, self.memory, self.items = reading.rule, reading.memory, result.items
+        # What an edit or an upgrade alters is a correction, and no doing of the site's.
+        self.is_reread = result.edited or result.before.is_upgraded
+        self.is_replay = is_replay(reading)
+        self.learnt: dict[str, object] = {}  # for the memory
+
+    def run(self) -> None:
+        findings, result = self.findings, self.result
+        self.recognise()
+        is_repointed = result.is_changed and not result.before.history.cause
+        joint = continuity(self.reading, int(result.started_at.timestamp()), is_repointed)
+        if self.is_replay:
+            findings.news = set(range(len(self.items)))
+            findings.memory = replace(self.memory, replays=self.memory.replays + 1)
+            findings.doubt, findings.is_settled = result.before.history.doubt, False
+            return
+        for place, old in list(findings.known.items()):
+            self.compare(place, self.items[place], old)
+        findings.news = self.news(joint)
+        watched = None
+        if self.rule.track_changes:
+            watched, withdrawn = watch(self.reading, runs=1 + self.memory.replays)
+            findings.withdrawn = [] if self.is_reread else withdrawn
+        findings.memory = replace(remembered(self.reading, joint), watched=watched, **self.learnt)  # type: ignore[arg-type]
+        findings.doubt = next(doubts(self.reading, joint), None)
+        findings.pending = gap_reason(self.reading, joint) if joint.gap_since else None
+        has_suspects = any(row.misses for row in watched or ())
+        findings.is_settled = joint.is_connected and not self.reading.is_read_in_full and not has_suspects
+
+    def recognise(self) -> None:
+        """Ties rows to the rule's own items where identity doesn't."""
+        own, findings = self.recalled.own, self.findings
+        if not own:
+            return
+        as_items = {item_id: Item(old.title, old.url, old.date, "") for item_id, old in own.items()}
+        ids = {place: old.id for place, old in findings.known.items()}
+        matcher = Matcher(self.rule, self.items, as_items, ids, self.result.page_url)
+        if self.result.edited:
+            matches = matcher.after_edit(self.memory)
+        elif self.is_reread:
+            matches = matcher.after_upgrade(self.memory)
+        else:
+            matches = matcher.in_ordinary_life(self.memory)
+        self.learnt = {"has_relinked": matches.has_relinked, "links_keep_ids": matches.links_keep_ids}
+        for place, item_id in matches.ids.items():
+            if place not in ids:
+                findings.aliases[self.items[place].identity] = item_id
+                findings.known[place] = own[item_id]
+            elif ids[place] != item_id:  # another rule has the item under its new link already
+                findings.superseded[item_id] = ids[place]
+                findings.known[place] = findings.known[place]._replace(listed=True)
+
+    def compare(self, place: int, row: Item, old: Known) -> None:
+        findings = self.findings
+        if old.withdrawn:
+            findings.changes.append(Change(old.id, self.rule.id, "restored"))
+        if (row.title, row.url, row.date, row.fields) == (old.title, old.url, old.date, old.fields):
+            return
+        is_ours = old.found_by == self.rule.id or old.is_orphan
+        if not self.is_reread and amendments.is_another_notice(row, old):
+            self.part_from(place, row, old, is_ours)
+            return
+        follows = is_ours and (self.rule.track_changes or self.is_reread)
+        if is_ours:
+            new = amendments.corrected(row, old, follows)._replace(url=self.link_for(row, old))
+        else:
+            new = old._replace(fields=amendments.with_fields(row, old, follows=False))
+        if new == old:
+            return
+        findings.corrections[old.id] = new
+        if self.is_reread:
+            return
+        if new.url != old.url:
+            findings.relinked.add(old.id)
+        if new._replace(url=old.url) != old:
+            findings.amended.add(old.id)
+        if follows and self.memory.watched is not None:
+            findings.changes += amendments.changes(self.rule.id, old, new)
+
+    def link_for(self, row: Item, old: Known) -> str:
+        """A link stays as it was first seen, unless it has really changed."""
+        has_lost_a_secret = self.is_reread and public_link(old.url, old.url) == row.url
+        if self.result.edited or has_lost_a_secret or row.identity in self.findings.aliases:
+            return row.url
+        if not self.memory.has_relinked or self.rule.dedupe_by == "title":
+            return old.url
+        is_same = link_identity(row.url, self.rule.ignore_params) == link_identity(old.url, self.rule.ignore_params)
+        return old.url if is_same else row.url
+
+    def part_from(self, place: int, row: Item, old: Known, is_ours: bool) -> None:
+        """The row has a known link, but another title and date."""
+        mark = mark_of(row)
+        before = next((one for one in self.memory.seen if one.link == mark.link), None)
+        has_turned = before.title != mark.title and before.day != mark.day if before else is_ours and old.listed
+        same = (one for one in self.recalled.own.values() if (one.title, one.date) == (row.title, row.date))
+        if earlier := next(same, None):
+            self.findings.known[place] = earlier
+        elif has_turned:
+            self.findings.retired[row.identity] = old.id
+            del self.findings.known[place]
+
+    def news(self, joint: Continuity) -> set[int]:
+        result, reading, known = self.result, self.reading, self.findings.known
+        # A pipeline may have changed an item's identity; `origins` has it as it was read.
+        as_read = [result.origins.get(item.identity, item.identity) for item in self.items]
+        if not result.before.has_read:
+            inherited = {as_read[place] for place, old in known.items() if old.is_orphan}
+            fresh = news.first_news(reading, inherited) if inherited else set()
+            return {place for place, one in enumerate(as_read) if one in fresh}
+        listed = {as_read[place] for place, old in known.items() if old.listed}
+        last_run = dt.datetime.fromtimestamp(result.before.history.last_at, self.rule.timezone).date()
+        old_rows = set() if joint.gap_since else news.backlog(reading, listed, result.edited, last_run)
+        if result.is_changed:  # a filter that is lifted lets through rows that were there before
+            seen = set(self.memory.seen)
+            old_rows |= {row.identity for row, mark in zip(reading.rows, reading.marks, strict=True) if mark in seen}
+        return {place for place, one in enumerate(as_read) if one not in old_rows}

@@ -4,21 +4,16 @@ import datetime as dt
 from typing import NamedTuple
 
 from rulecrawler.core.reasons import Cause, Reason
+from rulecrawler.core.safe import one_line
 from rulecrawler.rules.row import label
+from rulecrawler.tracking import wording
 
 WORST_FIRST = ("broken", "degraded", "stale", "new", "ok", "disabled")
 AILING = WORST_FIRST[:3]
 
-_NEEDS_REPAIR = {
-    Cause.GONE,
-    Cause.MOVED,
-    Cause.REDESIGNED,
-    Cause.TOO_SLOW,
-    Cause.ROWS_PASSED_OVER,
-    Cause.DATES_GONE,
-    Cause.ROWS_SKIPPED,
-    Cause.SHRUNK,
-}
+_NEED_A_LOOK = {Cause.BAD_RULE, Cause.LOGIN_PAGE, Cause.ERROR, Cause.LATER_PAGE_FAILS}
+_NEED_A_RUN = {Cause.NO_RUN, Cause.NO_PAGE, Cause.OTHER_PAGE}  # which also ends a back-off
+_MORE_PAGES = 'echo "UPDATE rules SET max_pages = 2 * COALESCE(max_pages, 10) WHERE id = {}" | rulecrawler sql'
 
 
 class Verdict(NamedTuple):
@@ -26,23 +21,38 @@ class Verdict(NamedTuple):
     app_name: str
     info_area: str | None
     health: str
-    reason: str | None  # in English
+    reason: str | None  # in English, as the view has it
     last_ok_at: dt.datetime | None
     why: Reason | None = None  # the same as a code
 
     @property
     def next_command(self) -> str | None:
-        cause = self.why.cause if self.why else None
         if self.health in ("ok", "disabled"):
             return None
-        if cause in (None, Cause.NO_RUN):
+        if not self.why or self.why.cause in _NEED_A_RUN:
             return f"rulecrawler crawl -a rule={self.rule_id}"
-        return f"rulecrawler {'repair' if cause in _NEEDS_REPAIR else 'test'} {self.rule_id}"
+        stop = self.why.facts.get("stop")
+        if stop == "max_pages":
+            return _MORE_PAGES.format(self.rule_id)
+        needs_a_look = self.why.cause in _NEED_A_LOOK or stop in ("failed", "crawl_delay")
+        return f"rulecrawler {'test' if needs_a_look else 'repair'} {self.rule_id}"
 
-    @property
-    def news(self) -> str:
+    def explained(self, say: wording.Say = str, zone: dt.tzinfo = dt.UTC) -> str | None:
+        """The reason, with times in that zone."""
+        if self.why and (self.why.facts or say is not str):
+            return wording.explain(self.why, say, zone)
+        return self.reason and one_line(self.reason)
+
+    def told(self, say: wording.Say = str, zone: dt.tzinfo = dt.UTC) -> str:
         """How a change to this health is told."""
         name = label(self.rule_id, self.app_name, self.info_area)
         if self.health == "ok":
-            return f"{name} has recovered."
-        return f"{name} is {self.health}: {(self.reason or '').rstrip('.')}. Next: {self.next_command}"
+            return say(wording.HAS_RECOVERED).format(name=name)
+        reason = (self.explained(say, zone) or "").rstrip(".")
+        return say(wording.IS_AILING).format(
+            name=name, health=say(self.health), reason=reason, command=self.next_command
+        )
+
+    @property
+    def news(self) -> str:
+        return self.told()

@@ -76,7 +76,7 @@ def test_where_a_list_ends(lite, site):
     site["/script"] = board(4, more="<a class=next href='javascript:next()'>Next</a>")
     for path in ("/empty/{page}", "/same/{page}", "/loop", "/script"):
         lite.add_rule(site.url(path), next_page_selector="a.next")
-    assert lite.crawl().stdout == "4 rules run (4 ok), 4 new items.\n"
+    assert lite.crawl().stdout.splitlines()[-1] == "4 rules run (4 ok), 4 new items."
     assert len(site.paths()) == 6
 
 

@@ -22,12 +22,12 @@ def after(*steps, every=HOUR, **details):
 @pytest.mark.parametrize(
     ("steps", "verdict", "words"),
     [
-        ([FAILED], "new", "fetch_failed: why"),
+        ([FAILED], "degraded", "fetch_failed: why"),
         ([FULL, FAILED, FAILED], "ok", "fetch_failed"),
         ([FULL, FAILED, Status.BLOCKED, Status.NOT_TEXT], "broken", "3 runs in a row"),
         ([FULL, FAILED, FAILED, Status.UNCHANGED, FAILED], "ok", ""),
         *[([FULL, status], "broken", status) for status in ("no_items", "area_not_found", "bad_rule", "timeout")],
-        ([FULL, Status.NO_ITEMS, FAILED], "broken", "no_items"),
+        ([FULL, Status.NO_ITEMS, FAILED], "broken", "fetch_failed"),
         ([FULL, Status.NO_ITEMS, FULL], "ok", ""),
         ([FULL, Status.PARTIAL, Status.PARTIAL], "ok", "partial"),
         ([FULL, *[Status.PARTIAL] * 3], "degraded", "partial"),
@@ -63,7 +63,9 @@ def test_back_off_starts_at_the_third_failure_and_ends_at_a_day():
 
 def test_an_edit_ends_the_back_off_but_not_the_interval():
     history = after(*[FAILED] * 3)
-    state = RuleState(history=history, fingerprint=rule().row.fingerprint, backs_off=True)
+    state = RuleState(
+        history=history, fingerprint=rule().row.fingerprint, resume_at=history.last_at + health.back_off(history)
+    )
     soon, later = history.last_at + 60, history.last_at + HOUR
     assert [state.is_due(rule().row, at) for at in (soon, later)] == [False, True]
     assert state.is_due(rule(notes="edited").row, soon)

@@ -1,6 +1,7 @@
 """Moving a rule's memory back in time."""
 
 import datetime as dt
+from dataclasses import replace
 
 from rulecrawler.store import runs
 from rulecrawler.store.migrate import open_database
@@ -11,14 +12,17 @@ def let_time_pass(app, **span):
     seconds = int(dt.timedelta(**span).total_seconds())
     with open_database(app.url) as database, database.writing() as session:
         states = runs.load_states(session, app.column("SELECT id FROM rules"))
-        runs.save_states(session, {rule_id: _earlier(state, seconds) for rule_id, state in states.items()})
+        runs.save_states(session, {rule_id: _earlier(state, seconds) for rule_id, state in states.items()}, states)
 
 
 def _earlier(state, seconds):
     def shifted(record, *names):
         return record._replace(**{name: getattr(record, name) and getattr(record, name) - seconds for name in names})
 
-    return shifted(state, "last_ok_at")._replace(
+    memory = state.memory
+    gap_since = memory.gap_since and memory.gap_since - seconds
+    return shifted(state, "last_ok_at", "resume_at")._replace(
+        remembered=state.remembered and replace(memory, gap_since=gap_since).as_text(),
         shortcuts=shifted(state.shortcuts, "asked_in_full_at"),
         history=shifted(state.history, "first_at", "last_at", "news_at", "odd_since"),
     )
