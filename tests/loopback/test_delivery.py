@@ -125,7 +125,7 @@ def test_ntfy_gets_no_message_of_over_4096_bytes(lite, site, send):
     site["/"] = "{}"
     lite.insert("subscriptions", target=f"ntfy://{site.origin[7:]}/topic?mode=private")
     queue(lite, *range(12), tail=" ж" * 150)
-    queue(lite, 12, tail="𠀀" * 990)
+    queue(lite, 12, tail=" " + "𠀀" * 980)
     assert send(lite) == []
     messages = [json.loads(asked.body)["message"] for asked in site.asked()]
     assert (numbers_in(messages), max(len(text.encode()) for text in messages) <= 4096) == (list(range(13)), True)
