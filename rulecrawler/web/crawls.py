@@ -9,12 +9,12 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from rulecrawler.commands import tethered
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.store.database import Database
 
 logger = logging.getLogger(__name__)
 
-_TETHERED = "rulecrawler.cluster.tethered"
 LONGEST_CRAWL = 6 * 3600  # seconds; one that hangs must not keep all later ones from starting
 
 
@@ -65,4 +65,4 @@ class Crawls:
         options = [part for name, value in settings.items() for part in ("-s", f"{name}={value}")]
         if rule_ids:
             options += ["-a", f"rule={','.join(map(str, rule_ids))}"]
-        return [sys.executable, "-P", "-m", _TETHERED, str(LONGEST_CRAWL), "--quiet", *options]
+        return [sys.executable, "-P", "-m", tethered.__name__, str(LONGEST_CRAWL), "--quiet", *options]
