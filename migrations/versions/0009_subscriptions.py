@@ -5,8 +5,7 @@ from alembic import op
 revision = "0009"
 down_revision = "0008"
 
-OLD_CHECK = "CONSTRAINT kind_is_items_or_health CHECK (kind IN ('items', 'health', ''))"
-NEW_CHECK = "CONSTRAINT kind_is_items_or_health_or_changes CHECK (kind IN ('items', 'health', 'changes', ''))"
+OLD_NAME, NEW_NAME = "kind_is_items_or_health", "kind_is_items_health_or_changes"
 
 
 def upgrade() -> None:
@@ -28,7 +27,8 @@ def upgrade() -> None:
         run(f"ALTER TABLE {table} ADD COLUMN {column}")
     run("CREATE INDEX outbox_change ON outbox (change_id) WHERE change_id IS NOT NULL")
     if postgres:
-        run(f"ALTER TABLE subscriptions DROP CONSTRAINT IF EXISTS kind_is_items_or_health, ADD {NEW_CHECK}")
+        run(f"""ALTER TABLE subscriptions DROP CONSTRAINT IF EXISTS {OLD_NAME},
+            ADD CONSTRAINT {NEW_NAME} CHECK (kind IN ('items', 'health', 'changes', ''))""")
     else:
         run("""CREATE TRIGGER changes_forget_outbox AFTER DELETE ON item_changes BEGIN
             DELETE FROM outbox WHERE change_id = OLD.id;
@@ -41,6 +41,7 @@ def widen_check_in_place() -> None:
     run = op.get_bind().exec_driver_sql
     version = run("PRAGMA schema_version").scalar_one()
     run("PRAGMA writable_schema = ON")
-    run("UPDATE sqlite_master SET sql = replace(sql, ?, ?) WHERE name = 'subscriptions'", (OLD_CHECK, NEW_CHECK))
+    for old_and_new in [(OLD_NAME, NEW_NAME), ("'health',", "'health', 'changes',")]:
+        run("UPDATE sqlite_master SET sql = replace(sql, ?, ?) WHERE name = 'subscriptions'", old_and_new)
     run(f"PRAGMA schema_version = {version + 1}")
     run("PRAGMA writable_schema = RESET")

@@ -3,14 +3,14 @@
 import datetime as dt
 import re
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
-from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.errors import BadColumn, RulecrawlerError
 from rulecrawler.core.safe import MASK, one_line
 from rulecrawler.notify import filters
 from rulecrawler.notify.sending import send_sample
-from rulecrawler.notify.troubles import bad_values, problems, trouble_of
+from rulecrawler.notify.troubles import bad_values, in_words, problems, trouble_of
 from rulecrawler.store import announcements, subscriptions
 from rulecrawler.store.announcements import Announcement
 from rulecrawler.store.database import Database, Session
@@ -24,8 +24,9 @@ _SHOWABLE = re.compile(r"\{secret:\w+\}\Z|[a-zA-Z0-9]{2,20}://")  # of a target
 _SPACES_COUNT = ("title_regex", "app_name", "info_area")
 
 
-class Preview(NamedTuple):
-    count: int  # type: ignore[assignment]
+@dataclass(frozen=True)
+class Preview:
+    count: int
     announcements: list[Announcement]  # the newest of them
     is_whole: bool = True  # false if there were more candidates than a preview looks at
 
@@ -34,6 +35,16 @@ def check(session: Session, columns: Mapping[str, Any]) -> dict[str, str]:
     """What would keep a subscription with these columns from working, by column."""
     found = problems(session, Subscription(**_cleaned(columns)), asks_apprise=True)
     return {problem.column: one_line(problem.detail) for problem in found}
+
+
+def insist_on(session: Session, columns: Mapping[str, Any]) -> None:
+    """Raises RulecrawlerError for what `check` finds."""
+    _refuse(problems(session, Subscription(**_cleaned(columns)), asks_apprise=True))
+
+
+def _refuse(found: list[BadColumn]) -> None:
+    if found:
+        raise RulecrawlerError(in_words(found))
 
 
 def preview(session: Session, columns: Mapping[str, Any]) -> Preview:
@@ -55,8 +66,8 @@ def save(session: Session, columns: Mapping[str, Any], subscription_id: int | No
     given = _cleaned(columns)
     old = Subscription() if subscription_id is None else existing(session, subscription_id)
     is_switched_only = subscription_id is not None and given.keys() == {"enabled"}
-    if not is_switched_only and (found := problems(session, replace(old, **given), asks_apprise=True)):
-        raise RulecrawlerError("; ".join(map(str, found)))
+    if not is_switched_only:
+        _refuse(problems(session, replace(old, **given), asks_apprise=True))
     if subscription_id is None:
         return subscriptions.insert(session, given)
     subscriptions.update(session, subscription_id, given)
@@ -113,7 +124,7 @@ def send_test(database: Database, subscription_id: int, refuses_link_local: bool
         subscription = existing(session, subscription_id)
         found = problems(session, subscription)
     if found:
-        return one_line("; ".join(map(str, found)))
+        return in_words(found)
     try:
         send_sample(subscription, refuses_link_local)
     except RulecrawlerError as error:

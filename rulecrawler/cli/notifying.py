@@ -39,7 +39,6 @@ def subscribe(
     """
     from rulecrawler.actions import subscribing
     from rulecrawler.core import environment
-    from rulecrawler.core.errors import RulecrawlerError
     from rulecrawler.store.migrate import open_database
     from rulecrawler.store.records import record
 
@@ -48,8 +47,7 @@ def subscribe(
     columns |= {"title_regex": title_regex, "query": query, "schedule": schedule}
     with open_database() as database:
         with database.reading() as session:
-            if problems := subscribing.check(session, columns):
-                raise RulecrawlerError("; ".join(f"{name} can't be used: {why}" for name, why in problems.items()))
+            subscribing.insist_on(session, columns)
             preview = subscribing.preview(session, columns)
         subscription_id = None
         if not dry_run:

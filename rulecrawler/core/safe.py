@@ -75,7 +75,7 @@ def _may_be_secret(name: str, value: str) -> bool:
     """`name` ends in its `=`, or is empty."""
     if _PLACEHOLDER.fullmatch(value):
         return False
-    if _SECRET_NAME.search(name):
+    if _SECRET_NAME.search(name) or masked(value) != value:
         return True
     if _NAME_OF_A_PLACE.search(name):
         return bool(_LIKE_A_TOKEN.match(unquote(value)))

@@ -56,8 +56,8 @@ def cut_off(database: Database, enabled: Sequence[Subscription], now: dt.datetim
             has_come = next_time(subscription.schedule, since, environment.default_zone()) <= now
         except BadColumn:
             continue  # its announcements wait, and `troubles` tells why
-        clock_went_back = since > now
-        if has_come or clock_went_back:
+        is_start_lost = since > now or not subscription.gathers_since  # the clock went back, or SQL wrote no time
+        if has_come or is_start_lost:
             with database.writing() as session:
                 subscriptions.note_cut_off(session, subscription.id, now)
                 if has_come:

@@ -83,10 +83,14 @@ def problems(session: Session, subscription: Subscription, asks_apprise: bool = 
     return found
 
 
+def in_words(found: list[BadColumn]) -> str:
+    return one_line("; ".join(map(str, found)))
+
+
 def trouble_of(session: Session, subscription: Subscription, asks_apprise: bool = False) -> Trouble | None:
     """A failed delivery counts for as long as something waits."""
     if found := problems(session, subscription, asks_apprise):
-        return Trouble(found[0].column, one_line("; ".join(map(str, found))))
+        return Trouble(found[0].column, in_words(found))
     if subscription.last_error and subscription.waiting:
         return Trouble("delivery", subscription.last_error)
     return None

@@ -8,9 +8,7 @@ section can't announce it again.
 import datetime as dt
 import json
 from collections.abc import Collection, Sequence
-from typing import Any
 
-from rulecrawler.store import subscriptions
 from rulecrawler.store.database import Session, packed, stamp
 from rulecrawler.store.items import ItemList, Stored
 from rulecrawler.store.subscriptions import COVERS
@@ -98,8 +96,3 @@ def _among(session: Session) -> str:
 
 def _ids(ids: Collection[int]) -> str:
     return packed([one] for one in ids)
-
-
-def failing(session: Session) -> list[dict[str, Any]]:
-    names = ("id", "last_error", "last_sent_at", "waiting")
-    return [{name: getattr(s, name) for name in names} for s in subscriptions.enabled(session) if s.last_error]

@@ -9,6 +9,7 @@ from rulecrawler.store.database import Session, as_time, stamp
 
 KINDS = ("items", "changes", "health")
 EDITABLE = ("enabled", "target", "kind", "app_name", "info_area", "title_regex", "query", "schedule")
+_TEXTS = "target app_name info_area title_regex query last_sent_at last_error told_trouble".split()
 # Whether the names of the subscription `s` cover those of `b`, which is a rule.
 COVERS = """COALESCE(s.app_name, '') IN ('', b.app_name)
     AND COALESCE(s.info_area, '') IN ('', COALESCE(b.info_area, ''))"""
@@ -45,11 +46,11 @@ def by_id(session: Session, subscription_id: int) -> Subscription | None:
 
 
 def _select(session: Session, condition: str, **values: Any) -> list[Subscription]:
+    texts = ", ".join(f"CAST({name} AS text) AS {name}" for name in _TEXTS)
     rows = session.dicts(
-        f"""SELECT id, enabled, CAST(target AS text) AS target, COALESCE(NULLIF(kind, ''), 'items') AS kind,
-                app_name, info_area, title_regex, query, NULLIF(trim(schedule), '') AS schedule,
-                last_sent_at, last_error, told_trouble,
-                COALESCE(cut_off_at, last_sent_at, created_at) AS gathers_since,
+        f"""SELECT id, enabled, {texts}, COALESCE(NULLIF(kind, ''), 'items') AS kind,
+                NULLIF(trim(schedule), '') AS schedule,
+                CAST(COALESCE(cut_off_at, last_sent_at, created_at) AS text) AS gathers_since,
                 (SELECT count(*) FROM outbox WHERE subscription_id = s.id AND sent_at IS NULL) AS waiting
             FROM subscriptions s WHERE {condition} ORDER BY id""",
         **values,
@@ -57,8 +58,16 @@ def _select(session: Session, condition: str, **values: Any) -> list[Subscriptio
     for row in rows:
         row["enabled"] = bool(row["enabled"])
         for name in ("last_sent_at", "gathers_since"):
-            row[name] = as_time(row[name])
+            row[name] = _time(row[name])
     return [Subscription(**row) for row in rows]
+
+
+def _time(text: str | None) -> dt.datetime | None:
+    """SQLite lets a user store anything, and one bad row must not stop the other subscriptions."""
+    try:
+        return as_time(text or None)
+    except (ValueError, OverflowError):
+        return None
 
 
 def has_rule(session: Session, app_name: str | None, info_area: str | None) -> bool:

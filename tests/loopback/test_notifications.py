@@ -129,6 +129,15 @@ def test_health_subscriptions_hear_each_change_once(app, site, subscribe):
     assert recovered == f"rule {rule} (Site) has recovered."
 
 
+def test_health_is_told_in_the_language_of_alerts(lite, site, subscribe):
+    lite.env["RULECRAWLER_LANGUAGE"] = "zh"
+    lite.add_rule(site.url(), item_selector="[")
+    hook = subscribe(lite, kind="health")
+    assert "is broken" in lite.crawl("--quiet", status=3).stdout
+    [message] = hook.messages
+    assert (message["title"], "is broken" in message["message"]) == ("rulecrawler：1 条规则状态变化", False)
+
+
 def test_a_quiet_crawl_tells_once_that_a_subscription_fails_and_once_that_it_works(lite, site, subscribe):
     lite.add_rule(site.url())
     hook, said = subscribe(lite), []
@@ -219,3 +228,13 @@ def test_subscribe_shows_what_it_would_have_matched(app, site):
     assert ("matched 1 item" in said, "08:00:00 (UTC)" in said, "TOKEN123" in said + refused) == (True, True, False)
     columns = "id, kind, app_name, info_area, query, schedule"
     assert app.sql(f"SELECT {columns} FROM subscriptions") == [(1, "items", None, "News", "notice", "0 8 * * *")]
+
+
+def test_a_crawl_with_nothing_to_send_imports_no_apprise_and_minds_no_odd_row(lite, site, subscribe):
+    site["/list"] = board(1)
+    lite.add_rule(site.url())
+    subscribe(lite, query="roof", schedule="0 8 * * *", created_at="yesterday", last_sent_at=7, title_regex=b"a")
+    lite.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    imports = lite.finish(lite.start_crawl()).stderr
+    assert ("rulecrawler.notify.troubles" in imports, "apprise" in imports) == (True, False)
+    assert lite.column("SELECT count(cut_off_at) FROM subscriptions") == [1]
