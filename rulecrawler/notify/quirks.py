@@ -1,6 +1,5 @@
 """Where a service is other than Apprise takes it to be."""
 
-import re
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, urlsplit
 
@@ -57,9 +56,12 @@ class Pasted(NamedTuple):
 
 def pasted_webhook(url: str) -> Pasted | None:
     """`&secret=SEC...` gives a DingTalk robot its signing key. Further parameters are Apprise's."""
-    if not re.match(r"(?i)https?://[^\[\]]*$", url):
+    try:
+        parts = urlsplit(url)
+    except ValueError:
         return None
-    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https"):
+        return None
     for path, name, scheme, attribute in (
         ("/robot/send", "access_token", "dingtalk", "notify_url"),
         ("/cgi-bin/webhook/send", "key", "wecombot", "api_url"),

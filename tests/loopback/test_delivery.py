@@ -219,6 +219,16 @@ def test_each_change_is_heard_once_by_those_whom_it_concerns(app, site, new_site
     assert [change["kind"] for change in hooks[0].messages[0]["changes"]] == ["changed", "withdrawn"]
 
 
+def test_a_query_reads_fields_and_attachments(app, site, send):
+    hook = Hook(site)
+    app.insert("subscriptions", target=hook.target, query="石棉 port")
+    queue(app, 1, 2, fields='{"buyer": "Port"}')
+    queue(app, 3)
+    for item in (2, 3):
+        app.insert("attachments", item_id=item, url="http://town.test/a.pdf", status="ok", text="拆除石棉屋顶")
+    assert (send(app), hook.numbers()) == ([], [2])
+
+
 def test_a_schedule_outlives_a_clock_that_was_far_ahead(lite):
     lite.insert("subscriptions", target="json://town.test", schedule="0 8 * * *", cut_off_at="2999-01-01 00:00:00")
     queue(lite, 1)

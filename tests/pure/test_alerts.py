@@ -176,6 +176,10 @@ def test_webhooks_are_taken_as_pasted():
     ]
 
 
+def test_an_address_typed_with_a_full_width_sign_is_no_webhook():
+    assert pasted_webhook("https://ding.test／robot/send?access_token=a1") is None
+
+
 def test_link_local_addresses_are_known_in_every_spelling():
     addresses = [("169.254.0.9", 80), ("::ffff:169.254.0.9", 80, 0, 0), ("fe80::9", 80), ("127.0.0.1", 80), "/a.sock"]
     assert [is_link_local(address) for address in addresses] == [True, True, True, False, False]
