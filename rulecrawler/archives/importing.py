@@ -19,6 +19,7 @@ from rulecrawler.store import articles, items
 from rulecrawler.store.articles import ArticleAttempt, Wanted
 from rulecrawler.store.batches import commit_all
 from rulecrawler.store.database import Database, Session
+from rulecrawler.store.indexing import index_pending
 from rulecrawler.store.items import Finder
 
 _BATCH_PAGES, _BATCH_BYTES = 50, 4_000_000
@@ -159,6 +160,7 @@ class Importer:
             readings.setdefault(item.item_id, ArticleAttempt(item, article, task.capture.at))
         done = articles.with_text(session, list(readings))
         articles.store_readings(session, [reading for item_id, reading in readings.items() if item_id not in done])
+        index_pending(session)
         return sum(len(one.new) for one in stored), len(readings) - len(done)
 
 

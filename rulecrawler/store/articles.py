@@ -1,4 +1,4 @@
-"""Articles: which items still lack theirs, and storing what was read."""
+"""Stores the articles that a crawl or an import has read."""
 
 import datetime as dt
 import json
@@ -8,56 +8,26 @@ from typing import TYPE_CHECKING, NamedTuple
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.safe import one_line
 from rulecrawler.store.database import Session, packed, stamp
-from rulecrawler.store.indexing import index_pending
 
 if TYPE_CHECKING:
     from rulecrawler.extract.article import Article
 
-TRIES = 3  # runs in which an article is asked for, before it is given up
-FINAL = (Status.OK, Status.NOT_TEXT, Status.TOO_LARGE)
-_FINAL = ", ".join(f"'{status}'" for status in FINAL)
-
 
 class Wanted(NamedTuple):
-    """An item that has no article yet."""
+    """An item whose article is to be read."""
 
     item_id: int
     title: str
     url: str
     attempts: int = 0
+    was_asked: bool = False  # it has a row in `articles`
+    day: dt.date | None = None  # its date, or else the day on which it was first seen
 
 
 class ArticleAttempt(NamedTuple):
     wanted: Wanted
     outcome: "Article | RunFailure"
     fetched_at: dt.datetime
-
-
-def wanted_by(session: Session, rule_id: int, most_new: int, most_earlier: int) -> tuple[list[Wanted], int]:
-    """The items to read after a rule's run, new ones first, and how many more there are.
-
-    There are none if the run could not fetch its list: a site that is down must not use up its articles' tries.
-    """
-    last = "SELECT {} FROM crawl_runs WHERE rule_id = :rule ORDER BY id DESC LIMIT 1"
-    if session.value(last.format("status"), rule=rule_id) == Status.FETCH_FAILED:
-        return [], 0
-    source = f"""FROM listings l JOIN title_and_url t ON t.id = l.item_id LEFT JOIN articles a ON a.item_id = t.id
-        WHERE l.rule_id = :rule AND NOT t.hidden
-            AND (a.item_id IS NULL OR a.attempts = 0 OR (a.attempts < {TRIES} AND a.status NOT IN ({_FINAL})))"""
-    if not (total := session.value(f"SELECT count(*) {source}", rule=rule_id)):
-        return [], 0
-    is_new = f"COALESCE(a.item_id IS NULL AND l.first_seen >= ({last.format('started_at')}), FALSE)"
-    wanted = [
-        Wanted(*row)
-        for condition, most in ((is_new, most_new), (f"NOT {is_new}", most_earlier))
-        for row in session.run(
-            f"""SELECT t.id, CAST(t.title AS text), CAST(t.url AS text), COALESCE(a.attempts, 0)
-                {source} AND {condition} ORDER BY a.item_id IS NULL, t.id DESC LIMIT :most""",
-            rule=rule_id,
-            most=most,
-        )
-    ]
-    return wanted, total - len(wanted)
 
 
 def with_text(session: Session, item_ids: Sequence[int]) -> set[int]:
@@ -71,7 +41,7 @@ def with_text(session: Session, item_ids: Sequence[int]) -> set[int]:
 
 
 def store_readings(session: Session, readings: Sequence[ArticleAttempt]) -> None:
-    """An item that was deleted meanwhile gets nothing, and a failure never replaces a text."""
+    """An item that was deleted meanwhile gets nothing, and a failure never replaces a text. The caller indexes."""
     latest = {reading.wanted.item_id: reading for reading in readings}
     readings = [latest[item_id] for item_id in sorted(latest)]
     batch = session.batch(
@@ -83,16 +53,18 @@ def store_readings(session: Session, readings: Sequence[ArticleAttempt]) -> None
         for column in ("fetched_at", "status", "text", "content_hash", "links")
     )
     session.run(
-        f"""INSERT INTO articles (item_id, attempts, fetched_at, status, message, text, content_hash, links)
-            SELECT b.id, b.attempts, b.at, b.status, b.message, b.text, b.hash, b.links
+        f"""INSERT INTO articles
+                (item_id, attempts, fetched_at, status, message, text, content_hash, links, asked_at, failed_at)
+            SELECT b.id, b.attempts, b.at, b.status, b.message, b.text, b.hash, b.links,
+                b.at, CASE WHEN b.status NOT IN ('ok', 'not_text') THEN b.at END
             FROM {batch} b CROSS JOIN title_and_url t WHERE t.id = b.id
             {"FOR KEY SHARE OF t" if session.is_postgres else ""}
             ON CONFLICT (item_id) DO UPDATE
-            SET attempts = excluded.attempts, message = excluded.message, {assignments}""",
+            SET attempts = excluded.attempts, message = excluded.message, asked_at = excluded.asked_at,
+                failed_at = CASE WHEN {replaced} THEN excluded.failed_at ELSE excluded.asked_at END, {assignments}""",
         batch=packed(map(_row, readings)),
     )
     _complete_items(session, readings)
-    index_pending(session)
 
 
 def _row(reading: ArticleAttempt) -> list[object]:

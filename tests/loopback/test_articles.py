@@ -9,7 +9,7 @@ from hashlib import sha256
 import pytest
 
 from rulecrawler.crawl.articles import MOST_EARLIER
-from rulecrawler.store.articles import TRIES
+from rulecrawler.store.following import TRIES
 from tests.support.archives import PROSE, article
 from tests.support.hooks import Hook
 from tests.support.product import wait_until

@@ -1,0 +1,118 @@
+"""Compares two texts of an article sentence by sentence, and overlooks what changes by itself."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Set
+from typing import NamedTuple
+
+EXCERPT_LENGTH = 1000  # characters
+_CONTEXT = 60  # characters that are shown before a difference deep inside a long sentence
+
+_NUMBER = re.compile(r"\d+(?:[,.]\d+)*(?:[kK]\b|万)?")
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?]) (?=[A-ZÀ-ÞА-Я])|(?<=[。！？；])")
+# What a counter counts. These words may stand before its number or after it.
+_COUNTED = (
+    r"(?:(?:page ?)?views?|hits?|clicks|reads|downloads|likes|comments|aufrufe|zugriffe|vues|visitas"
+    r"|visualizações|visualizzazioni|wyświetle\w+|odsłon|просмотр\w*|lượt xem|görüntülenme|dilihat|dibaca)"
+)
+_COUNTED_IN_CJK = r"(?:[浏瀏][览覽]|[点點][击擊閱]|[阅閱][读讀览覧覽]|[访訪][问問]|下[载載]|人[气氣]|조회|アクセス)"
+_LABEL = (
+    rf"(?:\b(?:{_COUNTED}|viewed|downloaded|visits|visitors?)(?: count)?"
+    rf"|{_COUNTED_IN_CJK}(?:[次人]?[数數]|量|率|人次|수)?)"
+)
+_COUNT = r"(?>\d{1,3}(?:[,.]\d{3})+|\d+(?:\.\d(?=[k万]))?(?:k\b|万)?)"
+# "Comments: 15 March" and "Site visits: 10:30" give a date and a time.
+_NO_DATE = r"(?![年月日]|[-/:.,]\d|(?:st|nd|rd|th)\b|\.? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))"
+_COUNTER = re.compile(
+    rf"{_LABEL}[\s:：(（\[【]{{0,4}}{_COUNT}{_NO_DATE}"
+    rf"|(?<![\d,.]){_COUNT} ?(?:{_COUNTED}\b(?![:：])|[次人]{_COUNTED_IN_CJK})"
+    rf"|\b(?:read|seen) {_COUNT} times?\b",
+    re.I,
+)
+_SPAN = r"(?:\b(?:\d{1,3}|an?) (?:second|minute|hour|day|week|month|year)s?(?:,? (?=\d))?){1,4}"
+_CLOCK = re.compile(
+    rf"{_SPAN} (?:ago|left|remaining)\b|\b(?:closes|ends|expires) in {_SPAN}"
+    r"|(?<!\d)\d{1,3} ?(?:秒|分钟|小时|天|周|个月)前|(?:还剩|剩余时间|倒计时)[:：]?[\d天小时分钟秒 ]+"
+    r"|(?:今天是|当前时间|\b(?:page generated|printed on|today is)\b)[^\n.!?。！？；]{0,40}",
+    re.I,
+)
+# The links to a notice's neighbours change when the next notice is posted.
+_NEIGHBOUR = re.compile(r"(?i)\W{0,3}(?:[上下前后]一[篇条则]|(?:previous|next)(?: (?:article|post|notice))? ?:)")
+
+
+class Difference(NamedTuple):
+    """The sentences that have gone, and those that have come. Their order is no difference."""
+
+    removed: list[str]
+    added: list[str]
+
+    def __bool__(self) -> bool:
+        return bool(self.removed or self.added)
+
+    def excerpts(self) -> tuple[str | None, str | None]:
+        """Both sides, short enough for an alert, from where they begin to differ."""
+        old, new = "\n".join(self.removed), "\n".join(self.added)
+        start = 0
+        if max(len(old), len(new)) > EXCERPT_LENGTH:
+            alike = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+            start = max(0, alike - _CONTEXT)
+        return _excerpt(old, start), _excerpt(new, start)
+
+    @property
+    def may_be_counter(self) -> bool:
+        """Whether some sentence differs only in one whole number that has risen."""
+        earlier = {_shape(sentence): sentence for sentence in self.removed}
+        return any(_has_risen(earlier[_shape(new)], new) for new in self.added if _shape(new) in earlier)
+
+
+def difference(old: str, new: str, restless: Set[str] = frozenset()) -> Difference:
+    """The numbers of the sentences that have a `restless` shape are overlooked too."""
+    before, after = _sentences(old, restless), _sentences(new, restless)
+    return Difference(_not_among(before, after), _not_among(after, before))
+
+
+def restless_shapes(first: str, second: str) -> set[str]:
+    """Of two readings within moments: the sentences whose numbers move at every visit, without those numbers."""
+    return set(map(_shape, difference(first, second).added))
+
+
+def gist(text: str) -> list[str]:
+    """Equal for two texts that have no difference."""
+    return sorted(key for key, _ in _sentences(text, frozenset()))
+
+
+def _sentences(text: str, restless: Set[str]) -> list[tuple[str, str]]:
+    """Each sentence, after what it is compared by."""
+    # A counter's label may stand on the line before it. Only digits are replaced, so both texts split alike.
+    uncounted = _COUNTER.sub(lambda match: _shape(match[0]), text)
+    sentences = []
+    for key, sentence in zip(_SENTENCE_END.split(uncounted), _SENTENCE_END.split(text), strict=True):
+        if sentence.strip() and not _NEIGHBOUR.match(sentence):
+            key = _shape(sentence) if restless and _shape(sentence) in restless else _CLOCK.sub("#", key)
+            sentences.append(("".join(key.split()), sentence.strip()))
+    return sentences
+
+
+def _not_among(these: list[tuple[str, str]], others: Iterable[tuple[str, str]]) -> list[str]:
+    unmatched = Counter(key for key, _ in others)
+    missing = []
+    for key, sentence in these:
+        unmatched[key] -= 1
+        if unmatched[key] < 0:
+            missing.append(sentence)
+    return missing
+
+
+def _shape(text: str) -> str:
+    return _NUMBER.sub("#", text)
+
+
+def _has_risen(old: str, new: str) -> bool:
+    pairs = zip(_NUMBER.findall(old), _NUMBER.findall(new), strict=False)
+    moved = [(before, after) for before, after in pairs if before != after]
+    return len(moved) == 1 and (len(moved[0][0]), moved[0][0]) < (len(moved[0][1]), moved[0][1])
+
+
+def _excerpt(text: str, start: int) -> str | None:
+    shown = ("…" if start else "") + text[start:]
+    return shown[: EXCERPT_LENGTH - 1] + "…" if len(shown) > EXCERPT_LENGTH else shown or None
