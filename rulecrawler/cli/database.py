@@ -14,9 +14,12 @@ app = typer.Typer()
 @app.command()
 def migrate() -> None:
     """Create the tables, or upgrade them."""
+    from rulecrawler.store.indexing import index_pending
     from rulecrawler.store.migrate import open_database, versions
 
     with open_database(upgrade=True) as database:
+        with database.writing() as session:
+            index_pending(session)  # an upgrade may have emptied the search index
         say(f"Database {database.name} has the current format, {versions()[-1]}.")
 
 

@@ -91,7 +91,9 @@ class AttachmentRound(Round[WantedFile, FileText]):
         return unread(failure)
 
     def _store(self, session: Session, done: Sequence[tuple[Errand[WantedFile], FileText]]) -> None:
-        attachments.store_texts(session, [(errand.wanted, read) for errand, read in done], dt.datetime.now(dt.UTC))
+        now = dt.datetime.now(dt.UTC)
+        attachments.store_texts(session, [(errand.wanted, read) for errand, read in done], now)
+        attachments.mark_as_updated(session, [errand.wanted.item_id for errand, read in done if read.text], now)
 
     def _tally(self, errand: Errand[WantedFile], outcome: FileText) -> None:
         self._count(errand, outcome.status, None if outcome.status in _NO_FAILURES else outcome.message)

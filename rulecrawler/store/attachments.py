@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rulecrawler.extract.attached import Attached
 from rulecrawler.extract.documents import FileStatus, FileText
+from rulecrawler.store.changes import mark_as_changed
 from rulecrawler.store.database import Session, packed, stamp
 from rulecrawler.store.following import FILE_TO_TRY
 
@@ -61,3 +62,15 @@ def store_texts(session: Session, readings: Sequence[tuple[WantedFile, FileText]
         batch=packed(rows),
         now=stamp(now),
     )
+
+
+def mark_as_updated(session: Session, item_ids: Sequence[int], now: dt.datetime) -> None:
+    """A file's text has arrived. That moves the feed entry's `updated`, but is no reason to read the article again."""
+    session.run(
+        f"""UPDATE articles SET asked_at = :now
+            WHERE item_id IN (SELECT id FROM {session.batch("id bigint")} b)
+                AND NOT EXISTS (SELECT 1 FROM title_and_url t WHERE t.id = item_id AND t.changed_at > asked_at)""",
+        batch=packed([item_id] for item_id in item_ids),
+        now=stamp(now),
+    )
+    mark_as_changed(session, item_ids, now)

@@ -60,9 +60,9 @@ class Difference(NamedTuple):
 
     @property
     def may_be_counter(self) -> bool:
-        """Whether some sentence differs only in one whole number that has risen."""
+        """Whether some sentence differs in one number only."""
         earlier = {_shape(sentence): sentence for sentence in self.removed}
-        return any(_has_risen(earlier[_shape(new)], new) for new in self.added if _shape(new) in earlier)
+        return any(_moved_numbers(earlier[_shape(new)], new) == 1 for new in self.added if _shape(new) in earlier)
 
 
 def difference(old: str, new: str, restless: Set[str] = frozenset()) -> Difference:
@@ -107,10 +107,9 @@ def _shape(text: str) -> str:
     return _NUMBER.sub("#", text)
 
 
-def _has_risen(old: str, new: str) -> bool:
+def _moved_numbers(old: str, new: str) -> int:
     pairs = zip(_NUMBER.findall(old), _NUMBER.findall(new), strict=False)
-    moved = [(before, after) for before, after in pairs if before != after]
-    return len(moved) == 1 and (len(moved[0][0]), moved[0][0]) < (len(moved[0][1]), moved[0][1])
+    return sum(before != after for before, after in pairs)
 
 
 def _excerpt(text: str, start: int) -> str | None:

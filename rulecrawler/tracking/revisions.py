@@ -74,7 +74,7 @@ def doubt_about(rule: Rule, past: Past, new: Version) -> str | None:
 
 
 def needs_second_look(rule: Rule, past: Past, new: Version) -> bool:
-    """Whether a number has risen, which another request would show to be a counter with no label that we know."""
+    """Whether a number has moved, which another request may show to be a counter with no label that we know."""
     old = _comparable(rule, past)
     return bool(old and difference(old.text, new.text).may_be_counter)
 
