@@ -1,6 +1,7 @@
 """When two links lead to the same item.
 
-Identities are stored. Changing what goes into one makes known items new again, so that needs a migration.
+Identities are stored. Changing what goes into one makes known items new again, unless they can be matched by
+their stored links.
 """
 
 import re
@@ -13,6 +14,18 @@ _NOISE = re.compile(
     r"|(?:sess(?:ion)?_?id|session)=.{16}"
 )
 _SESSION_IN_PATH = re.compile(r"(?i);(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\((?:[a-z]\([\w-]+\))+\)(?=/)")
+# A signed link to a stored file: the parameters that give it away, and all that are made anew with each signature.
+_SIGNATURES = [
+    ({"x-amz-signature"}, r"x-amz-[\w-]+"),
+    ({"x-goog-signature"}, r"x-goog-[\w-]+"),
+    ({"x-oss-signature"}, r"x-oss-(?!process)[\w-]+"),
+    ({"q-signature", "q-ak"}, r"q-[\w-]+|x-cos-security-token"),
+    ({"signature", "awsaccesskeyid"}, r"signature|expires|awsaccesskeyid|x-amz-security-token"),
+    ({"signature", "googleaccessid"}, r"signature|expires|googleaccessid"),
+    ({"signature", "ossaccesskeyid"}, r"signature|expires|ossaccesskeyid|security-token"),
+    ({"signature", "key-pair-id"}, r"signature|expires|key-pair-id|policy|hash-algorithm"),  # CloudFront
+    ({"sig", "sv"}, r"sig|s[vsrpeti]|srt|spr|sip|ses|sdd|scid|s[au]oid|sk(?:oid|tid|[tesv])"),  # Azure
+]
 _ESCAPE = re.compile(r"%[0-9a-f]{2}", re.I)
 
 
@@ -22,15 +35,25 @@ def link_identity(url: str, ignored: frozenset[str] = frozenset(), list_url: str
     path, _, query = address.partition("://")[2].partition("?")
     if ";" in path or "(" in path:
         path = _SESSION_IN_PATH.sub("", path)
-    kept = query and [
-        p for p in query.split("&") if p and not _NOISE.match(p) and p.partition("=")[0].lower() not in ignored
-    ]
+    kept = _identifying(query, ignored) if query else []
     identity = f"{path}?{'&'.join(sorted(kept, key=str.lower))}" if kept else path
     if "%" in identity:
         identity = _ESCAPE.sub(lambda m: m[0].upper(), identity)
     if fragment and (fragment[0] in "/!" or identity == link_identity(list_url.partition("#")[0], ignored)):
         return f"{identity}#{fragment}"
     return identity
+
+
+def _identifying(query: str, ignored: frozenset[str]) -> list[str]:
+    named = [(parameter.partition("=")[0].lower(), parameter) for parameter in query.split("&") if parameter]
+    if "sig" in query.lower():
+        ignored |= _of_signature({name for name, _ in named})
+    return [parameter for name, parameter in named if name not in ignored and not _NOISE.match(parameter)]
+
+
+def _of_signature(names: set[str]) -> set[str]:
+    """A name such as `se` or `Expires` may identify an item, so it goes only with the rest of its signature."""
+    return {name for marks, parts in _SIGNATURES if marks <= names for name in names if re.fullmatch(parts, name)}
 
 
 def digest(text: str) -> str:

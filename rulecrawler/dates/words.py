@@ -1,102 +1,103 @@
-"""Dates that are written in words: month names and relative phrases."""
+"""The names of the months. Other languages than English come from dateparser's tables, loaded when needed."""
 
-import datetime as dt
 import re
-from functools import cache
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from importlib import import_module
+from typing import Any, NamedTuple
 
-_LANGUAGES = (
-    "en",
-    "de",
-    "fr",
-    "es",
-    "pt",
-    "it",
-    "nl",
-    "ru",
-    "uk",
-    "pl",
-    "cs",
-    "sv",
-    "da",
-    "nb",
-    "fi",
-    "ro",
-    "hu",
-    "el",
-)
-_MONTHS = "january february march april may june july august september october november december".split()
-_ENGLISH = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 9)} | {"sept": 9}
+from rulecrawler.dates.calendars import Calendar
 
-_DAYS_BACK = [
-    (3, "大前天"),
-    (2, r"前天|一昨日|그저께|그제|\b(?:day before yesterday|vorgestern|avant-hier|anteayer|anteontem|позавчера)\b"),
-    (1, r"昨天|昨日|어제|\b(?:yesterday|gestern|hier(?=\W*(?:à|\d|\Z))|ayer|ontem|ieri|gisteren|вчера|wczoraj)\b"),
-    (
-        0,
-        r"今天|今日|本日|刚刚|剛剛|오늘|방금"
-        r"|\b(?:today|just now|heute|aujourd.hui|hoy|hoje|oggi|vandaag|сегодня|dzisiaj)\b",
-    ),
-]
-_DAY_WORDS = [(days, re.compile(words)) for days, words in _DAYS_BACK]
-_UNITS = {
-    "seconds": "秒钟|秒鐘|秒|초|seconds?|secs?|s",
-    "months": "个月|個月|[ヶかカヵ]月|月|개월|달|months?|mos?",
-    "minutes": "分钟|分鐘|分|분|minutes?|mins?|m",
-    "hours": "个?小时|個?小時|時間|시간|hours?|hrs?|h",
-    "days": "天|日|일|days?|d",
-    "weeks": "个?星期|週間|[周週]|주|weeks?|wks?|w",
-    "years": "年|년|years?|yrs?|y",
+MONTHS = "january february march april may june july august september october november december".split()
+# Read on any page. Where they disagree and nothing else decides, the earlier one wins.
+_COMMON_LANGUAGES = "de fr es pt it nl ru uk pl cs sv da nb fi ro hu el".split()
+_FURTHER_LANGUAGES = "tr hr sk sl sr-Latn sr-Cyrl bg be lt lv et ca is sq id ms th fa ar he hi bn ur ka hy kk".split()
+_TABLE_NAMES = {"no": "nb", "sr": "sr-Cyrl", "iw": "he", "in": "id", "prs": "fa"}
+_ENGLISH = {name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 9)} | {"sept": 9}
+_HIJRI_MONTHS = {
+    Calendar.SOLAR_HIJRI: "فروردین,حمل,farvardin اردیبهشت,ثور,ordibehesht خرداد,جوزا,khordad تیر,سرطان,tir "
+    "مرداد,امرداد,اسد,mordad شهریور,سنبله,shahrivar مهر,میزان,mehr آبان,عقرب,aban آذر,قوس,azar "
+    "دی,جدی,dey بهمن,دلو,bahman اسفند,حوت,esfand",
+    Calendar.LUNAR_HIJRI: "محرم,muharram صفر,safar ربيعالأول,ربيعأول ربيعالثاني,ربيعالآخر,ربيعثاني "
+    "جمادىالأولى,جمادىالأول جمادىالآخرة,جمادىالثانية,جمادىالثاني,جمادىالآخر رجب,rajab شعبان,shaban "
+    "رمضان,ramadan شوال,shawwal ذوالقعدة,ذيالقعدة ذوالحجة,ذيالحجة",
 }
-_AGO = re.compile(
-    r"(?<![\d.月/-])(?P<count>\d{1,3}|\ban?\b|\bone\b|[半一两兩二三四五六七八九十]) ?"
-    rf"(?:{'|'.join(f'(?P<{unit}>{words})' for unit, words in _UNITS.items())}) ?(?:[以之]?前|전|ago\b)"
-)
-_COUNTS = {"a": 1, "an": 1, "one": 1, "半": 0.5, "两": 2, "兩": 2} | {
-    c: n for n, c in enumerate("一二三四五六七八九十", 1)
-}
-_FOREIGN_AGO = re.compile(
-    r"\b(?:vor|il y a|hace|há|před|acum) \w+ \w+|(?:\w+ )?\w+ (?:fa|geleden|назад|тому|temu|sedan|siden|sitten|atrás)\b"
-)
+_IGNORED = re.compile("[\u0300-\u036f\u064b-\u065f\u200c .׳॰]")  # accents, vowel signs, marks of abbreviation
+_LIKE_LETTERS = str.maketrans("ıيىكة", "iییکه")
+_ANY_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
-def month_number(word: str) -> int | None:
-    return _ENGLISH.get(word) or _foreign_months().get(word)
+class Month(NamedTuple):
+    number: int
+    calendar: Calendar | None = None  # where the name belongs to a calendar of its own
 
 
-@cache
-def _foreign_months() -> dict[str, int]:
-    """dateparser's tables, loaded only when a page needs them."""
-    tables = [import_module(f"dateparser.data.date_translation_data.{code}").info for code in reversed(_LANGUAGES)]
+def month_number(word: str, language: str = "") -> int | None:
+    month = month_named(word, language)
+    return month.number if month else None
+
+
+def month_named(word: str, language: str = "", beside: Iterable[str] = ()) -> Month | None:
+    """`word` is in lower case. Where languages disagree, the page's decides, or else the words `beside` it."""
+    if word in _ENGLISH:
+        return Month(_ENGLISH[word])
+    key = _key(word)
+    if language != "en" and key in _months_in(language):
+        return Month(_months_in(language)[key])
+    if key in _hijri_months():
+        return _hijri_months()[key]
+    speakers = _languages_with(key)
+    if len({_months_in(code)[key] for code in speakers}) > 1:
+        others = {_key(other.lower()) for text in beside for other in _ANY_WORD.findall(text)}
+        speakers = (max(speakers, key=lambda code: len(others & _months_in(code).keys())),)
+    return Month(_months_in(speakers[0])[key]) if speakers else None
+
+
+@lru_cache(maxsize=256)
+def table_of(language: str) -> dict[str, Any]:
+    """dateparser's words for a language; empty if it has none."""
+    name = _TABLE_NAMES.get(language, language)
+    if not re.fullmatch(r"[a-z]{2,3}(?:-[A-Za-z]{4})?", name):
+        return {}
+    try:
+        return import_module(f"dateparser.data.date_translation_data.{name}").info
+    except ModuleNotFoundError:
+        return {}
+
+
+@lru_cache(maxsize=4096)
+def _languages_with(key: str) -> tuple[str, ...]:
+    """A further language's Latin abbreviations are left out: too many of them are words elsewhere."""
+    is_short = key.isascii() and len(key) <= 3
+    languages = _COMMON_LANGUAGES if is_short else _COMMON_LANGUAGES + _FURTHER_LANGUAGES
+    return tuple(code for code in languages if key in _months_in(code))
+
+
+@lru_cache(maxsize=256)
+def _months_in(language: str) -> dict[str, int]:
+    """With the names that only some of its regions use."""
+    table = table_of(language)
+    tables = [*table.get("locale_specific", {}).values(), table]
     return {
-        spelling.lower().rstrip("."): number
-        for table in tables
-        for number, month in enumerate(_MONTHS, 1)
-        for spelling in table[month]
+        key: number
+        for words in tables
+        for number, month in enumerate(MONTHS, 1)
+        for spelling in words.get(month, ())
+        if len(key := _key(spelling.lower())) > 2 or not key.isascii()
     }
 
 
-def relative_day(text: str, now: dt.datetime) -> dt.date | None:
-    """The day that a lower-case phrase such as `3 days ago` or `昨天` names."""
-    if ago := _AGO.search(text):
-        count = _COUNTS.get(ago["count"]) or int(ago["count"])
-        unit = next(unit for unit in _UNITS if ago[unit])
-        if unit not in ("months", "years"):
-            return (now.astimezone(dt.UTC) - dt.timedelta(**{unit: count})).astimezone(now.tzinfo).date()
-        return _by_dateparser(f"{int(count * (12 if unit == 'years' else 1))} months ago", now)
-    for days, words in _DAY_WORDS:
-        if words.search(text):
-            return now.date() - dt.timedelta(days)
-    phrase = _FOREIGN_AGO.search(text)
-    return _by_dateparser(phrase[0], now) if phrase else None
+@cache
+def _hijri_months() -> dict[str, Month]:
+    return {
+        _key(spelling): Month(number, calendar)
+        for calendar, months in _HIJRI_MONTHS.items()
+        for number, spellings in enumerate(months.split(), 1)
+        for spelling in spellings.split(",")
+    }
 
 
-def _by_dateparser(phrase: str, now: dt.datetime) -> dt.date | None:
-    import dateparser
-
-    settings = {"RELATIVE_BASE": now.replace(tzinfo=None), "PARSERS": ["relative-time"], "TIMEZONE": "UTC"}
-    try:
-        moment = dateparser.parse(phrase, languages=list(_LANGUAGES), settings=settings)
-    except (ValueError, OverflowError):
-        return None
-    return moment.date() if moment else None
+def _key(word: str) -> str:
+    """The same for all the ways in which a name is typed."""
+    return _IGNORED.sub("", unicodedata.normalize("NFKD", word)).translate(_LIKE_LETTERS)

@@ -36,9 +36,12 @@ class Pattern:
         except (TimeoutError, MemoryError):
             raise budget.overrun(self.column) from None
 
+    def spans(self, text: str, budget: Budget) -> list[tuple[int, int]]:
+        """Where each match starts and ends; one more than the row limit at most."""
+        return [match.span() for match in self.matches(text, budget, limits.ROWS_PER_PAGE + 1)]
+
     def split(self, text: str, budget: Budget) -> list[str]:
-        """Each whole match; one more than the row limit at most."""
-        return [m[0] for m in self.matches(text, budget, limits.ROWS_PER_PAGE + 1)]
+        return [text[start:end] for start, end in self.spans(text, budget)]
 
     def found_in(self, text: str, budget: Budget) -> bool:
         try:

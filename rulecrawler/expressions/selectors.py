@@ -13,6 +13,8 @@ from parsel.csstranslator import GenericTranslator, HTMLTranslator
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import BadColumn
 
+PARENT = "_parent"  # by this member a JSON row reaches the object that holds it
+
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
 _STRING = r""""[^"]*"|'[^']*'"""
 _NAME = r"[^\W\d][\w-]*"
@@ -37,6 +39,7 @@ class Selector:
         )
         plain = _PLAIN_CSS.fullmatch(self.expression) if self.kind == "css" else None
         self.plain = bool(plain)
+        self.looks_outside = PARENT in self.expression if self.kind == "json" else not self.plain
         self.gives_elements = bool(plain and not plain[2])
         chains = re.sub(rf"{_STRING}|\s*>\s*", "", self.expression).split(",")
         self.light = self.plain and all(len(chain.split()) <= 2 for chain in chains)

@@ -18,8 +18,9 @@ from rulecrawler.extract.article_facts import full_title, page_title, stated_dat
 from rulecrawler.extract.article_links import NO_HOST, FileResolver, Link, links_in, without_repeats
 from rulecrawler.extract.article_text import main_content, plain_lines, visible_lines
 from rulecrawler.extract.links import Resolver
+from rulecrawler.extract.markup_cost import LIGHT_MARKUP
 from rulecrawler.extract.rows import JsonRow, Row
-from rulecrawler.extract.trees import LIGHT_MARKUP, Element, is_xml, mirror, parse_html, parse_xml
+from rulecrawler.extract.trees import Element, is_xml, mirror, parse_html, parse_xml
 
 TEXT_LENGTH = 1_000_000  # characters; the rest is left out
 MOST_LINKS = 5_000

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text import clean, text_of_html
-from rulecrawler.dates.reading import read_coming_dates
+from rulecrawler.dates.reading import Stamp, read_dates
 from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.patterns import Pattern
 from rulecrawler.extract.article import Document
-from rulecrawler.extract.fields import read_date_texts, read_text
+from rulecrawler.extract.fields import read_date_texts, read_text, stamp_in
+from rulecrawler.extract.language import language_of
 from rulecrawler.extract.rows import Row
 from rulecrawler.rules.fields import ExtraField
 from rulecrawler.rules.rule import Rule
@@ -21,14 +22,14 @@ VALUE_LENGTH = 10_000  # characters; the rest is left out
 
 
 def read_row_fields(
-    rule: Rule, rows: Sequence[Row], item_dates: Sequence[dt.date | None], now: dt.datetime
+    rule: Rule, rows: Sequence[Row], item_dates: Sequence[dt.date | None], now: dt.datetime, language: str = ""
 ) -> list[Values]:
     """For each row. A page's rows are read together, since one date can show the order of all."""
     values: list[Values] = [{} for _ in rows]
     for field in rule.row_fields:
         if field.type == "date":
             texts = [read_date_texts(field.expression, row) for row in rows]
-            column = _as_dates(rule, field, texts, item_dates, now)
+            column = _as_dates(rule, field, texts, item_dates, now, language)
         else:
             column = [_as_text(read_text(field.expression, row)) for row in rows]
         for of_row, value in zip(values, column, strict=True):
@@ -49,8 +50,11 @@ def read_article_fields(
     values: Values = {}
     for field in rule.article_fields:
         text = _text_in_article(field.expression, document, page, budget)
-        is_date = field.type == "date"
-        values[field.name] = _as_dates(rule, field, [[text]], [item_date], now)[0] if is_date else _as_text(text)
+        if field.type == "date":
+            texts = [text, *_stamps_in_article(field.expression, document)]
+            [values[field.name]] = _as_dates(rule, field, [texts], [item_date], now, language_of(page))
+        else:
+            values[field.name] = _as_text(text)
     return values
 
 
@@ -64,6 +68,12 @@ def _text_in_article(expression: Field, document: Document, page: Page, budget: 
     assert pattern
     in_source = text_of_html(_first_match(pattern, page.text, budget))
     return in_source or clean(_first_match(pattern, "\n".join(document.lines), budget))
+
+
+def _stamps_in_article(expression: Field, document: Document) -> list[Stamp]:
+    if not expression.selector or expression.pattern:
+        return []
+    return [stamp for match in document.select(expression.selector)[:1] if (stamp := stamp_in(match.source))]
 
 
 def _first_match(pattern: Pattern, text: str, budget: Budget) -> str:
@@ -81,10 +91,12 @@ def _as_dates(
     texts: Sequence[Sequence[str]],
     item_dates: Sequence[dt.date | None],
     now: dt.datetime,
+    language: str,
 ) -> list[str | None]:
     """The rule's `date_format` settles the order of a field's dates too, where they are written in it."""
-    days = read_coming_dates(texts, field.date_format or rule.date_format, now, item_dates)
+    since = [day or now.date() for day in item_dates]
+    days = read_dates(texts, field.date_format or rule.date_format, now, language, since).days
     if rule.date_format and not field.date_format:
-        in_any_form = read_coming_dates(texts, None, now, item_dates)
+        in_any_form = read_dates(texts, None, now, language, since).days
         days = [formatted or other for formatted, other in zip(days, in_any_form, strict=True)]
     return [day.isoformat() if day else None for day in days]

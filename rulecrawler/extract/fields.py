@@ -1,15 +1,19 @@
 """The title, the link and the date's text of one row."""
 
 import re
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from lxml import etree
 
-from rulecrawler.core.text import clean, completes, decode_attribute, text_of_html
+from rulecrawler.core.text import clean, completes, decode_attribute, text_of_html, with_only_html_tags
+from rulecrawler.dates.reading import Stamp
 from rulecrawler.expressions.field import Field
-from rulecrawler.expressions.selectors import scalar_text
+from rulecrawler.expressions.selectors import Selector, scalar_text
+from rulecrawler.extract.feeds import holds_html, own_child
 from rulecrawler.extract.rows import Row
-from rulecrawler.extract.trees import Element, text_of
+from rulecrawler.extract.scripts import unescaped
+from rulecrawler.extract.trees import MAY_HIDE, Element, text_of, whole_text
 
 _TAG_LEFTOVER = re.compile(r"""(?:[^<>=]++|=\s*+(?:"[^"<]*+"|'[^'<]*+')?)*+>""")
 _ONE_ATTRIBUTE = re.compile(r"""\s*[\w-]+\s*=\s*\\?(["'])(.*?)\\?\1[\s/>]*""", re.S)
@@ -18,57 +22,77 @@ _LINK_ATTRIBUTES = [
     re.compile(rf"""\b{name}\s*=\s*(?:\\?(["'])(.*?)(?:\\?\1|\Z)|([^\s>]*))""", re.I | re.S) for name in ("href", "src")
 ]
 _QUOTED = re.compile(r"""\\?(["'])(.*?)\\?\1""", re.S)
+_DATETIME = re.compile(r"""<time\s[^<>]{0,500}?\bdatetime\s*=\s*(?:"([^"<]*)|'([^'<]*)|([^\s<>]*))""", re.I)
+_BEFORE_INNER_VALUE = ('\\":\\"', '\\": \\"')  # of JSON that is itself in a string
+
+
+class _Syntax(Enum):
+    TEXT = auto()
+    HTML = auto()
+    DATA = auto()  # a string of JSON, a script or a feed: only HTML's own tags are markup
 
 
 class _Found(NamedTuple):
     value: str
-    whole: str | None  # the whole match, if a regex gave the value
-    is_markup: bool  # it may still hold tags and entities
+    syntax: _Syntax = _Syntax.TEXT
+    whole: str | None = None  # the whole match, if a regex gave the value
     is_whole_match: bool = False
+    element: Element = None  # if the value is its text
+
+    @property
+    def trimmed(self) -> str:
+        """The value without the pieces of tags that a whole match has at its ends."""
+        is_cut_markup = self.is_whole_match and self.syntax is not _Syntax.TEXT
+        return _without_tag_leftovers(self.value) if is_cut_markup else self.value
 
 
 def read_title(field: Field, row: Row) -> str:
     if not field:
-        link, text = row.first_link
-        if link is None:
-            return _feed_child(row, "title", as_link=False)
-        attribute = clean(link.get("title", ""))
-        return attribute if completes(text, attribute) else text
+        return _default_title(row)
     found = _find(field, row, as_link=False)
-    if not found.is_whole_match:
-        return _plain(found.value, found.is_markup)
-    title = _plain(_without_tag_leftovers(found.value) if found.is_markup else found.value, found.is_markup)
-    return clean(_BRACKETED.sub("", title)) or title
+    title = _seen(found.trimmed, found.syntax, row)
+    return (found.is_whole_match and clean(_BRACKETED.sub("", title))) or title
 
 
 def read_text(field: Field, row: Row) -> str:
+    """As a title, but what stands in square brackets is kept."""
     found = _find(field, row, as_link=False)
-    is_cut_markup = found.is_whole_match and found.is_markup
-    return _plain(_without_tag_leftovers(found.value) if is_cut_markup else found.value, found.is_markup)
+    return _seen(found.trimmed, found.syntax, row)
 
 
 def read_link(field: Field, row: Row) -> str:
     """The link as the page writes it, not yet resolved."""
     if not field:
-        link, _ = row.first_link
-        if link is None:
-            link = next((a for a in row.tree.iter("a") if "href" in a.attrib), None)
-        return _feed_child(row, "link", as_link=True) if link is None else link.get("href", "")
+        return _default_link(row)
     found = _find(field, row, as_link=True)
     value = _attribute_value(found.value) if found.is_whole_match else found.value
     if found.whole is None:
         return value
-    value = value.replace("\\/", "/")  # as scripts write it
-    return decode_attribute(value) if found.is_markup else value
+    value = value.replace("\\/", "/")  # as scripts write it, also where we can't tell that this is one
+    return value if found.syntax is _Syntax.TEXT else decode_attribute(value)
 
 
 def read_date_texts(field: Field, row: Row) -> list[str]:
-    """Where to look for the date, best first: a lone group such as `(19|20)` is followed by the whole match."""
+    """Where to look for the date, best first.
+
+    A lone group such as `(19|20)` is followed by the whole match. Hidden text counts, since tables hide a fuller date
+    to sort by.
+    """
     found = _find(field, row, as_link=False)
-    texts = [found.value] if found.whole in (None, found.value) else [found.value, found.whole or ""]
-    if found.is_whole_match and found.is_markup:
-        texts.insert(0, _without_tag_leftovers(found.value))
-    return [_plain(text, found.is_markup) for text in texts]
+    if found.element is not None and not row.xml:
+        texts = [whole_text(found.element), found.value]
+        stamp = next((time.get("datetime") for time in found.element.iter("time")), None)
+    else:
+        texts = [_plain(text, found.syntax, row) for text in (found.trimmed, found.value, found.whole) if text]
+        stamp = stamp_in(found.whole or found.value)
+    texts = list(dict.fromkeys(texts)) or [""]
+    return [*texts, Stamp(stamp)] if stamp else texts
+
+
+def stamp_in(source: str) -> Stamp | None:
+    """The `datetime` of the first `<time>` in a piece of markup."""
+    time = _DATETIME.search(source)
+    return Stamp(time[1] or time[2] or time[3] or "") if time else None
 
 
 def link_of(found: Any, xml: bool) -> str:
@@ -78,43 +102,79 @@ def link_of(found: Any, xml: bool) -> str:
     return found.get("href") or found.get("src") or (text_of(found) if xml else "")
 
 
+def _default_title(row: Row) -> str:
+    if row.xml and (title := own_child(row.tree, "title")) is not None:
+        return _seen(text_of(title), _Syntax.DATA if holds_html(title) else _Syntax.TEXT, row)
+    link, text = row.first_link
+    attribute = "" if link is None else clean(link.get("title", ""))
+    return attribute if attribute and completes(text, attribute) else text
+
+
+def _default_link(row: Row) -> str:
+    if row.xml and (link := own_child(row.tree, "link")) is not None:
+        return link_of(link, xml=True)
+    link, _ = row.first_link
+    if link is None:
+        link = next((anchor for anchor in row.tree.iter("a") if "href" in anchor.attrib), None)
+    return "" if link is None else link.get("href", "")
+
+
 def _find(field: Field, row: Row, as_link: bool) -> _Found:
-    text, is_markup = row.source, True
     if field.selector:
-        matches = row.select(field.selector)
-        if not matches:
-            return _Found("", None, False)
-        if as_link:
-            text, is_markup = link_of(matches[0], field.selector.kind != "json" and row.xml), False
-        elif etree.iselement(matches[0]):
-            text, is_markup = text_of(matches[0]), row.xml and _holds_html(matches[0])
-        else:
-            text, is_markup = scalar_text(matches[0]), field.selector.kind == "json"
-    if not field.pattern:
-        return _Found(text, None, is_markup)
-    by_group = field.pattern.groups == 1 and not field.whole_match
-    for match in reversed(field.pattern.matches(text, row.budget)):
-        if (value := match[by_group]) and not value.isspace():
-            return _Found(value, match[0], is_markup, not by_group)
-    return _Found("", None, False)
+        selected = _by_selector(field.selector, row, as_link)
+        if not field.pattern:
+            return selected
+        searched, syntax = Row(selected.value, row.budget), selected.syntax
+    else:
+        searched, syntax = row, _Syntax.DATA if row.xml else _Syntax.HTML
+    assert field.pattern
+    group = 1 if field.pattern.groups == 1 and not field.whole_match else 0
+    for match in reversed(field.pattern.matches(searched.source, row.budget)):
+        if (value := match[group]) and not value.isspace():
+            found = _Found(value, syntax, match[0], is_whole_match=not group)
+            may_differ = "\\" in value or "<" in value
+            if may_differ and searched.is_script_at(match.start(group)):
+                return _out_of_string(found, searched.source.endswith(_BEFORE_INNER_VALUE, 0, match.start(group)))
+            return found
+    return _Found("")
 
 
-def _plain(text: str, is_markup: bool) -> str:
-    return text_of_html(text) if is_markup else clean(text)
+def _by_selector(selector: Selector, row: Row, as_link: bool) -> _Found:
+    is_json = selector.kind == "json"
+    is_xml = not is_json and row.xml
+    match = own_child(row.tree, selector.expression) if is_xml and selector.expression in ("title", "link") else None
+    if match is None:
+        match = next(iter(row.select(selector)), "")
+    if as_link:
+        link = link_of(match, is_xml)
+        return _Found(link, _Syntax.DATA if is_json and "<" in link else _Syntax.TEXT)
+    if etree.iselement(match):
+        return _Found(text_of(match), _Syntax.DATA if is_xml and holds_html(match) else _Syntax.TEXT, element=match)
+    return _Found(scalar_text(match), _Syntax.DATA if is_json else _Syntax.TEXT)
 
 
-def _holds_html(element: Element) -> bool:
-    """Feeds wrap HTML in CDATA, or say that it is."""
-    return element.get("type") == "html" or b"<![CDATA[" in etree.tostring(element, with_tail=False)
+def _out_of_string(found: _Found, is_escaped_twice: bool) -> _Found:
+    value = unescaped(unescaped(found.value) if is_escaped_twice else found.value)
+    syntax = _Syntax.TEXT if found.syntax is _Syntax.TEXT else _Syntax.DATA
+    return found._replace(value=value, syntax=syntax, whole=unescaped(found.whole or ""))
 
 
-def _feed_child(row: Row, name: str, as_link: bool) -> str:
-    """In a feed, the row's link is its `title` and `link`."""
-    children = row.tree.findall(name) if row.xml else []
-    child = next((c for c in children if c.get("rel", "alternate") == "alternate"), None)
-    if child is None:
-        return ""
-    return link_of(child, xml=True) if as_link else _plain(text_of(child), _holds_html(child))
+def _seen(text: str, syntax: _Syntax, row: Row) -> str:
+    """What a reader sees. Only markup that may hide something is worth a tree."""
+    if syntax is not _Syntax.TEXT and "<" in text and MAY_HIDE.search(text):
+        markup = _as_html(text, syntax, row).replace("<![CDATA[", "").replace("]]>", "")
+        return text_of(Row(f"<div>{markup}", row.budget).tree)
+    return _plain(text, syntax, row)
+
+
+def _plain(text: str, syntax: _Syntax, row: Row) -> str:
+    return clean(text) if syntax is _Syntax.TEXT else text_of_html(_as_html(text, syntax, row))
+
+
+def _as_html(text: str, syntax: _Syntax, row: Row) -> str:
+    if syntax is _Syntax.DATA and "<" in text:
+        return with_only_html_tags(text, xml=row.source if row.xml else "")
+    return text
 
 
 def _without_tag_leftovers(match: str) -> str:

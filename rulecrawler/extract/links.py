@@ -2,10 +2,13 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from rulecrawler.core.budget import Budget
+from rulecrawler.core.text import decode_attribute
 from rulecrawler.core.urls import join
+from rulecrawler.extract.feeds import base_of_root
 from rulecrawler.extract.trees import parse_html
 
 _ABSOLUTE = re.compile(r"(?i)(?:https?|javascript|mailto|tel|sms|ftp|file|data|about):|(?:[a-z][a-z0-9+.-]*:)?//")
@@ -16,9 +19,11 @@ _PADDING = "".join(map(chr, range(33))) + "\xa0\u3000"
 
 
 def base_of(page_url: str, source: str, budget: Budget) -> str:
-    """The page's `<base href>`, else its own address."""
+    """The page's `<base href>` or the feed's `xml:base`, else its own address."""
     if _BASE_TAG.search(source) and (base := parse_html(source, budget).css_first("base[href]")):
         return join(page_url, base.attributes["href"] or "") or page_url
+    if "xml:base" in source and (written := base_of_root(source)):
+        return join(page_url, decode_attribute(written)) or page_url
     return page_url
 
 
@@ -27,6 +32,13 @@ class Resolver:
     base: str
     encoding: str = "utf-8"
     prefix: str | None = None
+
+    def within(self, bases: Iterable[str]) -> "Resolver":
+        """For a part of a feed that has bases of its own, each relative to the one before."""
+        base = self.base
+        for written in bases:
+            base = join(base, written) or base
+        return replace(self, base=base)
 
     def resolve(self, link: str) -> str | None:
         link = link.strip(_PADDING)

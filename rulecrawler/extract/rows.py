@@ -1,7 +1,8 @@
 """A row of the list, in whichever form the page has it: a piece of source, a node of a tree, or a JSON value."""
 
 import json
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -12,10 +13,14 @@ from rulecrawler.core import limits
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.expressions.selectors import Selector, scalar_text
-from rulecrawler.extract.trees import Element, is_xml, mirror, parse_html, parse_json, parse_xml, text_of
+from rulecrawler.extract import scripts
+from rulecrawler.extract.json_data import parse_json, with_strings_parsed
+from rulecrawler.extract.markup_cost import LIGHT_PAGE
+from rulecrawler.extract.trees import Element, is_xml, mirror, parse_html, parse_xml, seen_text, whole_text
 from rulecrawler.rules.rule import Rule
 
 _LIGHT_ROW = 10_000  # characters
+_LIGHT_ROWS = 2_000_000  # characters, of all rows together
 
 
 class Row:
@@ -23,6 +28,7 @@ class Row:
 
     is_json = False
     node: LexborNode | None = None  # where it stands in the page, if a selector found it in HTML
+    _origin: "tuple[Row, int] | None" = None  # the text that it was cut from, and where
 
     def __init__(self, source: str, budget: Budget, part_of_xml: bool = False) -> None:
         self.source, self.budget, self._part_of_xml = source, budget, part_of_xml
@@ -40,35 +46,75 @@ class Row:
     def _parsed(self) -> Element:
         if self.xml:
             return parse_xml(self.source, self.budget)
-        document = parse_html(self.source, self.budget)
-        return mirror(_outermost(document, self.source))
+        is_escaped = "\\" in self.source and self.is_script_at(0)
+        source = scripts.unescaped(self.source) if is_escaped else self.source
+        return mirror(_outermost(parse_html(source, self.budget), source))
+
+    def piece(self, start: int, end: int) -> "Row":
+        piece = Row(self.source[start:end], self.budget, self.xml)
+        piece._origin = self, start
+        return piece
+
+    def is_script_at(self, position: int) -> bool:
+        """Whether that place of the source is in JSON or JavaScript, where a backslash escapes."""
+        if self._starts_as_script:
+            return True
+        if self._origin:
+            whole, start = self._origin
+            return whole.is_script_at(start + position)
+        return bisect(self._script_edges, position) % 2 == 1
+
+    @cached_property
+    def _starts_as_script(self) -> bool:
+        return scripts.starts_as_script(self.source)
+
+    @cached_property
+    def _script_edges(self) -> list[int]:
+        return [edge for span in scripts.script_spans(self.source) for edge in span]
 
     @cached_property
     def first_link(self) -> tuple[Element, str]:
-        """The first link that has text, and the text. Failing that, an anchor whose address a script may hold."""
-        without_address = []
-        for anchor in self.tree.iter("a"):
-            if text := text_of(anchor):
-                if anchor.get("href") is not None:
-                    return anchor, text
-                without_address.append((anchor, text))
-        return without_address[0] if without_address else (None, "")
+        """The first link with text that a reader sees, and that text.
+
+        Failing that, one whose text is all hidden, or an anchor whose address a script may hold.
+        """
+        for needs_address in (True, False):
+            for text_in in (seen_text, whole_text):
+                for anchor in self.tree.iter("a"):
+                    if (anchor.get("href") is not None or not needs_address) and (text := text_in(anchor)):
+                        return anchor, text
+        return None, ""
 
     @cached_property
     def value(self) -> Any:
+        """As JSON, or None if it is none."""
         try:
-            return parse_json(self.source)
+            return self.parsed_as_json()
         except ValueError:
             return None
 
+    def parsed_as_json(self) -> Any:
+        """Raises ValueError."""
+        if len(self.source) > LIGHT_PAGE:
+            self.budget.before_heavy_step()
+        return parse_json(self.source)
+
+    @cached_property
+    def _opened_value(self) -> Any:
+        return with_strings_parsed(self.value)
+
     def select(self, selector: Selector) -> list[Any]:
         if selector.kind == "json":
-            return selector.in_json(self.value)
+            return selector.in_json(self.value) or selector.in_json(self._opened_value)
         return selector.in_tree(self.tree, self.xml, self.budget)
 
     def rewritten(self, source: str) -> "Row":
         """The row with this source instead, after `remove_regex`."""
-        return self if source == self.source else Row(source, self.budget, self.xml)
+        if source == self.source:
+            return self
+        row = Row(source, self.budget, self.xml)
+        row._origin = self._origin
+        return row
 
 
 class NodeRow(Row):
@@ -108,9 +154,9 @@ class ElementRow(Row):
 class JsonRow(Row):
     is_json = True
 
-    def __init__(self, value: Any, budget: Budget) -> None:
+    def __init__(self, value: Any, budget: Budget, with_parent: Any = None) -> None:
         super().__init__(scalar_text(value) or json.dumps(value, ensure_ascii=False), budget)
-        self.value = value
+        self.value = with_parent or value
 
     def rewritten(self, source: str) -> Row:
         row = super().rewritten(source)
@@ -136,11 +182,21 @@ def _outermost(document: LexborHTMLParser, source: str) -> LexborNode:
 
 
 def find_rows(rule: Rule, area: Row) -> list[Row]:
-    rows = list(_selected(rule, rule.item_selector, area)) if rule.item_selector else [area]
-    if rule.item_regex:
-        pieces = ((source, row) for row in rows for source in rule.item_regex.split(row.source, area.budget))
-        rows = [Row(source, area.budget, row.xml) for source, row in pieces]
-    _check_count(len(rows))
+    rows = _collected(_selected(rule, rule.item_selector, area)) if rule.item_selector else [area]
+    if pattern := rule.item_regex:
+        rows = _collected(row.piece(*span) for row in rows for span in pattern.spans(row.source, area.budget))
+    return rows
+
+
+def _collected(found: Iterable[Row]) -> list[Row]:
+    """Rows that lie inside each other can be far longer, together, than their page."""
+    rows, length = [], 0
+    for row in found:
+        rows.append(row)
+        _check_count(len(rows))
+        length += len(row.source)
+        if length > _LIGHT_ROWS:
+            row.budget.before_heavy_step()
     return rows
 
 
@@ -153,12 +209,7 @@ def select_in_document(selector: Selector, document: Row) -> list[Any]:
 
 def _selected(rule: Rule, selector: Selector, area: Row) -> Iterator[Row]:
     if selector.kind == "json":
-        try:
-            values = selector.in_json(parse_json(area.source))
-        except ValueError as error:
-            raise RunFailure(Status.NO_ITEMS, f"item_selector reads JSON, but the area is not JSON: {error}") from None
-        _check_count(len(values))
-        yield from (JsonRow(value, area.budget) for value in values)
+        yield from _in_json(rule, selector, area)
     elif area.xml:
         for found in area.select(selector):
             if isinstance(found, str) or (rule.item_regex and not len(found)):
@@ -167,6 +218,20 @@ def _selected(rule: Rule, selector: Selector, area: Row) -> Iterator[Row]:
                 yield ElementRow(found, etree.tostring(found, encoding="unicode", with_tail=False), area.budget, True)
     else:
         yield from _in_html(selector, area, rule.looks_outside_rows)
+
+
+def _in_json(rule: Rule, selector: Selector, area: Row) -> Iterator[Row]:
+    try:
+        document = area.parsed_as_json()
+    except ValueError as error:
+        raise RunFailure(Status.NO_ITEMS, f"item_selector reads JSON, but the area is not JSON: {error}") from None
+    values = selector.in_json(document)
+    is_one_string = len(values) == 1 and isinstance(values[0], str)
+    if not values or (is_one_string and not rule.item_regex):
+        document = with_strings_parsed(document)
+        values = selector.in_json(document)
+    placed = scripts.with_parents(document) if rule.looks_outside_rows else {}
+    return (JsonRow(value, area.budget, placed.get(id(value))) for value in values)
 
 
 def _in_html(selector: Selector, area: Row, keep_context: bool = False) -> Iterator[Row]:

@@ -1,42 +1,33 @@
-"""Parsing: HTML as a browser does it (lexbor), copied into lxml for XPath; XML without namespaces; JSON."""
+"""Parses HTML as a browser does (lexbor), copies it into lxml for XPath, and reads its text."""
 
-import json
 import re
-from html.entities import html5
-from itertools import accumulate
+from collections.abc import Callable
 from typing import Any
 
 from lxml import etree
-from lxml.html.defs import tags as known_html_tags
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from rulecrawler.core import limits
 from rulecrawler.core.budget import Budget
-from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.safe import printable
 from rulecrawler.core.text import BLOCKS, NOT_TEXT, clean
+from rulecrawler.extract.json_data import parse_json
+from rulecrawler.extract.markup_cost import check_html
+from rulecrawler.extract.xml_trees import Element, is_xml, parse_xml
 
-Element = Any  # lxml ships no types
+__all__ = ["Element", "is_xml", "parse_json", "parse_xml"]  # every kind of page is parsed by way of this module
 
-LIGHT_MARKUP = 6000  # tags; up to here even the worst nesting is parsed and searched in a moment
-_HTML_TAGS = known_html_tags | BLOCKS | {"marquee", "nobr", "svg", "template"}
+MAY_HIDE = re.compile(r"hidden|display\s*:|<svg|<r[tp]|material-", re.I)  # markup without these hides no text
+
 _TABLE_TAG = re.compile(r"<(/?)(table|tbody|thead|tfoot|tr|td|th|html|body)[\s>]", re.I)
-_CONTAINER = re.compile(r"<(/?)(?:div|span|font|b|i|u|em|strong|center|section|blockquote|table|[uod]l)[\s>]", re.I)
-_FIRST_TAG = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[.*?\])*+>)*+<([^\W\d][\w:.-]*)", re.I | re.S)
-_LOOSE_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(amp;|lt;|gt;|quot;|apos;|#\w+;)|(\w+;))?", re.S)
 _NOT_IN_NAME = re.compile(r"^[^a-zA-Z_]|[^a-zA-Z0-9_.-]")
-
-
-def too_deep(limit: int) -> RunFailure:
-    return RunFailure(Status.TOO_LARGE, f"the page is nested deeper than the limit of {limit:,} levels")
+_RUBY_READINGS = frozenset({"rt", "rp", "rtc"})
+_ABOUT_A_DRAWING = frozenset({"title", "desc", "metadata"})
+_HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_ICON_FONT = re.compile(r"(?:^|\s)material-(?:icons|symbols)")  # it draws a word as a picture
 
 
 def parse_html(source: str, budget: Budget) -> LexborHTMLParser:
-    if len(source) > LIGHT_MARKUP and source.count("<") > LIGHT_MARKUP:
-        budget.before_heavy_step()
-        depths = accumulate(-1 if closing else 1 for closing in _CONTAINER.findall(source))
-        if max(depths, default=0) > limits.NESTING:
-            raise too_deep(limits.NESTING)
+    check_html(source, budget)
     return LexborHTMLParser(_with_tables(source))
 
 
@@ -94,70 +85,47 @@ def _element(parent: Element, tag: str, attributes: dict[str, Any]) -> Element:
 
 
 def text_of(element: Element) -> str:
-    """The element's visible text, on one clean line."""
+    """What a reader sees inside the element, on one clean line. If all is hidden, as in a closed tab, all is read."""
+    return seen_text(element) or whole_text(element)
+
+
+def seen_text(element: Element) -> str:
+    return _text(element, _is_unseen)
+
+
+def whole_text(element: Element) -> str:
+    return _text(element, lambda inner: False)
+
+
+def _text(element: Element, is_left_out: Callable[[Element], bool]) -> str:
     if not len(element):
         return clean(element.text or "")
     parts = []
-    for event, node in etree.iterwalk(element, events=("start", "end")):
+    walk = etree.iterwalk(element, events=("start", "end"))
+    for event, node in walk:
         if node.tag in BLOCKS:
             parts.append(" ")
-        if event == "start":
-            if node.text and node.tag not in NOT_TEXT:
-                parts.append(node.text)
-        elif node.tail and node is not element:
-            parts.append(node.tail)
+        if event == "end":
+            if node.tail and node is not element:
+                parts.append(node.tail)
+        elif node is not element and is_left_out(node):
+            walk.skip_subtree()
+            if node.get("aria-hidden") and node.text and node.text != node.text.strip():
+                parts.append(" ")  # an ornament that parts two words
+        elif node.text and node.tag not in NOT_TEXT:
+            parts.append(node.text)
     return clean("".join(parts))
 
 
-def is_xml(source: str, part_of_xml: bool = False) -> bool:
-    """Judged by the first tag, so that XHTML, and HTML cut out of a feed's CDATA, are HTML."""
-    first = _FIRST_TAG.match(source)
-    if not first:
-        return part_of_xml and "<item" in source
-    name = first[1].lower()
-    if name in _HTML_TAGS and not (part_of_xml and name in ("title", "link")):
-        return False
-    if part_of_xml or name in ("rss", "feed", "rdf:rdf") or source.lstrip().startswith("<?xml"):
+def _is_unseen(element: Element) -> bool:
+    if element.tag in _RUBY_READINGS:
         return True
-    has_one_root = re.search(rf"</{re.escape(first[1])}>\s*\Z", source[-200:])
-    return bool(has_one_root) and ("<![CDATA[" in source or "<a href" not in source.lower())
-
-
-def parse_xml(source: str, budget: Budget) -> Element:
-    """Tolerant of what feeds get wrong: HTML entities, bare ampersands, control characters, undeclared prefixes."""
-
-    def escaped(m: re.Match[str]) -> str:
-        if m[0][0] == "<" or m[1]:
-            return m[0]
-        return "".join(f"&#{ord(c)};" for c in html5[m[2]]) if m[2] in html5 else f"&amp;{m[2] or ''}"
-
-    if source.count("<") > LIGHT_MARKUP:
-        budget.before_heavy_step()
-    first = _FIRST_TAG.match(source)
-    body = _LOOSE_AMPERSAND.sub(escaped, printable(source[first.start(1) - 1 :] if first else source))
-    parser = etree.XMLParser(
-        recover=True, resolve_entities=False, strip_cdata=False, remove_comments=True, remove_pis=True, huge_tree=True
+    if element.tag in _ABOUT_A_DRAWING and next(element.iterancestors("svg"), None) is not None:
+        return True
+    attributes = element.attrib
+    return bool(attributes) and bool(
+        "hidden" in attributes
+        or attributes.get("aria-hidden", "").lower() == "true"
+        or _HIDING_STYLE.search(attributes.get("style", ""))
+        or _ICON_FONT.search(attributes.get("class", ""))
     )
-    root = etree.fromstring(f"<area>{body}</area>", parser)
-    if any("depth" in error.message for error in parser.error_log):
-        raise too_deep(2048)
-    for element in root.iter(etree.Element):
-        element.tag = _local_name(element.tag)
-        for name in element.keys():  # noqa: SIM118 (a list, which may be changed meanwhile)
-            if (local := _local_name(name)) != name and local not in element.attrib:
-                element.set(local, element.get(name) or "")
-    if len(root) == 1:  # a whole document: let `/rss/channel` start at its own root
-        return root[0].__copy__()
-    return root
-
-
-def _local_name(name: str) -> str:
-    return name.rpartition("}")[2].rpartition(":")[2] or "_"
-
-
-def parse_json(source: str) -> Any:
-    """Raises ValueError. What follows the value, such as the `;` of a script, is ignored."""
-    try:
-        return json.JSONDecoder(strict=False).raw_decode(source.lstrip())[0]
-    except RecursionError:
-        raise too_deep(900) from None

@@ -8,10 +8,10 @@ from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page
 from rulecrawler.expressions.field import Field
-from rulecrawler.extract import Extraction, Lack, cut_area, extract, hints, why_empty
+from rulecrawler.extract import Extraction, Lack, extract, hints, why_empty
+from rulecrawler.extract.area import area_of
 from rulecrawler.extract.hints import Hints
 from rulecrawler.extract.rows import Row, find_rows, select_in_document
-from rulecrawler.extract.trees import is_xml
 from rulecrawler.rules.rule import Rule
 
 
@@ -28,7 +28,7 @@ class Trial:
 def try_rule(rule: Rule, page: Page, now: dt.datetime, budget: Budget) -> Trial:
     trial = Trial()
     try:
-        trial.area = cut_area(rule, page)
+        trial.area = area_of(rule, page, budget).source
         found = trial.found = extract(rule, page, now, budget)
         if found.is_empty and not rule.allow_empty:
             trial.failure = why_empty(rule, page, found)
@@ -44,7 +44,7 @@ def _explain(rule: Rule, page: Page, trial: Trial, budget: Budget) -> Hints:
     if trial.area is None:
         specific = _about_markers(rule, page.text)
     else:
-        area = Row(trial.area, budget, is_xml(page.text))
+        area = area_of(rule, page, budget)
         if trial.found and (rows := find_rows(rule, area)):
             trial.first_row = rows[0].source
             return _about_fields(rule, rows[0], trial.found)

@@ -18,7 +18,7 @@ T = TypeVar("T")
 MOST_FIELDS = 100
 NAME_LENGTH = 100
 _KEYS = ("selector", "regex", "type", "in", "format")
-_TAKEN_NAMES = ("title", "delivery_date", "text")  # `item_changes.field` has these for the item itself
+TAKEN_NAMES = ("title", "delivery_date", "text")  # `item_changes.field` has these for the item itself
 _EXAMPLE = '{"buyer": "td.buyer", "deadline": {"selector": "td.due", "type": "date"}}'
 
 
@@ -86,7 +86,7 @@ def _field(name: str, description: object) -> ExtraField:
 def _check_name(name: str) -> None:
     if not name.strip() or len(name) > NAME_LENGTH or not name.isprintable():
         raise ValueError(f"a name must be 1 to {NAME_LENGTH} printable characters")
-    if name in _TAKEN_NAMES:
+    if name in TAKEN_NAMES:
         raise ValueError("every item has that already, so choose another name")
 
 

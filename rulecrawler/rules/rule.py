@@ -46,7 +46,7 @@ class Rule:
         """Whether a field's selector may reach beyond its own row."""
         expressions = [self.title, self.url, self.date, *(field.expression for field in self.row_fields)]
         selectors = (expression.selector for expression in expressions)
-        return any(one and one.kind != "json" and not one.plain for one in selectors)
+        return any(selector and selector.looks_outside for selector in selectors)
 
     def _read_rows(self, check: Checker) -> None:
         self.area_begin = check.text("area_begin")

@@ -1,0 +1,46 @@
+"""What reading a page gives."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from rulecrawler.core.item import Item
+from rulecrawler.extract.forms import Target
+from rulecrawler.extract.passed_over import PassedOver
+
+
+class Lack(StrEnum):
+    """Why a row gave no item."""
+
+    TITLE = "title"
+    LINK = "link"
+    PLAIN_LINK = "plain link"  # it has a script call instead
+    OWN_IDENTITY = "own identity"
+
+
+class Dropped(NamedTuple):
+    number: int  # the row's place on the page, from 1
+    lack: Lack
+    reason: str  # the same in words
+    source: str
+
+
+@dataclass
+class Extraction:
+    source_digest: str  # of the area, which spares parsing it again, then of the rows
+    same_source: bool = False  # either is as the caller knew it, so nothing more was read
+    rows_found: int = 0
+    items: list[Item] = field(default_factory=list)
+    rows: list[Item] = field(default_factory=list)  # the items and the filtered rows, in the page's order
+    skipped: list[Dropped] = field(default_factory=list)  # no title or no link
+    clashing: list[Dropped] = field(default_factory=list)  # an earlier row's identity, under another title
+    filtered: list[Item] = field(default_factory=list)
+    undated: list[str] = field(default_factory=list)  # the date text of each row whose date could not be read
+    passed_over: list[PassedOver] = field(default_factory=list)  # rows of the list that the rule doesn't take
+    notes: list[str] = field(default_factory=list)
+    next_url: str | None = None
+    next_click: Target | None = None  # the request of a pager that is no plain link: a postback or a button
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.items and not self.filtered
