@@ -1,5 +1,8 @@
 """Simulates a year of runs on boards of many kinds, and counts the false alarms and the faults that are missed."""
 
+from collections import Counter
+from itertools import pairwise
+from benchmarks import lives
 import datetime as dt
 import random
 import statistics
@@ -41,6 +44,12 @@ CRONS: dict[str, Callable[[int], bool]] = {
     "every 4 hours": lambda hour: hour % 4 == 0,
     "daily": lambda hour: hour % 24 == 6,
     "office hours": lambda hour: is_workday(hour // 24) and hour % 24 in (9, 13, 17),
+}
+LIVES = {
+    "dated": {},
+    "dated, with paging": {"next_page_selector": "a.next"},
+    "undated": {"is_dated": False},
+    "undated, with paging": {"is_dated": False, "next_page_selector": "a.next"},
 }
 FAULTS: dict[str, Callable[[Run], Run | None]] = {
     "redesign": lambda run: Run(run.at, Status.NO_ITEMS),
@@ -98,6 +107,35 @@ def days_to_notice(board: Board, cron: Callable[[int], bool], fault: str, seed: 
     return None
 
 
+def lives_figures(years: int) -> None:
+    """With real rows, so that the track stage is judged too. Each life is a year of daily runs."""
+    print(f"In {years} ordinary years of each kind of rule: false alarms; notices, and those lost or doubled")
+    for name, kind in LIVES.items():
+        played = [lives.live(lives.Life(seed, **kind), 365, lives.ORDINARY) for seed in range(years)]
+        alarms = sum(later > earlier for life in played for earlier, later in pairwise(life.alarms))
+        print(f"  {name:36}{alarms:4}{sum(len(life.posted) for life in played):8,}{sum(map(_faults, played)):4}")
+    print("Troubles, on each kind of rule: how many were mended, told, silent, and wrong")
+    for trouble in (lives.floods, lives.marks_new_rows):
+        endings = Counter(_ending(trouble, kind, seed) for kind in LIVES.values() for seed in range(years))
+        print(f"  {trouble.__name__:36}", *(f"{endings[one]:4}" for one in ("kept", "told", "silent", "wrong")))
+
+
+def _faults(life: lives.Life) -> int:
+    return len(life.unheard()) + sum(map(len, life.wrongs().values()))
+
+
+def _ending(trouble: Callable[[lives.Life], None], kind: dict, seed: int) -> str:
+    life = lives.Life(seed, **kind)
+    lives.live(life, life.chance.randint(1, 60), lives.ORDINARY)
+    trouble(life)
+    lives.live(life, len(life.alarms) + 10, lives.ORDINARY)
+    if life.wrongs():
+        return "wrong"
+    if not life.unheard():
+        return "kept"
+    return "told" if any(life.alarms) else "silent"
+
+
 def main(seeds: int = 20) -> None:
     print(f"False alarms in {seeds * len(CRONS)} simulated years of each board")
     for name, board in BOARDS.items():
@@ -112,3 +150,4 @@ def main(seeds: int = 20) -> None:
 
 if __name__ == "__main__":
     main()
+    lives_figures(50)

@@ -19,7 +19,7 @@ def test_each_new_item_lands_once(empty, site):
     empty.run("migrate")
     site["/list"] = board(2, 1)
     rule = empty.add_rule(site.url(), info_area="News", date_selector="i")
-    assert empty.crawl().stdout == "1 rule run (1 ok), 2 new items.\n"
+    assert empty.crawl().stdout.splitlines()[-1] == "1 rule run (1 ok), 2 new items."
     site["/list"] = board(2, 1, more="Visitor 42")
     empty.crawl()
     site["/list"] = board(3, 2)

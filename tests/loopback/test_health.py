@@ -16,8 +16,8 @@ def test_status_lists_the_worst_first_and_quiet_prints_each_change_once(app, sit
     assert app.crawl("--quiet", status=3).stdout.splitlines() == [
         f"rule {shrinks} (Site) is degraded: the list has shrunk to 2 rows, from at least 20. "
         f"Next: rulecrawler repair {shrinks}",
-        f"rule {breaks} (Site) is broken: no_items: item_selector 'li' matches no row (200, 10 B). "
-        f"Next: rulecrawler repair {breaks}",
+        f"rule {breaks} (Site) is broken: the rule finds no rows, so the page may have been redesigned "
+        f"(no_items: item_selector 'li' matches no row (200, 10 B)). Next: rulecrawler repair {breaks}",
     ]
     assert app.run("crawl", "--quiet", "-s", "DOWNLOAD_DELAY=0", status=3).stdout == ""
     new, off = app.add_rule(site.url("/fine")), app.add_rule(site.url(), enabled=False)

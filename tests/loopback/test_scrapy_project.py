@@ -54,7 +54,7 @@ def test_a_pipeline_before_ours_changes_and_drops_rows(app, site):
     item = dict(item, title=item["title"].upper(), url=item["url"] + "?a")""",
     )
     app.crawl(*own.as_("ITEM_PIPELINES", 100), "-s", "CONCURRENT_ITEMS=1")
-    names = {"rule_id": rule, "app_name": "Site", "info_area": None}
+    names = {"rule_id": rule, "app_name": "Site", "info_area": None, "fields": {}}
     assert own.notes()[0] == names | {"title": "Notice 3", "url": site.url("/item/3"), "delivery_date": "2024-03-04"}
     site["/list"] = board(4, 3, 2, 1)
     app.crawl(*own.as_("ITEM_PIPELINES", 100))
