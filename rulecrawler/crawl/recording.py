@@ -37,8 +37,9 @@ def record(session: Session, results: Sequence[Result], now: dt.datetime) -> lis
 
 def _is_unchanged(result: Result, findings: Findings, stored: Stored) -> bool:
     """For a rule that had to read its list in full, and found it as it was."""
-    reading = result.reading
-    if not reading or result.status != Status.OK or result.is_changed or result.rule is None:
+    reading, before = result.reading, result.before
+    follows_a_good_run = int(before.last_ok_at) == before.history.last_at
+    if not reading or result.status != Status.OK or result.is_changed or not follows_a_good_run:
         return False
     is_same = [reading.digest] == reading.memory.digests[-1:] and reading.marks == reading.memory.last
-    return is_same and not result.rule.source.is_dated and not (stored.newly_listed or findings.corrections)
+    return is_same and not reading.rule.source.is_dated and not (stored.newly_listed or findings.corrections)

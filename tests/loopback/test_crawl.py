@@ -174,7 +174,7 @@ def test_only_new_items_are_exported_and_logged(lite, site, tmp_path):
     site["/list"] = board(2, 1).replace("Notice 2", "=通知")
     done = lite.crawl("-o", "-:jsonl", "-o", tmp_path / "new.csv", "-L", "INFO")
     item = {"app_name": "Site", "info_area": None, "title": "=通知", "url": site.url("/item/2")}
-    assert json.loads(done.stdout) == {"id": 2, "rule_id": rule, **item, "delivery_date": "2024-03-03"}
+    assert json.loads(done.stdout) == {"id": 2, "rule_id": rule, **item, "delivery_date": "2024-03-03", "fields": {}}
     assert [row["title"] for row in csv.DictReader((tmp_path / "new.csv").read_text().splitlines())] == ["'=通知"]
     assert re.findall("New from rule 1: (\\S+)", done.stderr) == ["=通知"]
 
