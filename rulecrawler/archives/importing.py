@@ -50,7 +50,7 @@ class Tally:
             yield entry
 
     def html_pages(self, entries: Iterable[Content]) -> Iterator[Capture]:
-        """Counts the rest."""
+        """Gives the HTML pages, and counts or reports the other entries."""
         for entry in entries:
             if isinstance(entry, Problem):
                 self.problem(entry)
@@ -80,7 +80,8 @@ def import_pages(
         wanted = {place: Wanted(item.id, item.title, urls[place]) for place, item in known.items()}
         return [Task(capture, wanted.get(place)) for place, capture in enumerate(batch)]
 
-    Importer(database, tally, zone, app_name).run(tally.html_pages(tally.watching("Importing", entries)), tasks)
+    captures = tally.html_pages(tally.watching("Importing", entries))
+    Importer(database, tally, zone, app_name).run(captures, tasks)
 
 
 def _with_index(capture: Capture) -> str:
@@ -159,9 +160,10 @@ class Importer:
             item = task.item or wanted[place]
             readings.setdefault(item.item_id, ArticleAttempt(item, article, task.capture.at))
         done = articles.with_text(session, list(readings))
-        articles.store_readings(session, [reading for item_id, reading in readings.items() if item_id not in done])
+        unread = [reading for item_id, reading in readings.items() if item_id not in done]
+        articles.store_readings(session, unread)
         index_pending(session)
-        return sum(len(one.new) for one in stored), len(readings) - len(done)
+        return sum(len(one.new) for one in stored), len(unread)
 
 
 def _item_of(capture: Capture, article: Article) -> Item:

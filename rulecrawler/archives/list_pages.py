@@ -30,10 +30,8 @@ class ListPages:
         template = TODAY.sub(lambda m: _any_day(m[1]), rule.source.crawl_url).replace("{page}", _NUMBER)
         url = re.sub(r"(?<=://)[^/]*@", "", join(template, template) or template, count=1)
         path, query = self._split(url)
-        self._own, self._continued = (
-            re.compile(rf"(?:{pattern})\?{re.escape(query)}".replace(_NUMBER, r"\d+").replace(_WORD, "[A-Za-z]+"))
-            for pattern in (re.escape(path), _with_continuations(path))
-        )
+        self._own = _address_pattern(re.escape(path), query)
+        self._continued = _address_pattern(_with_continuations(path), query)
         self._items: set[str] = set()
         self._leads: dict[str, set[str]] = defaultdict(set)
         self._reached: set[str] = set()
@@ -64,6 +62,11 @@ class ListPages:
     def _split(self, url: str) -> tuple[str, str]:
         path, _, query = address_key(url, self._ignored).partition("?")
         return path, "&".join(p for p in query.split("&") if not _PAGE_PARAMETER.fullmatch(p.replace(_NUMBER, "1")))
+
+
+def _address_pattern(path_pattern: str, query: str) -> re.Pattern[str]:
+    pattern = rf"(?:{path_pattern})\?{re.escape(query)}"
+    return re.compile(pattern.replace(_NUMBER, r"\d+").replace(_WORD, "[A-Za-z]+"))
 
 
 def _any_day(form: str) -> str:

@@ -46,11 +46,14 @@ class _Recovery:
                 self._redirects[self._key(entry.url)] = self._key(entry.target)
             elif isinstance(entry, Capture) and self._may_be_a_list(entry.page.url):
                 with suppress(RunFailure):  # reported in the next pass, if it is a list page
-                    found = self._extract(entry)
-                    if found.next_url:
-                        self._lists.add_lead(entry.page.url, found.next_url)
-                    for item in found.items + found.filtered if self._lists.is_certain(entry.page.url) else []:
-                        self._lists.add_item(item.url)
+                    self._note_links(entry.page.url, self._extract(entry))
+
+    def _note_links(self, url: str, found: Extraction) -> None:
+        if found.next_url:
+            self._lists.add_lead(url, found.next_url)
+        if self._lists.is_certain(url):
+            for item in found.items + found.filtered:
+                self._lists.add_item(item.url)
 
     def store_items(self) -> None:
         """Every capture of a list page counts: each shows the board of another day."""
@@ -78,10 +81,12 @@ class _Recovery:
             entries = self._tally.watching("Reading the articles", self._archives)
             others = (e for e in entries if not (isinstance(e, Capture) and e.page.url in self._lists))
             for capture in self._tally.html_pages(others):
-                if self._key(capture.page.url) in wanted:
-                    yield self._as_the_rule_reads(capture) if host_of(capture.page.url) == rule.source.host else capture
-                else:
+                if self._key(capture.page.url) not in wanted:
                     self._tally.skipped[SkipReason.NOT_LISTED] += 1
+                elif host_of(capture.page.url) == rule.source.host:
+                    yield self._as_the_rule_reads(capture)
+                else:
+                    yield capture
 
         def tasks(_: Session, batch: list[Capture]) -> list[Task]:
             return [Task(capture, wanted[self._key(capture.page.url)]) for capture in batch]

@@ -60,7 +60,8 @@ class Command(crawl.Command):
             self.crawler_process.crawl(crawler, **opts.spargs)
             self.crawler_process.start()
         spider: Any = crawler.spider
-        report = Report(fatal="Scrapy could not start") if self.crawler_process.bootstrap_failed else spider.job.report
+        has_started = not self.crawler_process.bootstrap_failed
+        report = spider.job.report if has_started else Report(fatal="Scrapy could not start")
         lines = report.alarms if opts.quiet else _summary(report, crawler.settings["DATABASE_URL"])
         _print(lines, sys.stderr if "stdout:" in crawler.settings.getdict("FEEDS") else sys.stdout)
         if report.error:

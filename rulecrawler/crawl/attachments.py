@@ -46,8 +46,9 @@ class FileDownloader:
     async def get(self, visit: Visit, url: str, referrer: str | None = None) -> Page:
         """Raises RunFailure."""
         headers = {"Referer": referrer} if referrer else {}
+        ask = Ask(url, headers=headers, meta={"download_maxsize": self._limit})
         try:
-            return await self._fetcher.get(visit, Ask(url, headers=headers, meta={"download_maxsize": self._limit}))
+            return await self._fetcher.get(visit, ask)
         except RunFailure as failure:
             if failure.status != Status.TOO_LARGE:
                 raise
@@ -93,7 +94,8 @@ class AttachmentRound(Round[WantedFile, FileText]):
     def _store(self, session: Session, done: Sequence[tuple[Errand[WantedFile], FileText]]) -> None:
         now = dt.datetime.now(dt.UTC)
         attachments.store_texts(session, [(errand.wanted, read) for errand, read in done], now)
-        attachments.mark_as_updated(session, [errand.wanted.item_id for errand, read in done if read.text], now)
+        with_text = [errand.wanted.item_id for errand, read in done if read.text]
+        attachments.mark_as_updated(session, with_text, now)
 
     def _tally(self, errand: Errand[WantedFile], outcome: FileText) -> None:
         self._count(errand, outcome.status, None if outcome.status in _NO_FAILURES else outcome.message)

@@ -68,17 +68,19 @@ class Round(ABC, Generic[W, T]):
 
     @abstractmethod
     async def _read(self, errand: Errand[W]) -> T:
-        """Raises RunFailure."""
+        """Fetches and reads one link. Raises RunFailure."""
 
     @abstractmethod
-    def _failed(self, failure: RunFailure) -> T: ...
+    def _failed(self, failure: RunFailure) -> T:
+        """The outcome of an errand that ended so."""
 
     @abstractmethod
-    def _store(self, session: Session, done: Sequence[tuple[Errand[W], T]]) -> None: ...
+    def _store(self, session: Session, done: Sequence[tuple[Errand[W], T]]) -> None:
+        """Writes the outcomes, in the session's transaction."""
 
     @abstractmethod
     def _tally(self, errand: Errand[W], outcome: T) -> None:
-        """Calls `_count`."""
+        """Counts the outcome for the summary, through `_count`."""
 
     async def run(self, visits: Mapping[Rule, Visit]) -> None:
         lanes = await asyncio.to_thread(self._plan, visits)

@@ -50,7 +50,8 @@ def database_url(given: str | None = None) -> sa.URL:
         url = sa.make_url(text)
     except (sa.exc.ArgumentError, ValueError):
         raise DatabaseError(f"the database URL can't be read: {advice}") from None
-    if url.drivername in ("postgres", "postgresql", "postgresql+psycopg2") and "@" not in f"{url.host}{url.database}":
+    has_stray_at = "@" in f"{url.host}{url.database}"  # from a password that was not escaped
+    if url.drivername in ("postgres", "postgresql", "postgresql+psycopg2") and not has_stray_at:
         return url.set(drivername="postgresql+psycopg2")
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(drivername="sqlite", database=str(Path(str(url.database)).expanduser().absolute()))
@@ -120,7 +121,8 @@ class Session:
 
     def __init__(self, database: Database, connection: sa.Connection) -> None:
         self.database, self.connection, self.is_postgres = database, connection, database.is_postgres
-        self._unlocked_state = database.file.state() if database.file and database.file.is_unlockable else None
+        file = database.file
+        self._unlocked_state = file.state() if file and file.is_unlockable else None
 
     def __enter__(self) -> "Session":
         return self

@@ -55,10 +55,7 @@ def store_revisions(session: Session, revised: Sequence[Revised], now: dt.dateti
     session.run(
         f"""UPDATE articles SET fields = b.fields, method = b.method, earlier_versions = b.versions
             FROM {session.batch("id bigint, fields text, method text, versions text")} b WHERE item_id = b.id""",
-        batch=packed(
-            (item_id, _as_json(revision.version.fields), method_of(rule), " ".join(revision.earlier_versions) or None)
-            for item_id, rule, revision in read
-        ),
+        batch=packed(_remembered(*one) for one in read),
     )
     changes = []
     for item_id, rule, revision in read:
@@ -67,6 +64,11 @@ def store_revisions(session: Session, revised: Sequence[Revised], now: dt.dateti
         changes += [Change(item_id, rule.id, "changed", *change) for change in revision.changes]
     record_changes(session, changes, now)
     mark_as_changed(session, [item_id for item_id, _, revision in read if revision.is_update], now)
+
+
+def _remembered(item_id: int, rule: Rule, revision: Revision) -> list[object]:
+    earlier_versions = " ".join(revision.earlier_versions) or None
+    return [item_id, _as_json(revision.version.fields), method_of(rule), earlier_versions]
 
 
 def _merge_fields(session: Session, item_id: int, rule: Rule, values: Mapping[str, str | None]) -> None:

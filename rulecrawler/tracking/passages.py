@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Set
+from itertools import takewhile
 from typing import NamedTuple
 
 EXCERPT_LENGTH = 1000  # characters
@@ -54,8 +55,7 @@ class Difference(NamedTuple):
         old, new = "\n".join(self.removed), "\n".join(self.added)
         start = 0
         if max(len(old), len(new)) > EXCERPT_LENGTH:
-            alike = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
-            start = max(0, alike - _CONTEXT)
+            start = max(0, _alike_at_the_start(old, new) - _CONTEXT)
         return _excerpt(old, start), _excerpt(new, start)
 
     @property
@@ -67,6 +67,8 @@ class Difference(NamedTuple):
 
 def difference(old: str, new: str, restless: Set[str] = frozenset()) -> Difference:
     """The numbers of the sentences that have a `restless` shape are overlooked too."""
+    if old == new:
+        return Difference([], [])
     before, after = _sentences(old, restless), _sentences(new, restless)
     return Difference(_not_among(before, after), _not_among(after, before))
 
@@ -110,6 +112,11 @@ def _shape(text: str) -> str:
 def _moved_numbers(old: str, new: str) -> int:
     pairs = zip(_NUMBER.findall(old), _NUMBER.findall(new), strict=False)
     return sum(before != after for before, after in pairs)
+
+
+def _alike_at_the_start(old: str, new: str) -> int:
+    pairs = zip(old, new, strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def _excerpt(text: str, start: int) -> str | None:

@@ -64,7 +64,8 @@ def wishes_of(rule: Rule) -> dict[str, str]:
 
 def doubt_about(rule: Rule, past: Past, new: Version) -> str | None:
     """Why this reading may well be a passing fault of the site's, and should be believed only if it lasts."""
-    if not (old := _comparable(rule, past)) or new.digest == old.digest:
+    old = _comparable(rule, past)
+    if not old or new == old or new.digest == old.digest:
         return None
     if new.digest in past.earlier_versions:
         return "the site gave an earlier version of the page, perhaps from a stale cache"
