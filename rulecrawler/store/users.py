@@ -23,7 +23,9 @@ def find_user(session: Session, name: str) -> User | None:
 def insert_user(session: Session, name: str, password_hash: str, replace: bool) -> bool:
     """Returns False if the name is taken and `replace` is not set."""
     if_taken = "UPDATE SET password_hash = :hash" if replace else "NOTHING"
-    statement = f"INSERT INTO console_users (name, password_hash) VALUES (:name, :hash) ON CONFLICT (name) DO {if_taken}"
+    statement = (
+        f"INSERT INTO console_users (name, password_hash) VALUES (:name, :hash) ON CONFLICT (name) DO {if_taken}"
+    )
     return bool(session.run(statement, name=name, hash=password_hash).rowcount)
 
 

@@ -1,0 +1,76 @@
+"""A rule in a form: its secrets are concealed, and only what was typed changes."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rulecrawler.rules.columns import COLUMNS
+from rulecrawler.rules.concealing import UnknownMask, concealed, revealed
+from rulecrawler.rules.typed import Typed, as_text, changes_of
+
+URL = "https://me:pw@site.test/list?jwt=SECRET&page={page}&key={secret:KEY}&tag=a&tag=b"
+STEPS = json.dumps(
+    [
+        {"open": "https://site.test/in?code=SECRET"},
+        {"click": "#go", "fill": {"user": "me", "pass": "SECRET", "pin": 1234, "x": "{kept:x}"}},
+    ]
+)
+
+
+def test_an_address_shows_its_shape_and_no_value():
+    shown = "https://***@site.test/list?jwt=***&page={page}&key={secret:KEY}&tag=***&tag=***"
+    assert concealed("crawl_url", URL) == shown
+    assert revealed("crawl_url", shown.replace("/list", "/news"), URL) == URL.replace("/list", "/news")
+    assert revealed("crawl_url", shown.replace("tag=***", "tag=c", 1), URL) == URL.replace("tag=a", "tag=c")
+    assert concealed("page_url", "http://site.test/a;jsessionid=SECRET") == "http://site.test/a;jsessionid=***"
+    assert concealed("page_url", "http://site.test/a?SECRET") == "http://site.test/a?***"
+
+
+@pytest.mark.parametrize("typed", ["http://site.test/?other=***", "http://site.test/?tag=***", "http://a/?jwt=***x"])
+def test_a_mask_that_stands_for_nothing_or_for_several_values_is_refused(typed):
+    with pytest.raises(UnknownMask):
+        revealed("crawl_url", typed, URL)
+
+
+def test_steps_keep_their_values_when_others_are_put_before_them():
+    shown = json.loads(concealed("steps_before", STEPS))
+    assert shown[1] == {"click": "#go", "fill": {"user": "***", "pass": "***", "pin": "***", "x": "{kept:x}"}}
+    typed = json.dumps([{"wait": "p"}, *shown])
+    assert json.loads(revealed("steps_before", typed, STEPS)) == [{"wait": "p"}, *json.loads(STEPS)]
+
+
+@pytest.mark.parametrize(
+    "steps", [STEPS, STEPS[:-3], '{"fill": "SECRET"}', '[{"fil": {"pass": "SECRET"}}]', "[" * 10**5]
+)
+def test_no_steps_show_a_secret_however_wrong_they_are(steps):
+    assert "SECRET" not in concealed("steps_after", steps)
+
+
+@given(st.text("ab=&?#;@/:{}%", max_size=30))
+def test_any_address_comes_back_as_it_was(rest):
+    url = f"http://{rest}"
+    assert revealed("crawl_url", concealed("crawl_url", url), url) == url
+
+
+@given(st.dictionaries(st.sampled_from(list(COLUMNS)), st.none() | st.booleans() | st.integers() | st.text()))
+def test_a_form_that_is_sent_back_untouched_changes_nothing(row):
+    texts = {name: as_text(name, row.get(name)).replace("\n", "\r\n") for name in COLUMNS}
+    assert changes_of(Typed(texts), row) == ({}, [])
+
+
+def test_texts_become_values_of_their_columns():
+    row = {"headers": "{}", "proxy": "p", "post_body": "b", "notes": "old", "enabled": True}
+    texts = {"headers": " ", "post_body": "c", "notes": "", "enabled": "false", "max_pages": " 3", "page_step": "x"}
+    typed = Typed(texts | {"app_name": " Port\0 ", "area_end": " </ul>"}, removed=["proxy", "crawl_url"])
+    assert changes_of(typed, row).columns == {
+        "app_name": "Port",
+        "enabled": False,
+        "notes": None,
+        "area_end": " </ul>",
+        "max_pages": 3,
+        "post_body": "c",
+        "proxy": None,
+        "page_step": "x",
+    }
