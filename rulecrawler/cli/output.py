@@ -4,9 +4,10 @@ import datetime as dt
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, BinaryIO
 
 import typer
 
@@ -78,9 +79,13 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
+    return text_of_file(path, read_bytes(path))
+
+
+def text_of_file(path: Path, data: bytes) -> str:
     """UTF-8, with or without a BOM, and with any kind of line end."""
     try:
-        return read_bytes(path).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise RulecrawlerError(f"{path}, line {line}: this is not UTF-8; save the file as UTF-8") from None
@@ -88,3 +93,23 @@ def read_text(path: Path) -> str:
 
 def _as_text(value: Any) -> str:
     return value.isoformat() if isinstance(value, dt.date) else str(value)
+
+
+@contextmanager
+def written(path: Path) -> Iterator[BinaryIO]:
+    """An earlier file is replaced only by a whole one."""
+    is_stdout = str(path) == "-"
+    is_file = not is_stdout and not path.is_symlink() and (path.is_file() or not path.exists())
+    draft = path.with_name(f"{path.name}.part") if is_file else path
+    try:
+        with open(1 if is_stdout else draft, "wb", closefd=not is_stdout) as file:
+            yield file
+        if is_file:
+            draft.replace(path)
+    except BrokenPipeError:
+        raise typer.Exit from None
+    except OSError as error:
+        raise RulecrawlerError(f"{'standard output' if is_stdout else path}: {error.strerror}") from None
+    finally:
+        if is_file and draft.is_file():
+            draft.unlink()

@@ -42,8 +42,8 @@ class RuleRow:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with every edit."""
-        return digest(repr(sorted(self.given.items())))
+        """Changes with every edit, but for the slug that an export gives the rule."""
+        return digest(repr(sorted(column for column in self.given.items() if column[0] != "slug")))
 
     @cached_property
     def reading_fingerprint(self) -> str:

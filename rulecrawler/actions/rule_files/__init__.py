@@ -1,0 +1,1 @@
+"""Rules in files: YAML out and in, and FreshRSS's OPML in."""
