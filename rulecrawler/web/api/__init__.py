@@ -1,0 +1,22 @@
+"""The routes for programs: the API, metrics and the health check. They only read, and answer errors in JSON."""
+
+from flask import Blueprint, Flask, Response, jsonify
+from werkzeug.exceptions import BadRequest
+
+from rulecrawler.store.database import DatabaseError
+from rulecrawler.store.sections import UnknownSection
+from rulecrawler.web.api import following, monitoring
+
+
+def install(app: Flask) -> None:
+    routes = Blueprint("programs", __name__)
+    routes.register_blueprint(following.routes)
+    routes.register_blueprint(monitoring.routes)
+    routes.register_error_handler(BadRequest, lambda error: _error(400, f"{error.description} can't be used"))
+    routes.register_error_handler(UnknownSection, lambda error: _error(404, str(error)))
+    routes.register_error_handler(DatabaseError, lambda _: _error(503, "the database doesn't answer"))
+    app.register_blueprint(routes)
+
+
+def _error(status: int, message: str) -> tuple[Response, int]:
+    return jsonify(error=message), status
