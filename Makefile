@@ -5,12 +5,18 @@ BIN := .venv/bin
 
 install: .venv/installed
 
+# The demo needs only the program; the tests also need the extras and the tools.
+.venv/runnable: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --editable .
+	touch $@
+
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[browser,cluster,documents,dev]'
-	touch $@
+	touch .venv/runnable $@
 
-demo: install
+demo: .venv/runnable
 	$(BIN)/rulecrawler demo
 
 test: install
