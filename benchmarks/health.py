@@ -1,14 +1,14 @@
 """Simulates a year of runs on boards of many kinds, and counts the false alarms and the faults that are missed."""
 
-from collections import Counter
-from itertools import pairwise
-from benchmarks import lives
 import datetime as dt
 import random
 import statistics
+from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
+from benchmarks import lives
 from rulecrawler.core.errors import Status
 from rulecrawler.tracking import health
 from rulecrawler.tracking.health import DAY, HOUR, History, Run, Shape

@@ -1,4 +1,4 @@
-"""What the API and the metrics read, and the locks by which a cursor never passes a row that is still to be committed."""
+"""What the API and the metrics read, and the locks that keep a cursor from passing an uncommitted row."""
 
 from alembic import op
 

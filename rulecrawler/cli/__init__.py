@@ -12,8 +12,8 @@ from rulecrawler.core.safe import one_line
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 # The modules that hold commands, in the order of the help.
-_MODULES = """demo crawling notifying adding repairing testing health serving searching exporting pages rule_files merging database
-    cluster""".split()
+_MODULES = """demo crawling notifying adding repairing testing health serving searching exporting
+    pages rule_files merging database cluster""".split()
 for name in _MODULES:
     app.add_typer(import_module(f"rulecrawler.cli.{name}").app)
 

@@ -93,7 +93,7 @@ def test_a_file_as_people_save_it(lite):
     [
         ("  max_page: 3\n", "line 9, max_page: a rule has no such column; did you mean max_pages?"),
         ("  max_pages: many\n", "line 9, max_pages: it must be a whole number"),
-        ("  title_regex: (\n", "line 9, title_regex: missing )"),
+        ("  title_regex: (\n", "line 9, title_regex: a ( is never closed"),
         ("  title_regex: [a-z]\n", "line 9, title_regex: it must be a single value"),
         ("  item_selector: tr\n", "line 9, item_selector: it is given twice"),
         ("  headers: {Cookie: hunter2\n", "this is not YAML"),

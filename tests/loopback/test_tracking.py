@@ -52,8 +52,8 @@ def test_a_reused_link_makes_a_new_item_and_the_old_one_stays(app, site, hook):
         current = page([newest], link="/current.pdf").partition("<ul>")[2].removesuffix("</ul>")
         site["/list"] = window(21).replace("<ul>", f"<ul>{current}")
         app.crawl()
-    assert app.column("SELECT title FROM title_and_url WHERE url LIKE '%.pdf' ORDER BY id") == ["Notice 22", "Notice 23"]
-    assert hook.numbers() == [21, 22, 23]
+    titles = app.column("SELECT title FROM title_and_url WHERE url LIKE '%.pdf' ORDER BY id")
+    assert (titles, hook.numbers()) == (["Notice 22", "Notice 23"], [21, 22, 23])
 
 
 def test_a_gap_is_named_with_its_cure_and_ends_after_a_week(lite, site, hook):

@@ -98,7 +98,7 @@ def _difference(rule: FiledRule, current: RuleRow | None) -> Difference:
         except BadRule as failure:
             problem = failure.problems[0]
             raise rule.error(problem.column, problem.detail) from None
-    return Difference(new["slug"], current and current.id, "changed" if current else "added", columns)
+    return Difference(new["slug"], old.id or None, "changed" if current else "added", columns)
 
 
 def _stays(name: str, rule: FiledRule, old: RuleRow, new: RuleRow) -> bool:

@@ -10,7 +10,8 @@ from difflib import get_close_matches
 from io import StringIO
 from typing import Any
 
-from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode, YAMLError
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
 from rulecrawler.actions.rule_files.drafts import FiledRule, FileError
@@ -18,7 +19,7 @@ from rulecrawler.rules.columns import COLUMNS, Kind, Topic
 
 _FLAGS = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 _MISREAD = re.compile(r"(?i)y|n|yes|no|on|off|[-+]?[\d_:.]+")  # by readers of YAML 1.1
-_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _DEEPEST = 20
 _ORDER = ["slug", *sorted(COLUMNS, key=lambda name: list(Topic).index(COLUMNS[name].topic))]
 
@@ -119,7 +120,7 @@ def _plain(node: Node, depth: int) -> Any:
         return {str(key.value): _plain(value, depth - 1) for key, value in node.value}
     if isinstance(node, SequenceNode):
         return [_plain(member, depth - 1) for member in node.value]
-    if node.style:
+    if not isinstance(node, ScalarNode) or node.style:
         return node.value
     if _WHOLE_NUMBER.fullmatch(node.value):
         return int(node.value)
