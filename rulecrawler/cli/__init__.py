@@ -1,6 +1,8 @@
 """The `rulecrawler` command. Each module parses, calls and prints; heavy imports wait until a command needs them."""
 
+import gc
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -10,12 +12,33 @@ from rulecrawler import __version__
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.safe import one_line
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-# The modules that hold commands, in the order of the help.
-_MODULES = """demo crawling notifying adding repairing testing health serving searching exporting
-    pages rule_files merging database cluster""".split()
-for name in _MODULES:
-    app.add_typer(import_module(f"rulecrawler.cli.{name}").app)
+# The modules and their commands, in the order of the help. Only the one that is called for is loaded.
+MODULES = {
+    "demo": ["demo"],
+    "crawling": ["crawl"],
+    "notifying": ["subscribe", "notify"],
+    "adding": ["add"],
+    "repairing": ["repair"],
+    "testing": ["test"],
+    "health": ["status", "history"],
+    "serving": ["serve", "user"],
+    "searching": ["search"],
+    "exporting": ["export"],
+    "pages": ["page", "import"],
+    "rule_files": ["rules"],
+    "merging": ["merge"],
+    "database": ["migrate", "sql", "copy"],
+    "cluster": ["worker"],
+}
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # imports make that many, and next to none is garbage
+
+
+def command_line(modules: Iterable[str] = MODULES) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_options)
+    for name in modules:
+        app.add_typer(import_module(f"rulecrawler.cli.{name}").app)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -24,7 +47,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
 ) -> None:
@@ -32,9 +54,13 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     output: Any = sys.stdout
     output.reconfigure(errors="backslashreplace")
+    called = [module for module, commands in MODULES.items() if set(sys.argv[1:2]).intersection(commands)]
     try:
-        app(prog_name="rulecrawler")
+        command_line(called or MODULES)(prog_name="rulecrawler")
     except RulecrawlerError as error:
         sys.exit(f"rulecrawler: {one_line(error)}")
+    finally:
+        gc.freeze()  # or Python would search all modules for garbage on its way out

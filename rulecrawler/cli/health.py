@@ -10,6 +10,7 @@ from rulecrawler.cli.output import Json, print_json, print_table, say
 from rulecrawler.core.safe import counted
 
 if TYPE_CHECKING:
+    from rulecrawler.store.database import Session
     from rulecrawler.store.queue import Queue
     from rulecrawler.tracking.verdict import Verdict
 
@@ -26,7 +27,6 @@ def status(
     \b
     rulecrawler status --problems
     """
-    from rulecrawler.actions.subscribing import troubles
     from rulecrawler.core.environment import default_zone
     from rulecrawler.store import queue, verdicts
     from rulecrawler.store.migrate import open_database
@@ -34,7 +34,11 @@ def status(
 
     zone = default_zone()
     with open_database() as database, database.reading() as session:
-        rules, failing, cluster = verdicts.all_verdicts(session), troubles(session), queue.overview(session)
+        rules, failing, cluster = (
+            verdicts.all_verdicts(session),
+            _failing_subscriptions(session),
+            queue.overview(session),
+        )
     ailing = [verdict for verdict in rules if verdict.health in AILING]
     listed = ailing if problems else rules
     if as_json:
@@ -53,6 +57,17 @@ def status(
         if cluster:
             _print_queue(cluster, zone)
     raise typer.Exit(3 if ailing or failing else 0)
+
+
+def _failing_subscriptions(session: "Session") -> list[dict[str, Any]]:
+    """Checking them takes imports that cost more than all the rest."""
+    from rulecrawler.store import subscriptions
+
+    if not subscriptions.enabled(session):
+        return []
+    from rulecrawler.actions.subscribing import troubles
+
+    return troubles(session)
 
 
 def _as_data(verdict: "Verdict", zone: dt.tzinfo) -> dict[str, Any]:

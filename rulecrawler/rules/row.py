@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from rulecrawler.core.identity import digest
-from rulecrawler.core.safe import masked_address, one_line
+from rulecrawler.core.safe import masked_address
 from rulecrawler.rules.columns import COLUMNS
+from rulecrawler.rules.naming import label as label
 from rulecrawler.rules.source import host_in
 
 
@@ -59,12 +60,6 @@ def _is_given(name: str, value: Any) -> bool:
     if value is None or value == "":
         return False
     return value != COLUMNS[name].default if name in COLUMNS else name == "id"
-
-
-def label(rule_id: int, app_name: str, info_area: str | None) -> str:
-    """How messages name a rule: `rule 12 (Physics / Notices)`."""
-    names = f"{app_name} / {info_area}" if info_area else app_name
-    return f"rule {rule_id} ({one_line(names, 120)})"
 
 
 def shown(name: str, value: Any) -> Any:

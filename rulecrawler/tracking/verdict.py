@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rulecrawler.core.reasons import Cause, Reason
 from rulecrawler.core.safe import one_line
-from rulecrawler.rules.row import label
+from rulecrawler.rules.naming import label
 from rulecrawler.tracking import wording
 
 WORST_FIRST = ("broken", "degraded", "stale", "new", "ok", "disabled")

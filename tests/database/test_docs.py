@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 import typer
 
-from rulecrawler.cli import app as command_line
+from rulecrawler.cli import MODULES, command_line
 from rulecrawler.core.errors import Status
 from rulecrawler.rules.columns import COLUMNS
 from tests.support.docs import blocks, page
@@ -22,12 +22,22 @@ PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").gl
 RECIPES = {section.partition("\n")[0]: blocks(section) for section in page("docs/recipes.md").split("\n## ")}
 
 
+def commands_of(group, start=""):
+    for name, command in group.commands.items():
+        yield from commands_of(command, f"{name} ") if hasattr(command, "commands") else [(start + name, command)]
+
+
 def test_every_command_and_option_is_in_the_docs():
     rows = [line for line in page("docs/commands.md").splitlines() if line.startswith("| `")]
-    for name, command in typer.main.get_command(command_line).commands.items():
+    for name, command in commands_of(typer.main.get_command(command_line())):
         [row] = [row for row in rows if re.match(rf"\| `{name}\b", row)]
         options = [param.opts[0] for param in command.params if param.opts[0].startswith("-")]
         assert [option for option in options if option not in row] == [], name
+
+
+def test_each_command_is_found_in_its_module():
+    for module, commands in MODULES.items():
+        assert sorted(typer.main.get_command(command_line([module])).commands) == sorted(commands)
 
 
 def test_every_column_and_status_is_in_the_docs():
