@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import os
+import ssl
 import subprocess
 import tempfile
 import threading
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import sqlalchemy as sa
+import trustme
 
 from tests.support.postgres import Postgres
 from tests.support.product import PROGRAMS, Product
@@ -36,14 +38,17 @@ REGEXES = {
 class Web:
     """Board n lies on host `n % hosts`, at /n. A page is about 30 kB of GBK, gzipped, and has no ETag."""
 
-    def __init__(self, boards: int, hosts: int) -> None:
+    def __init__(self, boards: int, hosts: int, authority: trustme.CA | None = None) -> None:
+        """With an authority, each host speaks HTTPS with a certificate from it."""
         self.boards, self.served = boards, dict[int, float]()  # when each board was last asked for
         self._edition, self._pages = 0, list[bytes]()
         self.publish()
         self._loop = asyncio.new_event_loop()
         addresses = [f"127.1.{n // 200}.{n % 200 + 1}" for n in range(hosts)]
-        self._servers = [self._loop.run_until_complete(asyncio.start_server(self._talk, a, 0)) for a in addresses]
-        self.origins = ["http://{}:{}".format(*server.sockets[0].getsockname()) for server in self._servers]
+        servers = (asyncio.start_server(self._talk, a, 0, ssl=authority and _tls(authority, a)) for a in addresses)
+        self._servers = list(map(self._loop.run_until_complete, servers))
+        scheme = "https" if authority else "http"
+        self.origins = ["{}://{}:{}".format(scheme, *server.sockets[0].getsockname()) for server in self._servers]
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
     def publish(self) -> None:
@@ -68,7 +73,7 @@ class Web:
         return gzip.compress(page.encode("gbk"), 1)
 
     async def _talk(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with closing(writer), suppress(asyncio.IncompleteReadError, ConnectionError):
+        with closing(writer), suppress(asyncio.IncompleteReadError, OSError):
             while True:
                 path = (await reader.readuntil(b"\r\n\r\n")).split()[1][1:]
                 if not path.isdigit():
@@ -76,6 +81,12 @@ class Web:
                     continue
                 self.served[int(path)], body = time.monotonic(), self._pages[int(path)]
                 writer.write(HEAD % len(body) + body)
+
+
+def _tls(authority: trustme.CA, address: str) -> ssl.SSLContext:
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert(address).configure_cert(context)
+    return context
 
 
 class Cost(NamedTuple):
