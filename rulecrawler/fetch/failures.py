@@ -4,9 +4,10 @@ import zlib
 from collections.abc import Iterator
 from http import HTTPStatus
 
-from OpenSSL.SSL import SysCallError
+from OpenSSL import SSL
 from scrapy import exceptions
 from scrapy.settings import BaseSettings
+from service_identity import CertificateError, VerificationError
 from twisted.internet.error import ConnectError
 
 from rulecrawler.core.errors import RunFailure, Status
@@ -16,10 +17,14 @@ from rulecrawler.core.safe import one_line
 from rulecrawler.fetch.internals import is_decompression_bomb
 
 _CAUSES = {401: Cause.LOGIN_PAGE, 404: Cause.GONE, 410: Cause.GONE}
+_TLS_ERRORS = (SSL.Error, CertificateError, VerificationError)
+_WEAK_DH = ("dh key too small", "bad dh value", "modulus too small")  # OpenSSL gives its reason codes only as words
 
 
 class HttpError(RunFailure):
-    def __init__(self, page: Page, detail: str = "") -> None:
+    def __init__(self, page: Page) -> None:
+        wait = page.headers.get("retry-after")
+        detail = f" (Retry-After: {one_line(wait, 40)})" if wait else ""
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == page.status), "")
         message = f"HTTP error {page.status}{phrase}{detail} from {one_line(page.url, 200)}"
         super().__init__(Status.FETCH_FAILED, message, _CAUSES.get(page.status))
@@ -48,11 +53,10 @@ class PutOff(RunFailure):
 
 def explain(error: Exception, host: str, settings: BaseSettings, answered: bool) -> RunFailure:
     """`answered`: the response's headers had arrived."""
-    if isinstance(error, RunFailure):
-        return error
+    if ours := next((cause for cause in _causes(error) if isinstance(cause, RunFailure)), None):
+        return ours
     if isinstance(error, exceptions.DownloadCancelledError) or is_decompression_bomb(error):
-        limit = settings.getint("DOWNLOAD_MAXSIZE") / 1e6
-        return RunFailure(Status.TOO_LARGE, f"the page is larger than the limit of {limit:g} MB (DOWNLOAD_MAXSIZE)")
+        return too_large(settings)
     if isinstance(error, exceptions.IgnoreRequest):
         return RunFailure(Status.BLOCKED, f"a downloader middleware refused the request: {one_line(error, 200)}")
     if isinstance(error, exceptions.DownloadTimeoutError):
@@ -65,7 +69,7 @@ def explain(error: Exception, host: str, settings: BaseSettings, answered: bool)
     if isinstance(error, ConnectError):
         return Unreachable(f"connection to {host} failed: {one_line(error, 200)}", worth_retrying=True)
     for cause in _causes(error):
-        if type(cause).__module__.startswith(("OpenSSL", "service_identity")) and not isinstance(cause, SysCallError):
+        if isinstance(cause, _TLS_ERRORS) and not isinstance(cause, SSL.SysCallError):
             return RunFailure(Status.FETCH_FAILED, _tls_message(cause, host))
     if isinstance(error, exceptions.ResponseDataLossError | exceptions.DownloadFailedError):
         return BrokenOff(Status.FETCH_FAILED, f"connection to {host} broke off before the page was complete")
@@ -76,11 +80,28 @@ def explain(error: Exception, host: str, settings: BaseSettings, answered: bool)
     )
 
 
+def too_large(settings: BaseSettings) -> RunFailure:
+    limit = settings.getint("DOWNLOAD_MAXSIZE") / 1e6
+    return RunFailure(Status.TOO_LARGE, f"the page is larger than the limit of {limit:g} MB (DOWNLOAD_MAXSIZE)")
+
+
+def has_weak_dh_key(error: BaseException) -> bool:
+    """Whether a handshake failed only because the server chose a cipher whose key is too short."""
+    return any(reason in _WEAK_DH for cause in _causes(error) for reason in _openssl_reasons(cause))
+
+
+def _openssl_reasons(error: BaseException) -> list[str]:
+    is_openssls = type(error) is SSL.Error and error.args and isinstance(error.args[0], list)
+    return [str(entry[-1]) for entry in error.args[0]] if is_openssls else []
+
+
 def _tls_message(error: BaseException, host: str) -> str:
-    if type(error).__module__.startswith("service_identity"):
+    if isinstance(error, VerificationError):
         cause = "the certificate is for another name"
+    elif isinstance(error, CertificateError):
+        cause = "the certificate names no host (it has no subjectAltName)"
     else:
-        cause = "; ".join(str(entry[-1]) for entry in error.args[0]) if error.args else type(error).__name__
+        cause = "; ".join(_openssl_reasons(error)) or type(error).__name__
     advice = "; if you trust the site, set verify_tls to false" if "certificate" in cause else ""
     return f"TLS with {host} failed: {one_line(cause, 200)}{advice}"
 

@@ -1,25 +1,43 @@
-"""Scrapy's HTTP handler, with TLS verification and the address policy chosen for each request.
+"""Scrapy's HTTP handler, with TLS verification, the address policy and the proxy chosen for each request.
 
-Each combination has a pool of its own, so a connection that was made under lax terms never serves strict ones.
+Each set of terms has a pool of its own, so a connection that was made under lax terms never serves strict ones.
 """
 
 import asyncio
-import socket
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
 
+from OpenSSL import SSL
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
 from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet.endpoints import HostnameEndpoint, wrapClientTLS
 from twisted.internet.error import ConnectError, DNSLookupError
+from twisted.internet.protocol import Factory
+from twisted.protocols.tls import TLSMemoryBIOFactory
 
-from rulecrawler.core.environment import allowed_networks
-from rulecrawler.fetch.addresses import check_by_name, is_permitted, refusal
-from rulecrawler.fetch.internals import build_handler
+from rulecrawler.fetch.addresses import REFUSE_LINK_LOCAL, AddressPolicy
+from rulecrawler.fetch.failures import has_weak_dh_key
+from rulecrawler.fetch.framing import is_whole
+from rulecrawler.fetch.internals import build_handler, tls_context
+from rulecrawler.fetch.proxies import Proxy, Tunnel
+from rulecrawler.fetch.roots import trusted_roots
+from rulecrawler.fetch.tls import TlsClient
+
+_CONNECT_SECONDS = 10  # for each of a host's checked addresses
+
+
+class _Terms(NamedTuple):
+    verify: bool
+    policy: AddressPolicy  # for the host that is connected to, which is the proxy if there is one
+    proxy: Proxy | None
+    offers_dh: bool
 
 
 class Handler(BaseDownloadHandler):
@@ -27,45 +45,125 @@ class Handler(BaseDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._by_terms: dict[tuple[bool, bool], HTTP11DownloadHandler] = {}
+        self._by_terms: dict[_Terms, HTTP11DownloadHandler] = {}
+        self._contexts: dict[tuple[bool, bool], SSL.Context] = {}
+        self._weak_hosts: set[str] = set()
+        self._refuses_link_local = crawler.settings.getbool(REFUSE_LINK_LOCAL)
+        self._fails_on_loss = crawler.settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS")
+        self._most_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
 
     async def download_request(self, request: Request) -> Response:
-        verify, guarded = request.meta.get("verify_tls", True), request.meta.get("guarded", False)
-        if guarded and request.meta.get("proxy"):
-            check_by_name(urlparse_cached(request).hostname or "", allowed_networks())
-            guarded = False
-        if (verify, guarded) not in self._by_terms:
-            self._by_terms[verify, guarded] = self._build(verify, guarded)
-        return await self._by_terms[verify, guarded].download_request(request)
+        host = urlparse_cached(request).hostname or ""
+        terms = self._terms_of(request, host)
+        try:
+            response = await self._download(request, terms)
+        except DownloadFailedError as error:
+            if not terms.offers_dh or not has_weak_dh_key(error):
+                raise
+            self._weak_hosts.add(host)  # browsers offer no such cipher, so its owner never noticed
+            response = await self._download(request, terms._replace(offers_dh=False))
+        if "dataloss" in response.flags and self._fails_on_loss and not is_whole(response, self._most_bytes):
+            raise ResponseDataLossError
+        return response
 
-    def _build(self, verify: bool, guarded: bool) -> HTTP11DownloadHandler:
-        return build_handler(self.crawler, verify, _GuardedEndpoint if guarded else None)
+    def _terms_of(self, request: Request, host: str) -> _Terms:
+        policy, proxy = AddressPolicy(not request.meta.get("guarded"), self._refuses_link_local), None
+        if proxy_url := request.meta.get("proxy"):
+            policy.check_name(host)
+            policy = policy._replace(is_named=True)
+            proxy = Proxy.from_url(proxy_url, request.headers.get("Proxy-Authorization"))
+        return _Terms(request.meta.get("verify_tls", True), policy, proxy, host not in self._weak_hosts)
+
+    async def _download(self, request: Request, terms: _Terms) -> Response:
+        if terms not in self._by_terms:
+            self._by_terms[terms] = build_handler(self.crawler, _Route(self, terms).endpoint)
+        with _hidden_tunnel(request):
+            return await self._by_terms[terms].download_request(request)
+
+    def context(self, terms: _Terms) -> SSL.Context:
+        """Making one takes far longer than a handshake, most of all with the trusted certificates."""
+        key = terms.verify, terms.offers_dh
+        if key not in self._contexts:
+            context = tls_context(self.crawler, terms.offers_dh)
+            if terms.verify:
+                context.load_verify_locations(*trusted_roots())
+            self._contexts[key] = context
+        return self._contexts[key]
 
     async def close(self) -> None:
         await asyncio.gather(*(handler.close() for handler in self._by_terms.values()))
 
 
-class _GuardedEndpoint:
-    """Resolves the name once, and connects to the very address that it checked."""
+@contextmanager
+def _hidden_tunnel(request: Request) -> Iterator[None]:
+    """The route opens tunnels itself, so Scrapy must take such a request for a direct one."""
+    proxy = request.meta.get("proxy")
+    if not proxy or not request.url.startswith("https:"):
+        yield
+        return
+    request.meta["proxy"] = None
+    login = request.headers.pop("Proxy-Authorization", None)
+    try:
+        yield
+    finally:
+        request.meta["proxy"] = proxy
+        if login:
+            request.headers["Proxy-Authorization"] = login
 
-    def __init__(self, reactor: Any, host: str, port: int, bind: Any, tls: Any) -> None:
-        self._reactor, self._host, self._port, self._bind, self._tls = reactor, host, port, bind, tls
 
-    def connect(self, factory: Any) -> Any:
-        return deferred_from_coro(self._connect(factory))
+class _Endpoint(NamedTuple):
+    """What Twisted's pool connects by."""
 
-    async def _connect(self, factory: Any) -> Any:
+    connect: Any
+
+
+class _Route:
+    """Makes the connections of one set of terms."""
+
+    def __init__(self, handler: Handler, terms: _Terms) -> None:
+        from twisted.internet import reactor
+
+        self._handler, self._terms, self._reactor = handler, terms, reactor
+        self._timeout = handler.crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+
+    def endpoint(self, is_https: bool, host: str, port: int, bind: Any) -> Any:
+        if self._terms.policy.allows_all and not self._terms.proxy:
+            return self._direct(host, port, bind, self._tls(host) if is_https else None, self._timeout)
+        return _Endpoint(lambda factory: deferred_from_coro(self._connect(factory, is_https, host, port, bind)))
+
+    async def _connect(self, factory: Any, is_https: bool, host: str, port: int, bind: Any) -> Any:
+        proxy, tls = self._terms.proxy, self._tls(host) if is_https else None
+        if not proxy:
+            return await self._checked(factory, host, port, bind, tls)
+        proxy_tls = self._tls(proxy.host) if proxy.is_https else None
+        if not tls:
+            return await self._checked(factory, proxy.host, proxy.port, bind, proxy_tls)
+        inner = TLSMemoryBIOFactory(tls, True, factory).buildProtocol(None)
+        authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        tunnel = Tunnel(proxy.tunnel_request(authority), inner)
+        await self._checked(Factory.forProtocol(lambda: tunnel), proxy.host, proxy.port, bind, proxy_tls)
+        await maybe_deferred_to_future(tunnel.opened)
+        return inner.wrappedProtocol
+
+    async def _checked(self, factory: Any, host: str, port: int, bind: Any, tls: TlsClient | None) -> Any:
+        """Resolves the name once, and connects to the very address that was checked."""
+
+        async def connect(address: str) -> Any:
+            endpoint = self._direct(address, port, bind, tls, _CONNECT_SECONDS)
+            return await maybe_deferred_to_future(endpoint.connect(factory))
+
         try:
-            found = await asyncio.get_running_loop().getaddrinfo(self._host, self._port, type=socket.SOCK_STREAM)
-        except (OSError, UnicodeError):
-            raise DNSLookupError(self._host) from None
-        failure: Exception = refusal(self._host)
-        for address in dict.fromkeys(str(entry[4][0]) for entry in found):
-            if is_permitted(address, allowed_networks()):
-                endpoint: Any = HostnameEndpoint(self._reactor, address, self._port, 10, self._bind)
-                try:
-                    endpoint = wrapClientTLS(self._tls, endpoint) if self._tls else endpoint
-                    return await maybe_deferred_to_future(endpoint.connect(factory))
-                except ConnectError as error:
-                    failure = error
-        raise failure
+            *others, last = await self._terms.policy.resolve(host, port)
+        except OSError:
+            raise DNSLookupError(host) from None
+        for address in others:
+            with suppress(ConnectError):
+                return await connect(address)
+        return await connect(last)
+
+    def _direct(self, host: str, port: int, bind: Any, tls: TlsClient | None, seconds: float) -> Any:
+        endpoint: Any = HostnameEndpoint(self._reactor, host, port, seconds, bind)
+        return wrapClientTLS(tls, endpoint) if tls else endpoint
+
+    def _tls(self, host: str) -> TlsClient:
+        return TlsClient(self._handler.context(self._terms), host, self._terms.verify)
