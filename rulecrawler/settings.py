@@ -30,8 +30,12 @@ DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,applicatio
 DOWNLOAD_TIMEOUT = 30
 DOWNLOAD_MAXSIZE = limits.PAGE_BYTES
 DOWNLOAD_WARNSIZE = 0
+RENDER_PAGES = 3  # that the browser has open at a time
 REDIRECT_MAX_TIMES = 10
 METAREFRESH_MAXDELAY = limits.REFRESH_SECONDS
+
+REFUSE_LINK_LOCAL = False  # true: not even a rule may name such an address
+CHROMIUM_PATH = ""  # the default is `chromium` on PATH, else Playwright's own
 
 # Nothing listens, and nothing but http(s) is fetched.
 TELNETCONSOLE_ENABLED = False
@@ -49,6 +53,8 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
     "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,
 }
+REQUEST_FINGERPRINTER_CLASS = "rulecrawler.fetch.cache.Fingerprinter"
+HTTPCACHE_STORAGE = "rulecrawler.fetch.cache.DiscreetStorage"
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "rulecrawler.crawl.exporter.CsvExporter"}

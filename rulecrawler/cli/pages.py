@@ -14,7 +14,8 @@ from rulecrawler.cli.importing import import_archives
 from rulecrawler.cli.options import ScrapySettings, overrides
 from rulecrawler.cli.output import Json, print_json, say
 from rulecrawler.core.errors import BadColumn, BadRule, RulecrawlerError, RunFailure
-from rulecrawler.core.safe import counted, one_line, redacted
+from rulecrawler.core.masking import masked
+from rulecrawler.core.safe import counted, masked_address, one_line
 
 if TYPE_CHECKING:
     from rulecrawler.core.page import Page
@@ -129,12 +130,13 @@ def _fetch(source: "Source", settings: list[str] | None) -> _Got:
     from rulecrawler.fetch.text_download import TextDownloader
 
     async def work(fetcher: "Fetcher") -> _Got:
-        url, headers = source.address(1, dt.datetime.now(dt.UTC)).url, list[tuple[str, str]]()
+        visit, headers = Visit(source), list[tuple[str, str]]()
+        url = source.address(1, dt.datetime.now(dt.UTC), visit.values).url
         try:
-            got, error = await TextDownloader(fetcher).get_any(Visit(source), url, headers), None
+            got, error = await TextDownloader(fetcher).get_any(visit, url, headers), None
         except HttpError as failure:
             got, error = failure.page, failure
-        return _Got(redacted(got.url), got, headers, error)
+        return _Got(masked_address(got.url), got, headers, error)
 
     with fetching(overrides(settings)) as service:
         return service.run(work)
@@ -164,7 +166,9 @@ def _end(shortfall: object) -> None:
 
 def _request_headers(got: _Got) -> list[tuple[str, str]]:
     sent = got.page.request_headers.items()
-    return [(name.title(), "***" if _SECRET_HEADER.search(name) else redacted(value)) for name, value in sent]
+    return [
+        (name.title(), "***" if _SECRET_HEADER.search(name) else masked(masked_address(value))) for name, value in sent
+    ]
 
 
 def _show_headers(got: _Got) -> None:

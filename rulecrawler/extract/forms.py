@@ -53,15 +53,19 @@ def form_of(control: Element) -> Element | None:
 
 
 def fields_of(form: Element) -> list[Element]:
-    """The named controls that belong to the form, in the page's order."""
-    controls = form.getroottree().iter(*_CONTROLS)
-    return [control for control in controls if control.get("name") and form_of(control) is form]
+    """The controls that belong to the form, in the page's order."""
+    return [control for control in form.getroottree().iter(*_CONTROLS) if form_of(control) is form]
+
+
+def is_called(field: Element, name: str) -> bool:
+    """A field that only a script reads may have no name, and goes by its id."""
+    return name == (field.get("name") or field.get("id"))
 
 
 def fill_in(fields: Sequence[Element], fill: Fill) -> None:
     """Sets or chooses values in the tree, as a person would on the page. Raises CannotClick."""
     for name, value in fill.items():
-        named = [field for field in fields if field.get("name") == name and kind_of(field) not in _BUTTONS]
+        named = [field for field in fields if is_called(field, name) and kind_of(field) not in _BUTTONS]
         if not named:
             raise CannotClick(f"the form has no field named '{name}'")
         boxes = [field for field in named if kind_of(field) in ("checkbox", "radio")]
@@ -119,7 +123,8 @@ def values_of(field: Element) -> list[str]:
 
 def _entries(fields: Sequence[Element], button: Element | None) -> Iterator[tuple[str, str]]:
     for field in fields:
-        name = field.get("name")
+        if not (name := field.get("name")):
+            continue
         if field is button and kind_of(field) == "image":
             yield from ((f"{name}.x", "1"), (f"{name}.y", "1"))
         elif field is button:
@@ -162,8 +167,13 @@ class Submission:
 
     def _encoding(self, page_encoding: str) -> str:
         labels = self._form.get("accept-charset", "").replace(",", " ").split()
-        encoding = next(filter(None, map(resolve_encoding, labels)), page_encoding)
-        return "utf-8" if encoding.startswith(("utf", "replacement")) else encoding
+        return output_encoding(next(filter(resolve_encoding, labels), page_encoding))
+
+
+def output_encoding(label: str) -> str:
+    """The encoding in which a browser writes forms and queries, for a page in this one."""
+    encoding = resolve_encoding(label) or "utf-8"
+    return "utf-8" if encoding.startswith(("utf", "replacement")) else encoding
 
 
 def _multipart(url: str, pairs: Pairs, encoding: str) -> Target:

@@ -3,6 +3,7 @@
 import asyncio
 import datetime as dt
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
@@ -10,7 +11,7 @@ from rulecrawler.core import limits
 from rulecrawler.core.errors import Status
 from rulecrawler.fetch.failures import PutOff
 
-_LONGEST_PUT_OFF = 86_400
+_LONGEST_PUT_OFF = 86_400  # seconds
 
 
 @dataclass
@@ -21,16 +22,39 @@ class Host:
     resume_at: float = 0  # on the monotonic clock
     put_off_until: dt.datetime | None = None
     put_off_by: str = ""
-    long_crawl_delay: float = 0  # one that allows a single page per crawl
+    crawl_delay: float = 0
 
-    def hold(self, seconds: float, asked_by: str) -> None:
+    @property
+    def long_crawl_delay(self) -> bool:
+        """Whether its Crawl-delay allows a single page per crawl."""
+        return self.crawl_delay > limits.LONGEST_WAIT
+
+    @property
+    def slot_name(self) -> str:
+        """As Scrapy's downloader knows it."""
+        return self.name.strip("[]")
+
+    def note_answer(self, status: int, headers: Mapping[str, str]) -> None:
+        self.has_answered = True
+        if status in (429, 503) and (seconds := retry_after(headers.get("retry-after"))):
+            self._hold(seconds, "Retry-After")
+
+    def note_page_done(self) -> None:
+        if self.long_crawl_delay and not self.put_off_until:
+            self._hold(self.crawl_delay, "Crawl-delay")
+
+    def pause(self, seconds: float) -> None:
+        self.resume_at = max(self.resume_at, time.monotonic() + seconds)
+
+    def _hold(self, seconds: float, asked_by: str) -> None:
         if seconds <= limits.LONGEST_WAIT:
-            self.resume_at = max(self.resume_at, time.monotonic() + seconds)
+            self.pause(seconds)
         else:
             self.put_off_until = dt.datetime.now(dt.UTC) + dt.timedelta(seconds=min(seconds, _LONGEST_PUT_OFF))
             self.put_off_by = asked_by
 
     async def wait(self) -> None:
+        """Sits out a short wait. Raises PutOff for a long one."""
         while (seconds := self.resume_at - time.monotonic()) > 0:
             await asyncio.sleep(seconds)
         if self.put_off_until:
@@ -45,6 +69,7 @@ def retry_after(value: str | None) -> float | None:
         if value.isdecimal():
             return float(value)
         moment = parsedate_to_datetime(value)
-        return max(0, (moment.replace(tzinfo=moment.tzinfo or dt.UTC) - dt.datetime.now(dt.UTC)).total_seconds())
+        moment = moment.replace(tzinfo=moment.tzinfo or dt.UTC)
+        return max(0, (moment - dt.datetime.now(dt.UTC)).total_seconds())
     except (ValueError, OverflowError):
         return None

@@ -57,7 +57,7 @@ class FetchService:
 
     def afresh(self) -> "FetchService":
         """One that has forgotten each robots.txt and which hosts fail, for the next job of a long-lived process."""
-        return FetchService(Fetcher(self._fetcher.crawler), self._loop)
+        return FetchService(Fetcher(self._fetcher.crawler, self._fetcher.chromium), self._loop)
 
 
 @contextmanager
@@ -86,8 +86,10 @@ class _Idle(Spider):
     closing: asyncio.Event
 
     async def start(self) -> AsyncIterator[Any]:
-        self.opened.set_result(Fetcher(self.crawler))
+        fetcher = Fetcher(self.crawler)
+        self.opened.set_result(fetcher)
         await self.closing.wait()
+        await fetcher.close()
         return
         yield
 

@@ -13,7 +13,7 @@ from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.safe import printable, redacted
 
 _NUMBERS = dict.fromkeys(["DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT"], float) | dict.fromkeys(
-    ["CONCURRENT_REQUESTS", "DOWNLOAD_MAXSIZE", "REDIRECT_MAX_TIMES", "METAREFRESH_MAXDELAY"], int
+    ["CONCURRENT_REQUESTS", "DOWNLOAD_MAXSIZE", "REDIRECT_MAX_TIMES", "METAREFRESH_MAXDELAY", "RENDER_PAGES"], int
 )
 _REFUSED = {
     "SCHEDULER* DUPEFILTER_* *_PRIORITY_ADJUST": "requests don't pass through the scheduler",

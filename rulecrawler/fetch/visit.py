@@ -1,0 +1,126 @@
+"""One run of one rule as a site sees it: its cookies, its kept values and secrets, and the requests that it makes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+from rulecrawler.core.errors import BadColumn, RunFailure, Status
+from rulecrawler.core.masking import spellings_of
+from rulecrawler.core.secrets import secret
+from rulecrawler.core.urls import for_url, host_of, origin_of, without_login
+from rulecrawler.rules.source import Source, checked_proxy
+from rulecrawler.rules.templates import Values, body_type, filled
+
+
+@dataclass
+class Ask:
+    url: str
+    body: str | bytes | None = None  # of a POST
+    headers: Mapping[str, str] = field(default_factory=dict)  # conditions, such as If-None-Match
+    meta: Mapping[str, Any] = field(default_factory=dict)  # for Scrapy's request
+    is_robots: bool = False
+    content_type: str | None = None  # of a form's body
+    referrer: str | None = None  # the page that was clicked on
+    is_login: bool = False  # it holds a step's secret or a password, so it is never sent twice
+
+
+@dataclass
+class Visit:
+    """The requests of one run of one rule. They share cookies, as in a fresh browser window."""
+
+    source: Source
+    cookies: CookieJar | None = None
+    asked: Counter[object] = field(default_factory=Counter, repr=False)  # how often, for the HTTP cache
+
+    @cached_property
+    def values(self) -> Values:
+        """Raises BadColumn for a secret that is not set."""
+        secrets = {}
+        for column, kind, name in self.source.value_names:
+            try:
+                if kind == "secret":
+                    secrets[name] = secret(name)
+            except ValueError as error:
+                raise BadColumn(column, error) from None
+        return Values(secrets=secrets)
+
+    @cached_property
+    def proxy(self) -> str | None:
+        """The rule's own. Raises BadColumn."""
+        try:
+            return self.source.proxy and checked_proxy(filled(self.source.proxy, self.values, for_url))
+        except ValueError as error:
+            raise BadColumn("proxy", error) from None
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        """The rule's headers, if the address is on its own host and no less safe than its own."""
+        if host_of(url) != self.source.host or not self.source.may_tell(url):
+            return {}
+        headers = dict(self.source.headers_with(self.values))
+        for name, value in headers.items():
+            if not value.replace("\t", "").isprintable():
+                raise RunFailure(Status.FETCH_FAILED, f"the value for the header {name} is not text on one line")
+        return headers
+
+    def check_discretion(self, url: str, texts: Iterable[str] = (), is_login: bool = False) -> None:
+        """Raises RunFailure if a request with these texts would tell a secret to a host that a page chose."""
+        if not (is_login or self.values.secrets) or self.source.may_tell(url):
+            return
+        spellings = [spelling for value in self.values.secrets.values() for spelling in spellings_of(value)]
+        if is_login or any(spelling in text for text in (url, *texts) for spelling in spellings):
+            message = f"a secret would go to {origin_of(url)}, which the rule doesn't name, so it was not sent"
+            raise RunFailure(Status.FETCH_FAILED, message)
+
+    def request(self, ask: Ask, usual_headers: Mapping[str, str], meta: Mapping[str, Any]) -> Request:
+        headers = {**usual_headers, **_where_from(ask)}
+        if ask.body is not None:
+            headers["Content-Type"] = body_type(ask.body)
+        headers |= self.headers_for(ask.url)
+        if ask.content_type and ask.body is not None:
+            headers["Content-Type"] = ask.content_type
+        given_cookies = headers.pop("Cookie", None)
+        request = Request(
+            without_login(ask.url),
+            method="GET" if ask.body is None else "POST",
+            headers=headers | dict(ask.headers),
+            body=ask.body,
+            meta={**meta, **self._terms(ask), **ask.meta},
+            dont_filter=True,
+        )
+        if self.cookies:
+            self.cookies.add_cookie_header(request)
+        if given_cookies:
+            request.headers["Cookie"] = b"; ".join([given_cookies.encode(), *request.headers.getlist("Cookie")])
+        return request
+
+    def _terms(self, ask: Ask) -> dict[str, Any]:
+        """What the download handler and the HTTP cache need to know."""
+        terms: dict[str, Any] = {
+            "verify_tls": self.source.verify_tls,
+            "guarded": host_of(ask.url) not in self.source.named_hosts,
+        }
+        if self.proxy:
+            terms["proxy"] = self.proxy
+        if ask.is_login or self.values.secrets:
+            terms["is_confidential"] = True
+        return terms
+
+    def take_cookies(self, url: str, cookies: Iterable[str | bytes]) -> None:
+        """Each is written as in a Set-Cookie header of a response from that address."""
+        self.cookies = self.cookies or CookieJar()
+        self.cookies.extract_cookies(Response(url, headers={"Set-Cookie": list(cookies)}), Request(url))
+
+
+def _where_from(ask: Ask) -> dict[str, str]:
+    """The headers by which a browser tells where a click came from. Another site learns the origin alone."""
+    if not ask.referrer or (ask.referrer.startswith("https:") and not ask.url.startswith("https:")):
+        return {}
+    origin = origin_of(ask.referrer)
+    referrer = without_login(ask.referrer).partition("#")[0] if origin == origin_of(ask.url) else f"{origin}/"
+    return {"Referer": referrer} if ask.body is None else {"Referer": referrer, "Origin": origin}
