@@ -1,13 +1,16 @@
-"""Runs extraction within the time limit.
+"""Runs untrusted work within the limits of time and memory.
 
 Most pages are read at once, in this process. One that takes longer than a moment, or needs a step that can't be
-interrupted, is read again in a child process, which the kernel ends when its time is up.
+interrupted, is read again in a child process, which the kernel ends when its time is up, and denies memory beyond
+the limit.
 """
 
 import asyncio
 import atexit
 import os
 import pickle
+import re
+import resource
 import signal
 import subprocess
 import sys
@@ -15,6 +18,8 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 from rulecrawler.core.budget import Budget
@@ -24,6 +29,11 @@ from rulecrawler.core.errors import RunFailure, Status, our_fault
 
 T = TypeVar("T")
 
+MEMORY_BYTES = 470_000_000  # a child's whole address space, so that it stays well under 500 MB
+_NEARLY_ALL = 0.9 * MEMORY_BYTES  # a library that is denied memory may fail in any way, or give half a result
+_WORN = 0.6 * MEMORY_BYTES  # a child that once needed this much may have too little left for the next page
+_REPLY_BYTES = 50_000_000  # what comes back takes the parent's memory
+_GRACE = 0.5  # seconds in which a child may still report its own overrun
 _A_MOMENT = 0.2  # seconds for which downloads may be kept waiting
 _CHILDREN = 4
 _idle: list["subprocess.Popen[bytes]"] = []
@@ -61,14 +71,14 @@ class _Announcing(_Deadline):
         self._pipe, self._column = pipe, ""
 
     def left(self, column: str) -> float:
-        if column != self._column and column.endswith("_selector"):
+        if column != self._column and "selector" in column:
             self._column = column
             _send(self._pipe, "column", column)
         return super().left(column)
 
 
 def bounded(function: Callable[..., T], *args: Any, **options: Any) -> T:
-    """`function(*args, budget=..., **options)`. Raises RunFailure, with status `timeout` if the limit is reached."""
+    """`function(*args, budget=..., **options)`. Raises RunFailure, with `timeout` or `too_large` at a limit."""
     try:
         return function(*args, budget=_Moment(_A_MOMENT, time.monotonic), **options)
     except _TooHeavy:
@@ -103,10 +113,14 @@ def in_child(function: Callable[..., T], args: tuple[Any, ...], options: dict[st
         if child.returncode == -signal.SIGPROF:
             raise _Deadline(seconds, time.monotonic).overrun(column) from None
         raise RunFailure(Status.ERROR, f"the process that read the page ended with status {child.returncode}") from None
-    _idle.append(child)
-    if reply[0] == "failure":
-        raise reply[1]
-    return cast("T", reply[1])
+    kind, outcome, is_worn = reply
+    if is_worn:
+        _end(child)
+    else:
+        _idle.append(child)
+    if kind == "failure":
+        raise outcome
+    return cast("T", outcome)
 
 
 def _idle_child() -> "subprocess.Popen[bytes]":
@@ -114,7 +128,9 @@ def _idle_child() -> "subprocess.Popen[bytes]":
         return _idle.pop()
     # In a session of its own, so that Ctrl-C reaches the parent alone. It ends when its input is closed.
     command = [sys.executable, "-P", "-m", __name__]
-    env = os.environ | {"PYTHONPATH": str(HOME)} if HOME.is_file() else None  # Scrapyd runs us from an egg
+    env = os.environ | {"MALLOC_ARENA_MAX": "1"}  # each further arena would reserve 64 MB of the address space
+    if HOME.is_file():  # Scrapyd runs us from an egg
+        env["PYTHONPATH"] = str(HOME)
     child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, start_new_session=True)
     _all.add(child)
     return child
@@ -144,15 +160,39 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             function, args, options, seconds = pickle.load(requests)
-            signal.setitimer(signal.ITIMER_PROF, seconds + 0.5)  # unhandled, the signal ends the process
-            try:
-                reply = "value", function(*args, budget=_Announcing(seconds, replies), **options)
-            except Exception as error:
-                reply = "failure", error if isinstance(error, RunFailure) else our_fault(error)
+            signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE)  # unhandled, the signal ends the process
+            reply = _reply_of(partial(function, *args, budget=_Announcing(seconds, replies), **options))
             signal.setitimer(signal.ITIMER_PROF, 0)
-            _send(replies, *reply)
+            replies.write(reply)
+            replies.flush()
+
+
+def _reply_of(work: Callable[[], object]) -> bytes:
+    """Pickled: the kind of outcome, the outcome, and whether this child should be replaced."""
+    with suppress(MemoryError):
+        try:
+            outcome = "value", work()
+        except MemoryError:
+            raise
+        except Exception as error:
+            outcome = "failure", error if isinstance(error, RunFailure) else our_fault(error)
+        peak = _peak_memory()
+        if peak < _NEARLY_ALL and len(reply := pickle.dumps((*outcome, peak > _WORN))) <= _REPLY_BYTES:
+            return reply
+    message = f"reading it takes more memory than the limit of {MEMORY_BYTES // 1_000_000} MB"
+    return pickle.dumps(("failure", RunFailure(Status.TOO_LARGE, message), True))
+
+
+def _peak_memory() -> int:
+    """The most address space that this process has had, in bytes; 0 where the system doesn't tell."""
+    with suppress(OSError):
+        if peak := re.search(rb"VmPeak:\s*(\d+) kB", Path("/proc/self/status").read_bytes()):
+            return int(peak[1]) * 1024
+    return 0
 
 
 if __name__ == "__main__":
+    with suppress(ValueError):  # a lower limit holds already
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     pipes, sys.stdout = (sys.stdin.buffer, sys.stdout.buffer), sys.stderr
     _serve(*pipes)

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
+from typing import Any
 
 import regex
 
@@ -26,6 +27,10 @@ class Pattern:
         except RecursionError:
             raise BadColumn(column, "its groups are nested too deeply") from None
         self.groups: int = self._compiled.groups
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is compiled anew in a child process."""
+        return type(self), (self.column, self.source)
 
     def matches(self, text: str, budget: Budget, most: int | None = None) -> list[regex.Match[str]]:
         """The non-empty matches."""

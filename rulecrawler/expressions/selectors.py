@@ -49,6 +49,10 @@ class Selector:
         except (SelectorError, etree.XPathError, JMESPathError, ValueError, RecursionError) as error:
             raise BadColumn(column, self._explained(error)) from None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is compiled anew in a child process."""
+        return type(self), (self.column, self.source)
+
     def _explained(self, error: Exception) -> str:
         cause = f"{self.kind} selector: {str(error).splitlines()[0].rstrip(':')}"
         if self.kind == "css" and self.expression.startswith(("/", "./", "(/")):
