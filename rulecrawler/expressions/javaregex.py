@@ -8,6 +8,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from rulecrawler.core import limits
+from rulecrawler.expressions.java_properties import members_of
 
 _BREAKS = r"\n\r\x85\u2028\u2029"
 _HORIZONTAL = r" \t\xa0\u1680\u180e\u2000-\u200a\u202f\u205f\u3000"
@@ -20,35 +21,6 @@ _CLASS_ESCAPES = {c: f"\\{c}" for c in "dDwWsS"} | {
 }
 _CHARACTER_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "a": "\a", "e": "\x1b"}
 _ANCHORS = {"b": r"\b", "B": r"\B", "A": r"\A", "G": r"\G", "z": r"\Z", "X": r"\X", "R": rf"(?:\r\n|[{_VERTICAL}])"}
-_POSIX = {
-    "Lower": "a-z",
-    "Upper": "A-Z",
-    "ASCII": r"\x00-\x7f",
-    "Alpha": "a-zA-Z",
-    "Digit": "0-9",
-    "Alnum": "a-zA-Z0-9",
-    "Punct": r"\x21-\x2f\x3a-\x40\x5b-\x60\x7b-\x7e",
-    "Graph": r"\x21-\x7e",
-    "Print": r"\x20-\x7e",
-    "Blank": r" \t",
-    "Cntrl": r"\x00-\x1f\x7f",
-    "XDigit": "0-9a-fA-F",
-    "Space": r" \t\n\x0b\f\r",
-}
-_JAVA_PROPERTIES = {
-    "javaLowerCase": r"\p{Lowercase}",
-    "javaUpperCase": r"\p{Uppercase}",
-    "javaDigit": r"\p{Nd}",
-    "javaLetter": r"\p{L}",
-    "javaLetterOrDigit": r"\p{L}\p{Nd}",
-    "javaAlphabetic": r"\p{Alphabetic}",
-    "javaIdeographic": r"\p{Ideographic}",
-    "javaSpaceChar": r"\p{Z}",
-    "javaWhitespace": r"\t-\r\x1c-\x1f[\p{Z}--[\xa0\u2007\u202f]]",
-    "javaISOControl": r"\p{Cc}",
-    "L1": r"\x00-\xff",
-}
-_CASED = {"Lower", "Upper", "Lu", "Ll", "Lt", "IsLowercase", "IsUppercase", "javaLowerCase", "javaUpperCase"}
 _QUOTING = re.compile(r"\\Q(.*?)(?:\\E|\Z)|\\.", re.S)
 _QUANTIFIER = re.compile(r"(?:[*+?]|\{(\d+)(?:,\d*)?\})[?+]?")
 _GROUP = re.compile(r"\?(?:([=!>]|<[=!])|P?<([A-Za-z]\w*)>|([idmsuxU]*)(?:-([idmsuxU]*))?([:)]))")
@@ -205,13 +177,7 @@ class _Translator:
             return _CLASS_ESCAPES[self.next()]
         if not (match := self.take(_PROPERTY)):
             return None
-        name = match[2] or match[3]
-        if name.startswith("java") and name not in _JAVA_PROPERTIES:
-            raise ValueError(rf"\p{{{name}}} is not supported")
-        ascii_only = name in _POSIX and "U" not in self.flags
-        members = _POSIX[name] if ascii_only else _JAVA_PROPERTIES.get(name, rf"\p{{{name}}}")
-        if "i" in self.flags and name in _CASED:
-            members = _POSIX["Alpha"] if ascii_only else r"\p{Cased}"
+        members = members_of(match[2] or match[3], self.flags)
         return f"[{'^' if match[1] == 'P' else ''}{members}]"
 
     def character_escape(self) -> str:

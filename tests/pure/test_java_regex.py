@@ -35,6 +35,8 @@ def found(pattern, text):
         (r"\p{Alpha}+\p{Punct}", "é通ab，cd!", ["cd!"]),
         (r"(?U)\p{Alpha}+", "é1", ["é"]),
         (r"\p{IsHan}\p{InCJKUnifiedIdeographs}\p{javaLowerCase}", "通知é", ["通知é"]),
+        (r"\p{IsL}\p{IsLu}\p{gc=Nd}\p{IsAlphabetic}\p{IsPunct}", "通É٣é，", ["通É٣é，"]),
+        (r"\p{IsHex_Digit}+\p{LD}\p{javaJavaIdentifierStart}", "xF9z$", ["F9z$"]),
         (r"[a-z&&[^b]]+", "abc", ["a", "c"]),
         (r"[a-c[x-z]]+", "axm", ["ax"]),
         (r"[^a[b]]", "abc", ["c"]),
