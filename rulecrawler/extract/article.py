@@ -17,6 +17,7 @@ from rulecrawler.expressions.selectors import Selector, compile_selector
 from rulecrawler.extract.article_facts import full_title, page_title, stated_date
 from rulecrawler.extract.article_links import NO_HOST, FileResolver, Link, links_in, without_repeats
 from rulecrawler.extract.article_text import main_content, plain_lines, visible_lines
+from rulecrawler.extract.language import language_of
 from rulecrawler.extract.links import Resolver
 from rulecrawler.extract.markup_cost import LIGHT_MARKUP
 from rulecrawler.extract.rows import JsonRow, Row
@@ -91,7 +92,7 @@ class Document:
         title = page_title(self.tree)[: limits.TITLE_LENGTH]
         article = Article(title, text[:TEXT_LENGTH], links[:MOST_LINKS], missed_selector=bool(selector and not matches))
         article.full_title = full_title(listed_title, self.tree, lines)
-        article.date = stated_date(self.tree, lines, now)
+        article.date = stated_date(self.tree, lines, now, language_of(self._page))
         if article.missed_selector:
             article.notes.append("content_selector matches nothing, so the text was found automatically")
         if len(text) > TEXT_LENGTH:
@@ -103,7 +104,7 @@ class Document:
     def _main(self, lines: list[str]) -> tuple[str, list[Link]]:
         if not (self.is_html and lines) or self._page.text.count("<") > _SEARCHED_TAGS:
             return "\n".join(lines), self.links
-        main = main_content(self._html, self.tree, lines)
+        main = main_content(self.tree)
         inside = {link.url for link in links_in(main, self._resolver)}
         return "\n".join(visible_lines(main)), [link for link in self.links if link.url in inside]
 

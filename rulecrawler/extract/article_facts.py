@@ -28,7 +28,7 @@ _BYLINE = re.compile(
     r"(?:来源|來源|作者|编辑|发布[人者]|[点點][击擊]|[浏瀏][览覽]|阅读|author|source|views)\w{0,2} ?[:：]", re.I
 )
 _NEXT_LABEL = re.compile(r"[^\W\d]{2,} ?[:：]|[|｜。]|\b(?:updated|modified)\b", re.I)
-_YEAR = re.compile(r"(?:19|20)\d\d|[〇○零一二]{2}..年|令和|平成|民[國国]")
+_YEAR = re.compile(r"\d{4}|[〇○零一二]{2}..年|令和|平成|民[國国]")
 _BYLINE_LENGTH = 200
 
 
@@ -58,10 +58,10 @@ def full_title(listed: str, tree: Element, lines: list[str]) -> str | None:
     return None
 
 
-def stated_date(tree: Element, lines: list[str], now: dt.datetime) -> dt.date | None:
+def stated_date(tree: Element, lines: list[str], now: dt.datetime, language: str) -> dt.date | None:
     """It must name its year, and not lie ahead of `now`."""
     for texts in (_marked_dates(tree), _labelled_dates(lines), _lone_times(tree, lines)):
-        days = {read_dates([[text]], None, now).days[0] for text in set(texts) if _YEAR.search(text)}
+        days = {read_dates([[text]], None, now, language).days[0] for text in set(texts) if _YEAR.search(text)}
         if possible := [day for day in days if day and day.year > 1970 and (day - now.date()).days <= 1]:
             return possible[0] if len(possible) == 1 else None
     return None

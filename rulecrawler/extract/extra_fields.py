@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
@@ -9,12 +10,14 @@ from rulecrawler.core.text import clean, text_of_html
 from rulecrawler.dates.reading import Stamp, read_dates
 from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.patterns import Pattern
-from rulecrawler.extract.article import Document
 from rulecrawler.extract.fields import read_date_texts, read_text, stamp_in
 from rulecrawler.extract.language import language_of
 from rulecrawler.extract.rows import Row
 from rulecrawler.rules.fields import ExtraField
 from rulecrawler.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from rulecrawler.extract.article import Document
 
 Values = dict[str, str | None]
 
@@ -44,6 +47,8 @@ def read_article_fields(
 
     A date with no year follows `item_date`: the item's own date, or else the day on which it was first seen.
     """
+    from rulecrawler.extract.article import Document  # a crawl with no articles never loads it
+
     if not rule.article_fields:
         return {}
     document, now = Document(page, budget), now.astimezone(rule.timezone)
@@ -58,7 +63,7 @@ def read_article_fields(
     return values
 
 
-def _text_in_article(expression: Field, document: Document, page: Page, budget: Budget) -> str:
+def _text_in_article(expression: Field, document: "Document", page: Page, budget: Budget) -> str:
     """A regex alone is tried on the page's source, and then on its text, where no tag parts a label from its value."""
     selector, pattern = expression.selector, expression.pattern
     if selector:
@@ -70,7 +75,7 @@ def _text_in_article(expression: Field, document: Document, page: Page, budget: 
     return in_source or clean(_first_match(pattern, "\n".join(document.lines), budget))
 
 
-def _stamps_in_article(expression: Field, document: Document) -> list[Stamp]:
+def _stamps_in_article(expression: Field, document: "Document") -> list[Stamp]:
     if not expression.selector or expression.pattern:
         return []
     return [stamp for match in document.select(expression.selector)[:1] if (stamp := stamp_in(match.source))]

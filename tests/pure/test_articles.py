@@ -182,3 +182,76 @@ def test_any_markup_gives_printable_text_and_web_links(source):
         return
     assert printable(found.title + found.text) == found.title + found.text
     assert all(link.url.startswith("http") for link in found.links)
+
+
+CONSENT = (
+    "<h2>Your choice</h2><p>We put cookies on your device to keep this site working and, if you let us, to count its"
+    " readers and see which of its pages they find useful.</p><p>You can take that back whenever you like on the page"
+    " of settings, and all of our services will go on working for you if you do.</p>"
+)
+
+
+@pytest.mark.parametrize("repeats", [1, 12])
+@pytest.mark.parametrize(
+    "banner",
+    [
+        "<div id=cookie-notice>{}</div>",
+        "<div role=dialog><div class=content>{}</div></div>",
+        "<dialog open>{}</dialog>",
+        "<section aria-label='Cookie banner'><h1>Cookies</h1>{}<button>Close</button></section>",
+        "<div id=onetrust-banner-sdk>{}</div>",
+        "<div class=x7>{}<div><button>Accept all cookies</button></div></div>",
+    ],
+)
+def test_a_consent_banner_is_no_part_of_the_text(banner, repeats):
+    notice = f"<div class=page><h1>Pool</h1><p>{'The pool is closed on Friday. ' * repeats}</p></div>"
+    for body in (banner.format(CONSENT) + notice, notice + banner.format(CONSENT)):
+        text = read(f"<body class=cookies-not-set><div class=consent-pending>{body}</div>").text
+        assert "closed on Friday" in text
+        assert "your device" not in text
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "<h1>Council</h1><div class=consent-agenda><p>Wanted: the minutes.</p></div>",
+        "<p>Menu</p><div class=cookie-policy><h1>Our cookies</h1><p>Wanted: two cookies.</p></div>",
+        "<div role=dialog><p>Wanted: all that the page has.</p></div>",
+    ],
+)
+def test_a_text_is_not_mistaken_for_a_banner(source):
+    assert "Wanted" in read(source).text
+
+
+def part(name):
+    return f"<p>The {name} part. {PROSE}</p><p>More on {name}. {PROSE}</p>"
+
+
+@pytest.mark.parametrize("whole", ["<main>{}</main>", "<div id=page>{}</div>", "<article>{}</article>", "{}"])
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<article>{}</article>",
+        "<section><h2>Part</h2>{}</section>",
+        "<div class=entry-content>{}</div><figure><img src=a.png></figure>",
+        "<div class='block wide'><div class=article-body>{}</div></div>",
+        "<div><div itemprop=articleBody>{}</div></div>",
+    ],
+)
+def test_a_text_in_several_like_blocks_is_read_whole(whole, block):
+    parts = "".join(block.format(part(name)) for name in ("first", "second", "third"))
+    text = read(f"<ul class=nav>{MENU}</ul>{whole.format(f'<h1>Works</h1>{parts}')}<footer>Rights</footer>").text
+    assert [text.count(f"The {name} part") for name in ("first", "second", "third")] == [1, 1, 1]
+    assert "栏目" not in text
+    assert "Rights" not in text
+
+
+def test_teasers_of_other_texts_are_no_sections():
+    teaser = f"<article><h2><a href=8.htm>Another</a></h2><p>Elsewhere. {PROSE}</p></article>"
+    assert "Elsewhere" not in read(f"<main><article><h1>Works</h1>{part('first')}</article>{teaser}</main>").text
+
+
+@pytest.mark.parametrize("tag", ["<a:b>", "<ti<ti<time x=1>", "<b\x01c>", '<p a:b:c=1 {x=2 "=3>', "<x{y}z>", "<é·>"])
+def test_names_that_xml_forbids_cost_no_text(tag):
+    source = f"<main><div>\x01 >{tag}{PROSE}</div><div>{tag}On the new budget</h3></div></main>"
+    assert "tell the site office" in read(source).text
