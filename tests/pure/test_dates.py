@@ -9,8 +9,8 @@ from rulecrawler.dates.reading import DateFormat, read_dates
 from tests.support.reading import NOW, read
 
 
-def days(*texts, date_format=None, now=NOW):
-    found = read_dates([[text] for text in texts], date_format and DateFormat(date_format), now)
+def days(*texts, date_format=None, now=NOW, language=""):
+    found = read_dates([[text] for text in texts], date_format and DateFormat(date_format), now, language)
     return [day and str(day) for day in found.days]
 
 
@@ -82,6 +82,86 @@ def test_instants_fall_on_the_day_of_the_zone():
 def test_the_zone_decides_today():
     found = read("<li><a href=1>A</a><i>today</i>", date_selector="i", timezone="Pacific/Kiritimati")
     assert found.items[0].date == dt.date(2024, 6, 16)
+
+
+@pytest.mark.parametrize(
+    "text",
+    """March 5-7, 2024|March 5 – April 2, 2024|5-7 March 2024|5 March to 2 April 2024|5.-7.3.2024|05.03.-07.03.2024
+    |2024-03-05 ~ 2024-03-07|2024年3月5日至7日|2024年3月5日-2024年4月1日|du 5 au 7 mars 2024|5. bis 7. März 2024
+    |Tuesday, March 5 - Thursday, March 7, 2024|March 5, 6 and 7, 2024""".split("|"),
+)
+def test_a_range_gives_its_first_day(text):
+    assert days(text.strip()) == ["2024-03-05"]
+
+
+def test_a_range_over_new_year_starts_in_the_year_before():
+    assert days("December 30 - January 2, 2024", "30 December - 2 January 2024") == ["2023-12-30"] * 2
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("hr", "5. listopada 2023.", "2023-10-05"),
+        ("pl", "5 listopada 2023", "2023-11-05"),
+        ("cs", "5. listopadu 2023", "2023-11-05"),
+        ("tr", "5 Mart 2024", "2024-03-05"),
+        ("tr", "5 NİSAN 2024", "2024-04-05"),
+        ("vi", "ngày 5 tháng 3 năm 2024", "2024-03-05"),
+        ("th", "5 มี.ค. 2567", "2024-03-05"),
+        ("th", "๕ มีนาคม พ.ศ. ๒๕๖๗", "2024-03-05"),
+        ("th", "05/03/2567", "2024-03-05"),
+        ("fa", "۱۴۰۲/۱۲/۱۵", "2024-03-05"),
+        ("fa", "۱۵ اسفند ۱۴۰۲", "2024-03-05"),
+        ("ar", "٥ مارس ٢٠٢٤", "2024-03-05"),
+        ("ar", "24 شعبان 1445", "2024-03-05"),
+        ("he", "\u200f25\u200f/03\u200f/2024", "2024-03-25"),
+        ("hi", "५ मार्च २०२४", "2024-03-05"),
+        ("en", "1402/12/15", None),
+    ],
+)
+def test_the_language_settles_months_and_calendars(language, text, expected):
+    assert days(text, language=language) == [expected]
+
+
+def test_the_page_says_its_language_or_its_other_rows_show_it():
+    rows = "<li><a href=1>A</a><i>5. listopada 2023.</i>"
+    assert read(f"<html lang=hr-HR>{rows}", date_selector="i").items[0].date == dt.date(2023, 10, 5)
+    assert days("5. listopada 2023.", "7. siječnja 2023.", "2. ožujka 2023.")[0] == "2023-10-05"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["March 4, 2024 8:00 pm EST", "04.03.2024 23:30 GMT-3", "6 March 2024 01:00 JST", "/Date(1709600400000+0800)/"],
+)
+def test_zone_names_move_the_day(text):
+    assert days(text) == ["2024-03-05"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No. 23-10-12, filed March 5, 2024",
+        "CV-2023-10-12 | 2024-03-05",
+        "22-1234 (Mar. 5, 2024)",
+        "2024-03-05 #2023-1-2",
+    ],
+)
+def test_a_case_number_beside_a_date_is_no_date(text):
+    assert days(text) == ["2024-03-05"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ("last spring", "2023-03-05"),
+        ("Mar 5", "2023-03-05"),
+        ("03/05/2023", "2023-03-05"),
+        ("6 March 2023", "2023-03-06"),
+    ],
+)
+def test_a_time_element_gives_its_attribute_where_its_text_leaves_the_day_open(shown, expected):
+    row = f"<li><a href=1>A</a><time datetime=2023-03-05>{shown}</time>"
+    assert str(read(row, date_selector="time").items[0].date) == expected
 
 
 def test_date_format():

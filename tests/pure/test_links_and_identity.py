@@ -134,3 +134,21 @@ def test_dedupe_by():
 
 def test_ignore_params():
     assert titles("<li><a href='v?id=1&Page=1'>A</a><li><a href='v?id=1&t=2'>A</a>", ignore_params="page, t") == ["A"]
+
+
+@pytest.mark.parametrize(
+    "signature",
+    [
+        "X-Amz-Algorithm=AWS4&X-Amz-Date={0}&X-Amz-Expires=60&X-Amz-Signature={0}",
+        "AWSAccessKeyId=K&Expires={0}&Signature={0}",
+        "Expires={0}&Signature={0}&Key-Pair-Id=K",
+        "sv=2022-11-02&se={0}&sr=b&sp=r&sig={0}",
+    ],
+)
+def test_a_signature_is_no_part_of_an_identity(signature):
+    one, other = (f"http://files.test/a.pdf?version=2&{signature.format(n)}" for n in (1, 2))
+    assert link_identity(one) == link_identity(other) == "files.test/a.pdf?version=2"
+
+
+def test_a_signatures_names_count_where_they_stand_alone():
+    assert link_identity("http://h.test/?se=1&Expires=2&sig=3") == "h.test/?Expires=2&se=1&sig=3"
