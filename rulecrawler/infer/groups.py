@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from rulecrawler.extract.trees import Element
+from rulecrawler.infer.addresses import shape_of
 from rulecrawler.infer.outline import Outline
 from rulecrawler.infer.places import Places
 from rulecrawler.infer.steps import STYLING, classes, kind, name_cost
@@ -12,6 +13,10 @@ Group = tuple[Element, ...]  # in the page's order
 
 _COUSIN_LEVELS = 7
 _NESTING_LEVELS = 4
+_LEAST_NESTED = 4  # rows
+_CHILDREN_COMPARED = 8
+_TITLE, _A_ROW = 80, 5  # characters: the most that a row's text counts for, and what any row does
+_DATED = 3  # times as much
 
 
 def find_groups(outline: Outline, places: Places, loosely: bool = False) -> list[Group]:
@@ -26,12 +31,16 @@ def find_groups(outline: Outline, places: Places, loosely: bool = False) -> list
 
 def _promise(group: Group, outline: Outline, places: Places) -> float:
     """A cheap stand-in for the score, which decides what gets a closer look."""
-    text = sum(min(outline.size[row], 80) * (3 if row in outline.dated else 1) + 5 for row in group)
+    text = 0
+    for row in group:
+        tail = (row.tail or "").strip()
+        is_dated = row in outline.dated or outline.is_dated(tail)
+        text += _A_ROW + min(outline.size[row] + len(tail), _TITLE) * (_DATED if is_dated else 1)
     return text * places.of(group[0].getparent()).weight
 
 
 def _siblings(outline: Outline) -> Iterator[tuple[Hashable, list[Element]]]:
-    """The children of each element that hold a link: those of one tag, of one class, and of one build."""
+    """The children of each element that hold a link: those of one tag, of one class, of one build, of one address."""
     for parent in outline.elements:
         if not outline.links[parent]:
             continue
@@ -40,14 +49,21 @@ def _siblings(outline: Outline) -> Iterator[tuple[Hashable, list[Element]]]:
             if outline.links[child]:
                 alike[child.tag].append(child)
                 alike[child.tag, _build(child)].append(child)
+                if link := _only_link(child, outline):
+                    alike[child.tag, "address", shape_of(link)].append(child)
                 for name in classes(child):
                     if name_cost(name) != STYLING:
                         alike[child.tag, name].append(child)
         yield from alike.items()
 
 
+def _only_link(element: Element, outline: Outline) -> str:
+    links = element.iter("a") if outline.links[element] == 1 else ()
+    return next((link.get("href") for link in links if link.get("href")), "")
+
+
 def _build(element: Element) -> tuple[tuple[str, str], ...]:
-    return tuple((child.tag, child.get("class", "")) for child in element[:8])
+    return tuple((child.tag, child.get("class", "")) for child in element[:_CHILDREN_COMPARED])
 
 
 def _cousins(families: list[tuple[Hashable, list[Element]]], places: Places, loosely: bool) -> list[list[Element]]:
@@ -60,7 +76,7 @@ def _cousins(families: list[tuple[Hashable, list[Element]]], places: Places, loo
             continue
         above = members[0].getparent()
         by_kind = by_tag = by_row = hash((likeness, places.of(above)))
-        is_marked = loosely and not isinstance(likeness, str)  # by a class or a build, and not by its tag alone
+        is_marked = loosely and isinstance(likeness, tuple) and len(likeness) == 2  # by a class or a build
         if is_marked:
             joined[above, by_row].append(members)
         for level in range(_COUSIN_LEVELS):
@@ -95,5 +111,5 @@ def _nested(outline: Outline) -> list[list[Element]]:
                 chains[element] = chains.setdefault(above, [above])
                 chains[element].append(element)
                 break
-    whole = (chain for top, chain in chains.items() if chain[0] is top and len(chain) > 3)
+    whole = (chain for top, chain in chains.items() if chain[0] is top and len(chain) >= _LEAST_NESTED)
     return [chain for chain in whole if len({row.getparent() for row in chain}) * 2 > len(chain)]

@@ -6,13 +6,21 @@ from functools import cached_property
 from selectolax.lexbor import LexborNode
 
 from rulecrawler.core.budget import Budget
-from rulecrawler.core.text import NOT_TEXT
+from rulecrawler.core.text import NOT_TEXT, clean
 from rulecrawler.extract.trees import Element, mirror, parse_html, text_of
 
 LINK_ATTRIBUTES = ("href", "data-href", "data-url", "data-link", "onclick")
 UNSEEN = NOT_TEXT | {"head", "select", "svg", "noscript", "textarea"}
 _LONGEST_FIELD = 2000  # characters
-_LIKE_A_DATE = re.compile(r"\d[-/.年月]\s?\d|\b(?:19|20)\d\d\b|\bago\b|前")
+_LIKE_A_DATE = re.compile(r"\d[-/.年月]\s?\d|\b(?:19|20)\d\d\b|\b\d{8}\b|\bago\b|前")
+_TITLE_SEPARATOR = re.compile(
+    r"\s+[-–—:·•»«>/]+\s+|\s*(?:[|｜_]|::|--+|——)\s*|(?<=[^\x00-\u2e7f])[-－>]|[-－>](?=[^\x00-\u2e7f])"
+)
+
+
+def title_parts(title: str) -> list[str]:
+    """A page's title, taken apart into the names of its site and its sections."""
+    return [clean(part) for part in _TITLE_SEPARATOR.split(title)]
 
 
 class Outline:
@@ -50,6 +58,21 @@ class Outline:
             self.size[element] += len(" ".join(text.split()))
             if _LIKE_A_DATE.search(text):
                 self.dated.add(element)
+
+    @staticmethod
+    def is_dated(text: str | None) -> bool:
+        return bool(text and _LIKE_A_DATE.search(text))
+
+    def end(self, element: Element) -> int:
+        """The place in `elements` of what comes after the element and all that it holds."""
+        while len(element):
+            element = element[-1]
+        return self.order[element] + 1
+
+    def before(self, element: Element, most: int) -> list[Element]:
+        """The elements that begin before it, nearest first."""
+        start = self.order[element]
+        return self.elements[max(0, start - most) : start][::-1]
 
     def text(self, element: Element) -> str:
         """Empty if it is too long to be a title or to hold just a date."""

@@ -1,7 +1,8 @@
-"""The link to the list's next page."""
+"""The link to the list's next page, and the signs of a pager that has no such link."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from rulecrawler.core.text import clean
 from rulecrawler.core.urls import host_of
@@ -11,9 +12,9 @@ from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.steps import classes, xpath_step
 from rulecrawler.infer.survey import Survey
 
-_WORDS = re.compile(
+NEXT_WORDS = re.compile(
     r"(?i)\W*((?:go to )?(?:the )?next(?: page| \d+| results)?|older(?: posts| entries| news| articles)?"
-    r"|previous entries|下一?[页頁]|后一?页|次へ|次の?ページへ?|次の\d+件|다음(?: ?페이지)?|weiter|nächste(?: seite)?"
+    r"|previous entries|下一?[页頁]|后一?页|次へ|次の?ページへ?|次の\d+件|다음(?: ?페이지)?|weiter|nächste(?: \w+)?"
     r"|ältere(?: beiträge| einträge)?|(?:page )?suivante?|(?:página )?siguiente|próxim[ao](?: página)?|seguinte"
     r"|(?:pagina )?successiv[ao]|avanti|volgende|następna|další|nästa|næste|neste|seuraava|sonraki"
     r"|следующая(?: страница)?|след|далее|дальше|впер[её]д|наступна)\W*"
@@ -23,6 +24,14 @@ _DOUBLE_ARROWS = ("»", ">>")  # tried last, since they often lead to the last p
 _NEXT_NAME = re.compile(r"(?i)(?:^|[-_]|page)next(?:$|[-_]|page)")
 _CURRENT_NAME = re.compile(r"(?i)cur|active|selected|^on$|this")
 _PAGE_KEY = re.compile(r"(?i)next(?:_?page)?(?:_?(?:url|link|href))?")
+LOAD_MORE = re.compile(r"(?i)\W*(?:load|show|view) more\b.{0,12}|加载更多|mehr laden|voir plus|показать ещ[её]")
+_CALLS_A_PAGER = re.compile(r"(?i)\w*pag(?:e|ing|ination)(?!view|yoffset|load|track)\w*(?:\.\w+)?\s*\(\s*[^\s)]")
+_COUNTS_PAGES = re.compile(r"(?i)(?:total|last|max|num)_?pages?|pages?_?(?:count|total)|pages")
+_LINKS_LOOKED_AT = 300
+_LONGEST_LINK, _LONGEST_PAGER = 30, 200  # characters
+_MOST_NUMBERS = 25
+_RIGHT_BELOW, _BELOW, _ABOVE = 10, 120, 40  # elements
+_DECORATION = 5  # characters around the words for "next", such as an arrow
 
 
 def next_page_selector(listing: Listing) -> str | None:
@@ -30,7 +39,7 @@ def next_page_selector(listing: Listing) -> str | None:
     if survey.xml is not None:
         return 'link[rel="next"]' if survey.xml.xpath('//link[@rel="next"][@href]') else None
     if not survey.is_html:
-        return None
+        return next_page_member(survey.data)
     for selector, link in _candidates(listing):
         url = survey.resolve(link.get("href", ""))
         if not url or url in listing.addresses or url.partition("#")[0] == survey.page.url:
@@ -51,20 +60,81 @@ def next_page_member(document: object, path: str = "") -> str | None:
     return None
 
 
+def near_the_list(listing: Listing) -> list[Element]:
+    """The elements below and above the list among which its pager would be."""
+    if not listing.rows:
+        return []
+    outline, end = listing.survey.outline, listing.survey.outline.end(listing.rows[-1])
+    near = [*outline.elements[end : end + _BELOW], *outline.before(listing.rows[0], _ABOVE)]
+    return [element for element in near if not listing.survey.places.of(element).by_tag or _is_in_a_pager(element)]
+
+
+def _is_in_a_pager(element: Element) -> bool:
+    around = (element, *element.iterancestors("nav", "ul", "div"))
+    return any("pag" in f"{above.get('class')} {above.get('aria-label')}".lower() for above in around[:4])
+
+
+def has_pager(listing: Listing) -> bool:
+    """Whether something offers a further page: a "2" after a "1", a "Next", a script that draws them, a count."""
+    survey = listing.survey
+    if not survey.is_html:
+        return _page_count(survey.data) > 1
+    near = near_the_list(listing)
+    texts = [survey.outline.text(element) or element.get("value") or element.text or "" for element in near]
+    for element, text in zip(near, texts, strict=True):
+        if element.tag == "script" and len(text) < _LONGEST_PAGER * 5 and _CALLS_A_PAGER.search(text):
+            return True
+        if _can_be_clicked(element) and (NEXT_WORDS.fullmatch(text) or LOAD_MORE.fullmatch(text)):
+            return True
+        if _can_be_clicked(element) and text.strip("[] ") == "2" and _follows_a_one(element):
+            return True
+    return False
+
+
+def _can_be_clicked(element: Element) -> bool:
+    marks = " ".join(element.xpath("@class | ../@class"))
+    if "disabled" in element.attrib or "disabled" in marks.lower():
+        return False
+    return element.tag in ("button", "input", "option") or "href" in element.attrib or "onclick" in element.attrib
+
+
+def _follows_a_one(element: Element) -> bool:
+    around = (" ".join(above.itertext()) for above in islice(element.iterancestors(), 2))
+    return any(len(text) < _LONGEST_PAGER * 5 and re.search(r"(?<!\d)1\W+2(?!\d)", text) for text in around)
+
+
+def _page_count(document: object, depth: int = 2) -> int:
+    """In JSON: what a member such as `totalPages` says."""
+    members = document.items() if isinstance(document, dict) and depth >= 0 else ()
+    counts = (
+        value if isinstance(value, int) and _COUNTS_PAGES.fullmatch(key) else _page_count(value, depth - 1)
+        for key, value in members
+    )
+    return max(counts, default=0)
+
+
+def last_page_number(listing: Listing) -> int:
+    """The highest that the pager shows; 0 if it shows none."""
+    outline = listing.survey.outline
+    links = (e for e in near_the_list(listing) if e.tag == "a" and _is_among_numbers(e, listing.survey))
+    numbers = (int(text) for link in links if (text := outline.text(link)).isdecimal() and len(text) < 4)
+    return max(numbers, default=_page_count(listing.survey.data))
+
+
 def _candidates(listing: Listing) -> Iterator[tuple[str, Element]]:
     """Surest first: by `rel`, by its words, by its class, and then an arrow or a number in a row of numbers."""
     survey, outline = listing.survey, listing.survey.outline
     for tag in ("a", "link"):
         yield from ((f'{tag}[rel~="next"]', link) for link in outline.select(f'{tag}[rel~="next"][href]')[:1])
     end = outline.order[listing.rows[-1]] if listing.rows else 0
-    links = [a for a in outline.select("a[href]") if outline.size[a] < 30]
-    links = sorted(links, key=lambda a: abs(outline.order[a] - end))[:300]
+    links = [a for a in outline.select("a[href]") if outline.size[a] < _LONGEST_LINK]
+    links = sorted(links, key=lambda a: abs(outline.order[a] - end))[:_LINKS_LOOKED_AT]
     for link in links:
         if by_words := list(_by_words(link, survey)):
             yield from ((selector, link) for selector in (*_by_class(link), *by_words))
     in_pager = [link for link in links if _is_among_numbers(link, survey)]
-    after_list = end + sum(1 for _ in listing.rows[-1].iter()) if listing.rows else 0
-    below = [link for link in links if 0 <= outline.order[link] - after_list < 10]
+    after_list = outline.end(listing.rows[-1]) if listing.rows else 0
+    below = [link for link in links if 0 <= outline.order[link] - after_list < _RIGHT_BELOW]
     for link in in_pager + below:
         yield from ((selector, link) for selector in _by_class(link))
     yield from _by_arrow(_ARROWS, in_pager, survey)
@@ -79,13 +149,13 @@ def _by_arrow(arrows: tuple[str, ...], links: list[Element], survey: Survey) -> 
 
 
 def _by_words(link: Element, survey: Survey) -> Iterator[str]:
-    if words := _WORDS.fullmatch(survey.outline.text(link)):
-        yield f'xpath://a[contains(., "{words[1]}")][string-length(normalize-space()) < {len(words[0]) + 5}]'
+    if words := NEXT_WORDS.fullmatch(survey.outline.text(link)):
+        yield f'xpath://a[contains(., "{words[1]}")][string-length(normalize-space()) < {len(words[0]) + _DECORATION}]'
     for name in ("title", "aria-label"):
-        if (value := link.get(name, "")) == clean(value) and '"' not in value and _WORDS.fullmatch(value):
+        if (value := link.get(name, "")) == clean(value) and '"' not in value and NEXT_WORDS.fullmatch(value):
             yield f'a[{name}="{value}"]'
     for image in link.iter("img"):
-        if '"' not in (value := image.get("alt", "")) and _WORDS.fullmatch(value):
+        if '"' not in (value := image.get("alt", "")) and NEXT_WORDS.fullmatch(value):
             yield f'xpath://a[img/@alt="{value}"]'
 
 
@@ -97,9 +167,9 @@ def _by_class(link: Element) -> Iterator[str]:
 
 def _is_among_numbers(link: Element, survey: Survey) -> bool:
     """A calendar has more of them than a pager, or keeps them in a table's cells."""
-    for pager, _ in zip(link.iterancestors(), range(2), strict=False):
-        is_small = survey.outline.size[pager] < 200 and pager.tag not in ("tr", "tbody")
-        if is_small and 0 < sum(survey.outline.text(a).isdigit() for a in pager.iter("a")) < 25:
+    for pager in islice(link.iterancestors(), 2):
+        is_small = survey.outline.size[pager] < _LONGEST_PAGER and pager.tag not in ("tr", "tbody")
+        if is_small and 0 < sum(survey.outline.text(a).isdigit() for a in pager.iter("a")) < _MOST_NUMBERS:
             return True
     return False
 

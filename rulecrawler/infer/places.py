@@ -1,12 +1,14 @@
 """Where on its page an element stands: in the main part, in the margin, or out of sight."""
 
 import re
+from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from rulecrawler.extract.trees import Element
+from rulecrawler.extract.trees import Element, text_of
 from rulecrawler.infer import weights
-from rulecrawler.infer.outline import Outline
+from rulecrawler.infer.outline import Outline, title_parts
+from rulecrawler.infer.steps import HEADINGS
 
 _MARGIN_TAGS = frozenset({"nav", "aside", "footer", "header", "menu"})
 _MARGIN_ROLES = frozenset({"navigation", "complementary", "contentinfo", "banner", "menu", "menubar"})
@@ -24,6 +26,10 @@ _PAGER_TEXT = re.compile(r"(?i)\W*(?:2|next(?: page)?|older \w+|下一?[页頁]|
 _NAMES_A_LAYOUT = re.compile(r"(?i)(?:^|[-_])(?:has|with|without|no|layout|template|page)[-_]|content.sidebar")
 _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none")
 _SHOWN = re.compile(r"(?i)(?:^|[-_])(?:active|current|selected|show|on)$")
+_CENTRES = 3
+_ASIDE_HEADING_WITHIN, _PAGE_HEADING_WITHIN, _PAGER_WITHIN = 8, 60, 60  # elements
+_LONGEST_ASIDE_HEADING, _LONGEST_PAGE_HEADING, _LONGEST_PAGER_LINK = 40, 80, 15  # characters
+_LINKS_UNDER_A_HEADING, _LINKS_OF_A_PAGER, _LINKS_OF_A_TAB = 2, 6, 3
 
 
 class Place(NamedTuple):
@@ -53,7 +59,7 @@ class Places:
             heading for heading in outline.select("h1") if not outline.links[heading] and outline.size[heading]
         ]
         # Whatever it is called, that which holds the page's centre is no margin.
-        self._wrappers = {element for centre in centres[:3] for element in (centre, *centre.iterancestors())}
+        self._wrappers = {element for centre in centres[:_CENTRES] for element in (centre, *centre.iterancestors())}
 
     def of(self, element: Element) -> Place:
         unknown = []
@@ -71,16 +77,44 @@ class Places:
 
     def is_after_aside_heading(self, row: Element) -> bool:
         """Such as "Most read" or "Related"."""
-        outline, start = self._outline, self._outline.order[row]
-        before = (e for e in reversed(outline.elements[max(0, start - 8) : start]) if 0 < outline.size[e] < 40)
+        outline = self._outline
+        before = (e for e in outline.before(row, _ASIDE_HEADING_WITHIN) if 0 < outline.size[e] < _LONGEST_ASIDE_HEADING)
         return any(_ASIDE_HEADING.match(outline.text(element)) for element in islice(before, 2))
+
+    def is_under_page_heading(self, row: Element) -> bool:
+        """Whether it follows the `h1`, or a part of the page's title, with no other heading or list between."""
+        outline, links = self._outline, 0
+        for element in outline.before(row, _PAGE_HEADING_WITHIN):
+            if 0 < outline.size[element] <= _LONGEST_PAGE_HEADING and not outline.links[element]:
+                if element.tag == "h1" or outline.text(element) in self._title_parts:
+                    return not self.of(element).by_tag or self.of(element).main
+                if element.tag in HEADINGS and element not in outline.dated:
+                    return False
+            links += element.tag == "a" and bool(outline.size[element]) and element.getparent().tag != "th"
+            if links > _LINKS_UNDER_A_HEADING:
+                break
+        return False
+
+    @cached_property
+    def _title_parts(self) -> set[str]:
+        return {part for title in self._outline.select("head > title") for part in title_parts(text_of(title))}
+
+    @cached_property
+    def central_size(self) -> int:
+        """The characters of text that stand in no margin."""
+        size, pending = 0, [self._outline.root]
+        while pending:
+            element = pending.pop()
+            children = [child for child in element if self._outline.size[child]]
+            size += self._outline.size[element] - sum(self._outline.size[child] for child in children)
+            pending += [child for child in children if not self.of(child).margin]
+        return size
 
     def is_before_pager(self, row: Element) -> bool:
         """With no other list between."""
-        outline = self._outline
-        start = outline.order[row] + sum(1 for _ in row.iter())
-        links = (e for e in outline.elements[start : start + 60] if e.tag == "a" and outline.size[e])
-        short = takewhile(lambda link: outline.size[link] < 16, islice(links, 6))
+        outline, start = self._outline, self._outline.end(row)
+        links = (e for e in outline.elements[start : start + _PAGER_WITHIN] if e.tag == "a" and outline.size[e])
+        short = takewhile(lambda link: outline.size[link] <= _LONGEST_PAGER_LINK, islice(links, _LINKS_OF_A_PAGER))
         return any(_PAGER_TEXT.fullmatch(outline.text(link)) for link in short)
 
     def _margin(self, element: Element) -> str | None:
@@ -99,7 +133,7 @@ class Places:
         """By its own attributes, or as a tab beside the one that is shown."""
         if "hidden" in element.attrib or _HIDING_STYLE.search(element.get("style", "")):
             return True
-        if self._outline.links[element] < 3 or not (names := frozenset(element.get("class", "").split())):
+        if self._outline.links[element] < _LINKS_OF_A_TAB or not (names := frozenset(element.get("class", "").split())):
             return False
         parent = element.getparent()
         if parent not in self._shown_tabs:

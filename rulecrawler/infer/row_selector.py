@@ -9,13 +9,28 @@ from posixpath import commonprefix
 from typing import NamedTuple
 
 from rulecrawler.extract.trees import Element
+from rulecrawler.infer.addresses import DOCUMENT_TYPES
 from rulecrawler.infer.outline import Outline
 from rulecrawler.infer.steps import BARE, GENERATED, POSITION, Steps, anchors, classes, name_cost, steps
+from rulecrawler.infer.table import spread
 
-_TRIES, _LEVELS = 120, 12
+_TRIES, _LEVELS, _NEAREST_MISSES = 120, 12, 3
+_STRAYS_READ, _ROWS_COMPARED, _ELEMENTS_PER_ROW, _CHILDREN_PER_ROW, _NAMES_TRIED = 60, 20, 60, 12, 4
 _FOLDER = re.compile(r"[A-Za-z_./:-]{3,}[/?]")  # without numbers, which may be this year's
-_UNANCHORED = 1.4  # a class alone may turn up elsewhere on the page tomorrow; a tag alone surely will
+_FILE_TYPE = re.compile(rf"(?i)\.(?:{DOCUMENT_TYPES})$")
+
+# Costs, on the scale of `steps`.
+_UNANCHORED = 1.4  # a class alone may turn up elsewhere on the page tomorrow
+_UNANCHORED_TAG = 6  # and a tag alone surely will
 _IDLE_ROWS = 0.9  # for also matching rows that give no item, which every run would count as skipped
+_MANY_IDLE_ROWS = 3 * _IDLE_ROWS
+_ANCHORED_TAG = 1.6
+_TAG_AS_ANCHOR = 2.5
+_A_LEVEL_UP, _A_LINK_OF_A_CHAIN, _AT_ANY_DEPTH = 0.2, 0.25, 0.15
+_DEAREST_PARENT, _SHARE_OF_A_PARENT = 2.6, 0.25
+_HOLDS, _LACKS, _DIRECTLY = 0.5, 0.6, 0.2
+_NO_HEADINGS = 1.8
+_BY_ADDRESS = POSITION - 0.4
 
 
 class _Tried(NamedTuple):
@@ -36,29 +51,29 @@ def row_selector(rows: list[Element], outline: Outline, gives_item: Callable[[El
             found = outline.select(selector)
             others = [element for element in found if element not in wanted]
             if len(found) - len(others) == len(wanted):
-                strays = sum(map(gives_item, others[:60])) + len(others[60:])
-                idle = _IDLE_ROWS * (bool(others) + 3 * (len(others) * 2 > len(rows)))
+                strays = sum(map(gives_item, others[:_STRAYS_READ])) + len(others[_STRAYS_READ:])
+                idle = _IDLE_ROWS * bool(others) + _MANY_IDLE_ROWS * (len(others) * 2 > len(rows))
                 tried.append(_Tried(strays, cost + idle, selector, others))
 
     def closest() -> list[_Tried]:
-        return sorted(tried, key=lambda t: (t.strays, len(t.others), t.cost))[:3]
+        return sorted(tried, key=lambda t: (t.strays, len(t.others), t.cost))[:_NEAREST_MISSES]
 
     own = _shared(rows, steps)
     attempt(_by_names(rows, own))
     for near in closest():
-        attempt(_narrowed(near, rows))
+        attempt(_narrowed(near, rows, gives_item))
     if min((t.strays for t in tried), default=1):
         attempt(_by_position(rows, own, outline))
         for near in closest():
-            attempt(_narrowed(near, rows))
+            attempt(_narrowed(near, rows, gives_item))
     return min(tried, key=lambda t: t[:2]).selector if tried else rows[0].tag
 
 
 def _shared(elements: list[Element], names: Callable[[Element], Steps]) -> Steps:
-    """The three cheapest steps that fit them all, and the bare tag."""
+    """The cheapest steps that fit them all, and the bare tag."""
     each = [names(element) for element in dict.fromkeys(elements)]
     common = sorted((cost, step) for step, cost in each[0].items() if all(step in other for other in each))
-    return {step: cost for place, (cost, step) in enumerate(common) if place < 4 or step == elements[0].tag}
+    return {step: cost for place, (cost, step) in enumerate(common) if place < _NAMES_TRIED or step == elements[0].tag}
 
 
 def _levels(rows: list[Element]) -> Iterator[list[Element]]:
@@ -70,53 +85,69 @@ def _levels(rows: list[Element]) -> Iterator[list[Element]]:
 
 
 def _by_names(rows: list[Element], own: Steps) -> Steps:
-    ends = {step: min(cost, 1.6) if step == rows[0].tag else cost for step, cost in own.items()}
-    found = {step: cost + (_UNANCHORED if cost < BARE else 6) for step, cost in own.items()}
+    """A row's own step, alone or under an element that has a name."""
+    ends = {step: min(cost, _ANCHORED_TAG) if step == rows[0].tag else cost for step, cost in own.items()}
+    found = {step: cost + (_UNANCHORED if cost < BARE else _UNANCHORED_TAG) for step, cost in own.items()}
     chain = ""
     parents: Steps = {}
     for height, level in enumerate(islice(_levels(rows), _LEVELS)):
         names = _shared(level, anchors)
         for anchor, cost in names.items():
-            cost += height / 5 + (2.5 if anchor.isalnum() and cost >= BARE and anchor != "table" else 0)
+            is_bare_tag = anchor.isalnum() and cost >= BARE and anchor != "table"
+            cost += height * _A_LEVEL_UP + _TAG_AS_ANCHOR * is_bare_tag
             for end, more in ends.items():
-                found[f"{anchor} > {chain}{end}"] = cost + more + height / 4
-                found[f"{anchor} {end}"] = cost + more + 0.15
+                found[f"{anchor} > {chain}{end}"] = cost + more + height * _A_LINK_OF_A_CHAIN
+                found[f"{anchor} {end}"] = cost + more + _AT_ANY_DEPTH
                 for parent, extra in parents.items():
-                    found[f"{anchor} {parent} > {end}"] = cost + more + min(extra, 2.6) / 4
+                    found[f"{anchor} {parent} > {end}"] = cost + more + min(extra, _DEAREST_PARENT) * _SHARE_OF_A_PARENT
         parents = parents or names
         chain = f"{level[0].tag} > {chain}"
     return found
 
 
-def _narrowed(near: _Tried, rows: list[Element]) -> Steps:
-    """With a condition that the rows meet: on what they hold, on a class that they lack, or on their place."""
+def _narrowed(near: _Tried, rows: list[Element], gives_item: Callable[[Element], bool]) -> Steps:
+    """With a condition that the rows meet: on what they hold or lack, on their links, or on their place."""
     if not near.others:
         return {}
-    few = rows[:: len(rows) // 20 + 1]
-    held = reduce(lambda a, b: {step: cost for step, cost in a.items() if step in b}, map(_held, few))
-    conditions = {f":has({step})": cost / 2 + 0.5 for step, cost in held.items()}
+    few = spread(rows, _ROWS_COMPARED)
+    conditions = {f":has({step})": cost / 2 + _HOLDS for step, cost in _held_by_all(few).items()}
+    if strays := list(filter(gives_item, near.others[:_ROWS_COMPARED])):
+        conditions |= {f":not(:has({step}))": cost / 2 + POSITION for step, cost in _held_by_all(strays).items()}
     lacking = Counter(name for other in near.others for name in classes(other))
-    conditions |= {f":not(.{name})": name_cost(name) / 2 + 0.6 for name, _ in lacking.most_common(5)}
-    conditions[":not(:has(th))"] = 1.8
-    addresses = [next((a.get("href") for a in row.iter("a") if a.get("href")), "") for row in rows]
-    if start := _FOLDER.match(commonprefix(addresses)):
-        test = f'[href^="{start[0]}"]'
-        conditions[test if rows[0].tag == "a" else f":has(a{test})"] = POSITION - 0.4
+    conditions |= {f":not(.{name})": name_cost(name) / 2 + _LACKS for name, _ in lacking.most_common(_NAMES_TRIED + 1)}
+    conditions[":not(:has(th))"] = _NO_HEADINGS
+    for test in _address_tests(rows):
+        conditions[test if rows[0].tag == "a" else f":has(a{test})"] = _BY_ADDRESS
     first = min(row.getparent().index(row) for row in few) + 1
     ends = {f":nth-child(n+{first})": POSITION, ":not(:last-child)": POSITION}
     conditions |= ends | {"".join(ends): 2 * POSITION}
     return {near.selector + condition: near.cost - _IDLE_ROWS + cost for condition, cost in conditions.items()}
 
 
+def _address_tests(rows: list[Element]) -> Iterator[str]:
+    addresses = [next((a.get("href") for a in row.iter("a") if a.get("href")), "") for row in rows]
+    if start := _FOLDER.match(commonprefix(addresses)):
+        yield f'[href^="{start[0]}"]'
+    if file_type := _FILE_TYPE.search(addresses[0]):
+        yield f'[href*="{file_type[0]}" i]'
+
+
+def _held_by_all(rows: list[Element]) -> Steps:
+    return reduce(lambda ours, theirs: {step: ours[step] for step in ours if step in theirs}, map(_held, rows))
+
+
 def _held(row: Element) -> Steps:
     found: Steps = {}
-    for element in islice(row.iterdescendants(), 60):
+    for element in islice(row.iterdescendants(), _ELEMENTS_PER_ROW):
         for step, cost in steps(element).items():
             found[step] = cost
             if element.getparent() is row:
-                found[f"> {step}"] = cost + 0.2
-    for place, child in enumerate(row[:12], 1):
-        found[f"> {child.tag}:nth-child({place})"] = POSITION + place / 100
+                found[f"> {step}"] = cost + _DIRECTLY
+    for place, child in enumerate(row[:_CHILDREN_PER_ROW], 1):
+        step, cost = f"> {child.tag}:nth-child({place})", POSITION + place / 100
+        found[step] = cost
+        if child.find(".//a") is not None:
+            found[f"{step} a"] = cost + _DIRECTLY
     return found
 
 

@@ -10,15 +10,16 @@ from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract.links import Resolver, base_of
 from rulecrawler.extract.trees import Element, is_xml, parse_xml
-from rulecrawler.infer import records
+from rulecrawler.infer import json_tables
+from rulecrawler.infer.addresses import leads_to_an_item
 from rulecrawler.infer.columns import columns_of
 from rulecrawler.infer.groups import Group, find_groups
+from rulecrawler.infer.markup_rows import tables_in_cdata
 from rulecrawler.infer.neighbours import neighbouring_columns
 from rulecrawler.infer.outline import Outline
 from rulecrawler.infer.places import Places
+from rulecrawler.infer.records import xml_tables
 from rulecrawler.infer.table import Column, Table, sample
-
-_WRAPPED_ROW = r"(?<=<!\[CDATA\[)\s*<(?:li|tr|div|dd|dl|p|a|table)\b.*?(?=\]\]>)"
 
 
 class Survey:
@@ -28,9 +29,10 @@ class Survey:
         budget.before_heavy_step()
         self.page, self.now, self.budget = page, now, budget
         self.zone = now.tzinfo or dt.UTC
-        self.xml = parse_xml(page.text, budget) if is_xml(page.text) else None
-        self.json_tables = None if self.xml is not None else records.json_tables(page.text)
-        self.is_html = self.xml is None and self.json_tables is None
+        self._reply = json_tables.whole_reply(page.text)
+        self.data = self._reply.value if self._reply else None  # of a page that is JSON
+        self.xml = parse_xml(page.text, budget) if not self._reply and is_xml(page.text) else None
+        self.is_html = self.xml is None and not self._reply
         self.outline = Outline(page.text if self.is_html else "", budget)
         self.places = Places(self.outline)
         self._tables: dict[Group, Table] = {}
@@ -42,6 +44,12 @@ class Survey:
         if re.search("[\u3040-\u9fff\uac00-\ud7af]{4}", self.page.text):
             return "zh"  # Japanese and Korean dates have the same order
         return self.outline.root.get("lang", "")
+
+    @cached_property
+    def links(self) -> dict[Element, str]:
+        """Each link that leads to another page, with its address."""
+        resolved = ((link, self.resolve(link.get("href", ""))) for link in self.outline.select("a[href]"))
+        return {link: url for link, url in resolved if url}
 
     def _resolve(self, link: str, prefix: str | None = None) -> str:
         """Empty for what is no link, or leads to this very page."""
@@ -61,6 +69,14 @@ class Survey:
         groups = find_groups(self.outline, self.places, loosely)
         return [g for g in groups if len(g) <= limits.ROWS_PER_PAGE or g[len(g) // 2] in self.outline.dated]
 
+    def is_menu(self, group: Group) -> bool:
+        """Whether its rows are undated, and few of their links look as if they led to items."""
+        if any(row in self.outline.dated for row in group[: len(group) // 2 + 1]):
+            return False
+        firsts = (next(row.iter("a"), None) for row in group)
+        urls = [self.links[link] for link in firsts if link in self.links]
+        return bool(self.places.of(group[0]).margin) and sum(map(leads_to_an_item, urls)) * 2 < len(urls)
+
     def table(self, group: Group, is_wanted: Callable[[Element], bool] | None = None) -> Table:
         """`is_wanted` names rows that the sample of a long list must have."""
         self.budget.left("looking for the list")
@@ -74,19 +90,11 @@ class Survey:
 
     def data_tables(self) -> Iterator[Table]:
         """Those that are not elements of the page's own tree."""
-        if self.json_tables is not None:
-            yield from self.json_tables
-            return
-        yield from records.embedded_json_tables(self.page.text) if self.xml is None else records.xml_tables(self.xml)
-        if self.is_html and len(pieces := re.findall(_WRAPPED_ROW, self.page.text, re.S)) > 1:
-            yield self._wrapped_table(pieces)
-
-    def _wrapped_table(self, pieces: list[str]) -> Table:
-        """Rows of HTML that wait in CDATA sections for a script to show them."""
-        chosen = (pieces[place].strip() for place in sample(len(pieces)))
-        source = "".join(f"<section>{f'<table>{p}</table>' if p[:3] == '<tr' else p}</section>" for p in chosen)
-        outline = Outline(f"<body>{source}", self.budget)
-        tops = [section[0] for section in outline.select("body > section") if len(section)]
-        rows = [next(top.iter("tr"), top) if pieces[0].lstrip()[:3] == "<tr" else top for top in tops]
-        texts, links = columns_of(rows, outline)
-        return Table(len(pieces), texts, links, rows, outline, row_expressions={"item_regex": _WRAPPED_ROW})
+        if self._reply:
+            yield from json_tables.tables_in(self._reply, self.budget)
+        elif self.xml is not None:
+            yield from xml_tables(self.xml)
+        else:
+            for data in json_tables.in_scripts(self.page.text):
+                yield from json_tables.tables_in(data, self.budget)
+            yield from tables_in_cdata(self.page.text, self.budget)

@@ -1,12 +1,19 @@
 """A would-be list as a table: its rows, and a column for everything that one expression can read from each."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
 
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.outline import Outline
 
+T = TypeVar("T")
 Origin = Literal["element", "own text", "attribute", "neighbour", "member"]
+Selected = tuple[Element | None, ...]  # by one selector, in each row
+
+_LONGEST_UNSAMPLED = 120  # rows
+_FROM_THE_START, _FROM_THE_MIDDLE, _FROM_THE_END, _MOST_WANTED = 50, 30, 15, 30
+_LEAST_FILLED = 0.3
+_HALF_A_ROW = 10  # elements
 
 
 @dataclass(eq=False)
@@ -20,6 +27,20 @@ class Column:
     position: float = 0  # from 0 at the start of a row to 1 at its end
     regex: str | None = None
     prefix: str | None = None
+    caption: str = ""  # the label that each row has before the value
+    is_shared: bool = False  # one text outside the rows stands for them all
+    borrowed: frozenset[int] = frozenset()  # the places of rows that have no value, and so read the next row's
+    cut_from: "Column | None" = None  # the texts of which `regex` takes a part
+
+    @property
+    def is_after_its_element(self) -> bool:
+        """Whether the values are the texts that follow `elements`, and not their own."""
+        return self.origin == "own text" and (self.selector or "").endswith("following-sibling::text()[1]")
+
+    @property
+    def is_of_an_attachment(self) -> bool:
+        """Whether it is, in JSON, a member of the first object in some array of the row's."""
+        return self.origin == "member" and "[0]." in self.label
 
     def expressions(self, name: str) -> dict[str, str]:
         """The columns of a rule that read this one as its `title`, `url` or `date`."""
@@ -27,7 +48,7 @@ class Column:
         return {column: value for column, value in columns.items() if value}
 
     def but(self, **changes: Any) -> "Column":
-        return replace(self, **changes)
+        return Column(**(vars(self) | changes))
 
 
 @dataclass(eq=False)
@@ -43,6 +64,24 @@ class Table:
 
 def sample(count: int, wanted: list[int] | None = None) -> list[int]:
     """The places of the rows to look at. Both ends of a long list are in it, since odd rows stand there."""
-    if count <= 120:
+    if count <= _LONGEST_UNSAMPLED:
         return list(range(count))
-    return sorted({*range(50), *range(0, count, count // 30), *range(count - 15, count), *(wanted or [])[:30]})
+    ends = {*range(_FROM_THE_START), *range(count - _FROM_THE_END, count)}
+    middle = range(0, count, count // _FROM_THE_MIDDLE)
+    return sorted(ends.union(middle, (wanted or [])[:_MOST_WANTED]))
+
+
+def spread(values: list[T], most: int) -> list[T]:
+    """At most so many of them, from all over the list."""
+    return values[:: len(values) // most + 1]
+
+
+def least_filled(rows: int) -> float:
+    """How many of the rows must have a value, for there to be a column."""
+    return max(min(2, rows), rows * _LEAST_FILLED)
+
+
+def position_in(row: Element, element: Element, outline: Outline) -> float:
+    """From 0 at the start of the row, and nearer to 1 the more elements come before."""
+    before = outline.order[element] - outline.order[row]
+    return before / (before + _HALF_A_ROW)

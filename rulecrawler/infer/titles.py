@@ -13,12 +13,14 @@ from rulecrawler.extract.trees import Element
 from rulecrawler.infer import weights
 from rulecrawler.infer.outline import Outline
 from rulecrawler.infer.steps import HEADINGS
-from rulecrawler.infer.table import Column, Table
+from rulecrawler.infer.table import Column, Table, spread
+
+Signals = dict[str, float]
 
 _NAMES_A_TITLE = re.compile(
     r"(?i)tit(?:le|el|re|ulo|olo)|\btit\b|headline|subject|betreff|标题|標題|題名|件名|제목|заголов"
 )
-_NAMES_A_NAME = re.compile(r"(?i)name|heading|topic|thema|名称|назван")
+_NAMES_A_NAME = re.compile(r"(?i)name|heading|caption|topic|thema|parties|名称|назван")
 _NAMES_ANOTHER_PART = re.compile(
     r"(?i)summary|desc|excerpt|abstract|intro|snippet|author|byline|user|categor|\btags?\b|comment|more|subtit"
     r"|location|venue|share|摘要|简介|作者|来源|单位|部门|类别"
@@ -29,7 +31,14 @@ _DIGITS = re.compile(r"\d+")
 _JUST_A_DATE = re.compile(
     r"\W*(?:\d{1,4}\s?[-/.年月]\s?\d\d?[\d\W月日]*|\w{3,9}\.? \d\d?,? \d{4}|\d\d?\.? \w{3,9}\.? \d{4})\W*"
 )
+_FILE_NAME_OR_CODE = re.compile(r"[!-~]*(?:_[!-~]+|\.[a-z]{3,4}|-\w+-\w+-\w+)|[\da-f]{16,}")
+_TWO_PARTIES = re.compile(r"\S (?:vs?|c|[VC]S?\.)\.? \S|(?i:^in (?:re|the matter of)\b)")
+_ENUMERATION = re.compile(r"[^,;、]{1,20}(?:[,;、][^,;、]{1,20}){2,}")
 _CUT = re.compile(r"\s*(?:\.{2,}|…+)$")
+_HEADING_TAGS = HEADINGS | {"header", "summary"}
+_VALUES_JUDGED, _ELEMENTS_JUDGED = 12, 6
+_NEAR = 10  # elements in or around a title that are looked at
+_PARTS = 30  # elements in a title that are looked at
 
 
 @lru_cache(maxsize=65536)
@@ -40,69 +49,134 @@ def letters(text: str) -> float:
 
 def wordiness(text: str) -> float:
     """1 for a text of a title's length, less for a menu's word, a number or a paragraph."""
-    said = letters(text)
-    return min(1.0, (said + 1) / weights.TITLE_LETTERS, (weights.PARAGRAPH_LETTERS / (said + 1)) ** 1.2)
+    said = letters(text) + 1
+    return min(1.0, said / weights.TITLE_LETTERS, (weights.PARAGRAPH_LETTERS / said) ** weights.PARAGRAPH_POWER)
 
 
 def choose_title(table: Table) -> Column | None:
-    found = {column: signals(column, table) for column in table.texts if any(column.values)}
-    plausible = [column for column, own in found.items() if _is_plausible(own)]
+    found = {column: signals(column, table) for column in table.texts if any(column.values) and not column.is_shared}
+    plausible = {column: own for column, own in found.items() if _is_plausible(own)}
+    best, highest = None, float("-inf")
+    alone = {column: prod(own.values()) for column, own in found.items()}
+    for column in sorted(found, key=lambda column: (-alone[column], column.cost)):
+        if alone[column] < highest:  # the others can only take away
+            break
+        score = alone[column] * _beside_others(column, found[column], plausible)
+        score -= column.cost * weights.COST_OF_SELECTOR
+        if score > highest:
+            best, highest = column, score
+    return best and _in_full(_without_remarks(best, plausible), table)
 
-    def score(column: Column) -> float:
-        own = found[column]
-        return prod(own.values()) * _beside_others(column, plausible, own) - column.cost * weights.COST_OF_SELECTOR
 
-    return _in_full(max(found, key=score), table) if found else None
+def _without_remarks(title: Column, plausible: dict[Column, Signals]) -> Column:
+    """The link's text instead of its cell's, where the cell only now and then adds a remark."""
+    for column, own in sorted(plausible.items(), key=lambda pair: pair[0].cost):
+        pairs = [(part, whole) for part, whole in zip(column.values, title.values, strict=True) if whole]
+        is_linked = own.get("linked", 1) == 1 + weights.LINKED and column.origin == "element"
+        is_part = column.values != title.values and all(part and part in whole for part, whole in pairs)
+        if is_linked and is_part and fmean(part == whole for part, whole in pairs) > weights.MOSTLY:
+            return column
+    return title
 
 
-def _is_plausible(own: dict[str, float]) -> bool:
-    return own["filled"] * own["varied"] * own["wordy"] * own.get("whole", 1) > weights.PLAUSIBLE_TITLE
+def _is_plausible(own: Signals) -> bool:
+    wordy = min(1, own["wordy"] * own["prose"] * weights.BRIEF_BUT_PLAUSIBLE)
+    return own["filled"] * own["varied"] * wordy * own["no date"] * own.get("whole", 1) > weights.PLAUSIBLE_TITLE
 
 
-def signals(column: Column, table: Table) -> dict[str, float]:
+def signals(column: Column, table: Table) -> Signals:
     values = [value for value in column.values if value]
-    few = values[:: len(values) // 12 + 1]
-    variety = (len(set(values)) + 2 * len({_DIGITS.sub("", value) for value in values})) / (3 * len(values))
+    few = spread(values, _VALUES_JUDGED)
     opening = commonprefix(few) if few[1:] else ""
-    caption = opening.rpartition(":")[0]
+    caption = re.sub(r"[^:：]*$", "", opening)
+    is_formula = letters(opening) > weights.FORMULA_LETTERS and not caption and len(few) > weights.FEW_ROWS
     found = {
         "filled": (len(values) / len(column.values)) ** weights.UNFILLED_POWER,
-        "varied": weights.REPEATED + (1 - weights.REPEATED) * min(1, variety * 1.15),
-        "no formula": weights.FORMULA if letters(opening) > 11 and not caption and len(few) > 4 else 1,
+        "varied": weights.REPEATED + (1 - weights.REPEATED) * _variety(values),
+        "no formula": weights.FORMULA if is_formula else 1,
         "wordy": fmean(map(wordiness, few)) ** weights.WORDY_POWER,
-        "prose": fmean(min(1, 0.1 + letters(value) / len(value) / 0.65) for value in few) ** 2,
-        "no sentences": 1 - weights.SENTENCES * fmean(letters(value) > 80 and value[-1] in ".。…]" for value in few),
+        "prose": fmean(map(_prose, few)) ** 2,
+        "no sentences": 1 - weights.SENTENCES * fmean(map(_is_a_sentence, few)),
         "no date": 1 - weights.JUST_A_DATE * fmean(bool(_JUST_A_DATE.fullmatch(value)) for value in few),
+        "no code": 1 - weights.FILE_NAME * fmean(bool(_FILE_NAME_OR_CODE.fullmatch(value)) for value in few),
+        "no enumeration": 1 - weights.ENUMERATION * fmean(bool(_ENUMERATION.fullmatch(value)) for value in few),
+        "two parties": 1 + weights.TWO_PARTIES * fmean(map(_names_two_parties, few)),
         "named": _by_name(f"{caption} {column.label}"),
         "early": 1 - weights.LATE_IN_ROW * column.position,
         "plain": weights.TITLE_FROM[column.origin],
+        "not an attachment's": weights.OF_AN_ATTACHMENT if column.is_of_an_attachment else 1,
     }
+    return found | _by_markup(column, table)
+
+
+def _by_markup(column: Column, table: Table) -> Signals:
     pairs = [pair for pair in zip(column.elements, table.rows, strict=False) if pair[0] is not None]
-    if (outline := table.outline) and pairs and column.origin != "attribute":
-        pairs = pairs[:: len(pairs) // 6 + 1]
+    if not (outline := table.outline) or not pairs or column.origin == "attribute" or column.is_after_its_element:
+        return {}
 
-        def share(test: Callable[[Element, Element, Outline], float]) -> float:
-            return fmean(test(element, row, outline) for element, row in pairs)
+    def share(test: Callable[[Element, Element, Outline], float]) -> float:
+        return fmean(test(element, row, outline) for element, row in spread(pairs, _ELEMENTS_JUDGED))
 
-        found["linked"] = 1 + weights.LINKED * share(_is_link) * (column.origin != "neighbour")
-        found["heading"] = 1 + weights.HEADING * share(_is_heading)
-        found["whole"] = 1 if column.origin == "own text" else share(_wholeness)
-    return found
+    return {
+        "linked": 1 if column.origin == "neighbour" else 1 + weights.LINKED * share(_is_link),
+        "heading": 1 + weights.HEADING * share(_is_heading),
+        "whole": 1 if column.origin == "own text" else share(_wholeness),
+        "first line": 1 - weights.LATER_LINE * share(_follows_a_line),
+    }
 
 
-def _beside_others(column: Column, plausible: list[Column], own: dict[str, float]) -> float:
+def wording(text: str) -> str:
+    return _DIGITS.sub("", text)
+
+
+def _variety(values: list[str]) -> float:
+    """From 0 to 1. Texts that differ only in their numbers count for a third."""
+    kinds = len(set(values)) + 2 * len(set(map(wording, values)))
+    return min(1, weights.SOME_MAY_RECUR * kinds / (3 * len(values)))
+
+
+def _prose(text: str) -> float:
+    """1 for words, less for a text that is much made of digits and signs."""
+    return min(1, weights.NO_PROSE + letters(text) / len(text) / weights.LETTERS_IN_PROSE)
+
+
+def _is_a_sentence(text: str) -> bool:
+    return letters(text) > weights.SENTENCE_LETTERS and text[-1] in ".。…]"
+
+
+def _names_two_parties(text: str) -> bool:
+    return letters(text) < weights.PARAGRAPH_LETTERS and bool(_TWO_PARTIES.search(text))
+
+
+def _beside_others(column: Column, own: Signals, plausible: dict[Column, Signals]) -> float:
     """Low for a summary that follows a likely title, and for a title inside a formula such as "Read more about"."""
-    for other in plausible:
-        pairs = [pair for pair in zip(column.values[:12], other.values, strict=False) if all(pair)]
+    for other, theirs in plausible.items():
+        pairs = [pair for pair in zip(column.values[:_VALUES_JUDGED], other.values, strict=False) if all(pair)]
         if other is column or len(pairs) < 2:
             continue
-        around = {ours.replace(theirs, "") for ours, theirs in pairs}
-        if len(around) == 1 and letters(around.pop()) > 3 and pairs[0][0] != pairs[1][0]:
+        around = {ours.replace(title, "") for ours, title in pairs}
+        if len(around) == 1 and letters(around.pop()) > weights.WORD_LETTERS and pairs[0][0] != pairs[1][0]:
             return weights.WRAPS_A_TITLE
-        is_later = other.position < column.position and other.origin == "element" and own.get("heading", 1) < 1.4
-        if is_later and fmean(letters(a) > max(70, 1.3 * letters(b)) and b not in a for a, b in pairs) > 0.7:
-            return weights.FOLLOWS_A_TITLE
+        is_later = other.position < column.position and other.origin in ("element", "member")
+        if is_later and not _is_a_heading(own) and _are_summaries(pairs, after_heading=_is_a_heading(theirs)):
+            is_marked = own["named"] > theirs["named"] or own.get("linked", 1) > theirs.get("linked", 1)
+            return weights.MARKED_BUT_FOLLOWS if is_marked else weights.FOLLOWS_A_TITLE
     return 1
+
+
+def _is_a_heading(own: Signals) -> bool:
+    return own.get("heading", 1) > 1 + weights.HEADING * weights.BOLD
+
+
+def _are_summaries(pairs: list[tuple[str, str]], after_heading: bool) -> bool:
+    least = weights.TEASER_LETTERS if after_heading else weights.SUMMARY_LETTERS
+    others = ((text, title) for text, title in pairs if title not in text)
+    longer = sum(letters(text) > max(least, weights.LONGER * letters(title)) for text, title in others)
+    return longer > weights.MOST_ROWS * len(pairs)
+
+
+def names_a_title(label: str) -> bool:
+    return _by_name(label) > 1
 
 
 def _by_name(label: str) -> float:
@@ -117,8 +191,8 @@ def _by_name(label: str) -> float:
 
 def _same_text(element: Element, row: Element, outline: Outline) -> list[Element]:
     """The element, those around it in the row, and those in it that hold all its text."""
-    found = [e for e in islice(element.iterdescendants(), 10) if outline.size[e] == outline.size[element]]
-    for above in (element, *islice(element.iterancestors(), 8)):
+    found = [e for e in islice(element.iterdescendants(), _NEAR) if outline.size[e] == outline.size[element]]
+    for above in (element, *islice(element.iterancestors(), _NEAR)):
         found.append(above)
         if above is row:
             break
@@ -130,21 +204,33 @@ def _is_link(element: Element, row: Element, outline: Outline) -> bool:
 
 
 def _is_heading(element: Element, row: Element, outline: Outline) -> float:
-    tags = {e.tag for e in _same_text(element, row, outline)}
-    return 1 if tags & HEADINGS else weights.BOLD if tags & {"b", "strong"} else 0
+    """A `header` counts only where it holds nothing else."""
+    around = _same_text(element, row, outline)
+    tags = {e.tag for e in around if e.tag in HEADINGS or outline.size[e] == outline.size[element]}
+    if tags & _HEADING_TAGS or any(e.get("role") == "heading" for e in around):
+        return 1
+    return weights.BOLD if any(e.tag in ("b", "strong") for e in around) else 0
+
+
+def _follows_a_line(element: Element, row: Element, outline: Outline) -> bool:
+    """Whether it stands under a line of bare words in the same cell, and is no link."""
+    before = element.getprevious()
+    if element is row or before is None or before.tag != "br" or outline.links[element]:
+        return False
+    return letters(element.getparent().text or "") > weights.FORMULA_LETTERS
 
 
 def _wholeness(element: Element, row: Element, outline: Outline) -> float:
     """Lower for each other kind of thing that it holds: a link or a block beside other text, a date, a second line."""
-    inside = list(islice(element.iterdescendants(), 30))
+    inside = list(islice(element.iterdescendants(), _PARTS))
     parts = [part for part in inside if 0 < outline.size[part] < outline.size[element]]
-    has_block = any(part.tag == "a" or part.tag in BLOCKS for part in parts)
     has_date = any(_JUST_A_DATE.fullmatch(outline.text(part)) for part in parts)
-    has_line = any(part.tag == "br" and part.getnext() in parts for part in inside)
     undated = weights.HOLDS_A_DATE if has_date else 1
-    if has_block:
+    if any(part.tag == "a" or part.tag in BLOCKS for part in parts):
         return weights.HOLDS_A_BLOCK * undated
-    return (weights.HOLDS_A_LINE if has_line else 1) * undated
+    breaks = [part for part in inside if part.tag == "br"]
+    has_lines = any(line.getnext() in parts for line in breaks) or sum(bool(line.tail) for line in breaks) > 1
+    return (weights.HOLDS_A_LINE if has_lines else 1) * undated
 
 
 def _in_full(title: Column, table: Table) -> Column:
@@ -156,11 +242,12 @@ def _in_full(title: Column, table: Table) -> Column:
         if not all(full for _, full in pairs) or all(shown == full for shown, full in pairs):
             continue
         some_are_equal = any(shown == full for shown, full in pairs)
-        agreeing = sum(
-            (full in shown and len(full) * 2 > len(shown))
-            or (_CUT.sub("", shown)[:-1] in full and (some_are_equal or bool(_CUT.search(shown))))
-            for shown, full in pairs
-        )
-        if agreeing >= 0.8 * len(pairs):
+        if fmean(_is_same_title(shown, full, some_are_equal) for shown, full in pairs) >= weights.NEARLY_ALL:
             return column.but(elements=title.elements, origin=title.origin)
     return title
+
+
+def _is_same_title(shown: str, full: str, may_be_cut_unmarked: bool) -> bool:
+    is_decorated = full in shown and len(full) * 2 > len(shown)
+    is_cut = _CUT.sub("", shown)[:-1] in full and (may_be_cut_unmarked or bool(_CUT.search(shown)))
+    return is_decorated or is_cut
