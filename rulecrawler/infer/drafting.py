@@ -11,8 +11,11 @@ from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
 from rulecrawler.extract import hints
+from rulecrawler.infer.further_fields import further_fields
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.naming import names
+from rulecrawler.infer.order import order_columns
+from rulecrawler.infer.page_addresses import guessed_paging
 from rulecrawler.infer.paging import has_pager, next_page_selector
 from rulecrawler.infer.ranking import GROUPS_STUDIED, is_a_list, is_worth_offering, ranked, repeats
 from rulecrawler.infer.review import remarks
@@ -33,7 +36,9 @@ class Draft:
     items: list[Item]
     next_url: str | None
     notes: list[str]
+    fields: dict[str, Any] = field(default_factory=dict)  # the list's other columns, as `rules.fields` would have them
     has_pager: bool = False  # whether or not the columns follow it
+    paging_guesses: list[dict[str, Any]] = field(default_factory=list)  # columns that a fetch has yet to confirm
 
 
 class Fate(StrEnum):
@@ -123,8 +128,12 @@ def written(listing: Listing) -> Draft | None:
         return None
     app_name, info_area = names(listing)
     named = {"app_name": app_name} | ({"info_area": info_area} if info_area else {})
-    draft = Draft(named | columns, found.items, found.next_url, list(remarks(listing, found)))
+    draft = Draft(named | columns, found.items, found.next_url, list(remarks(listing, found)), further_fields(listing))
     draft.has_pager = bool(selector) or has_pager(listing)
+    if not selector:
+        draft.paging_guesses = guessed_paging(listing, draft.has_pager)
+    if draft.has_pager or draft.paging_guesses:
+        draft.columns |= order_columns(listing, found.items)
     return draft
 
 
