@@ -2,6 +2,8 @@
 
 import os
 
+from scrapy.settings import default_settings
+
 from rulecrawler import __version__
 from rulecrawler.core import limits
 
@@ -40,6 +42,11 @@ CHROMIUM_PATH = ""  # the default is `chromium` on PATH, else Playwright's own
 # Nothing listens, and nothing but http(s) is fetched.
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
+EXTENSIONS_BASE = {  # Scrapy would import those two even so, which is slow
+    name: order
+    for name, order in default_settings.EXTENSIONS_BASE.items()
+    if not name.endswith((".TelnetConsole", ".RemoteControl"))
+}
 DOWNLOAD_HANDLERS = dict.fromkeys(["file", "data", "s3", "ftp"]) | dict.fromkeys(
     ["http", "https"], "rulecrawler.fetch.handler.Handler"
 )

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -27,6 +28,7 @@ _REFUSED = {
     "RETRY_EXCEPTIONS RETRY_GIVE_UP_LOG_LEVEL": "RETRY_TIMES and RETRY_HTTP_CODES are the ones that count",
     "METAREFRESH_IGNORE_TAGS": "METAREFRESH_ENABLED and METAREFRESH_MAXDELAY are the ones that count",
     "TWISTED_REACTOR TWISTED_REACTOR_ENABLED": "the crawl needs Scrapy's default reactor",
+    "TELNETCONSOLE_* REMOTE_CONTROL_*": "a crawl takes no commands; use: rulecrawler status",
     "ITEM_PROCESSOR": "the crawl needs its own; add to ITEM_PIPELINES instead",
 }
 
@@ -64,6 +66,9 @@ def _is_changed(settings: BaseSettings, name: str) -> bool:
     usual = getattr(project_settings, name, getattr(default_settings, name, None))
     if name.endswith("_BASE") or not settings.getpriority(name):
         return False
+    if isinstance(usual, bool):
+        with suppress(ValueError):
+            return settings.getbool(name) != usual
     return settings[name] != usual and str(settings[name]) != str(usual)
 
 
