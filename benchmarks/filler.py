@@ -1,11 +1,13 @@
 """Fills a database with made-up items, search index included: python -m benchmarks.filler URL ITEMS SECTIONS
 
 Items arrive at a steady rate up to now, so more of them mean a longer history. Half of the titles are Chinese and half
-English, with words drawn by Zipf's law. The rules are disabled, so a crawl of the database passes them over.
+English, with words drawn by Zipf's law. One site in fifty gives its items a buyer and a deadline.
+The rules are disabled, so a crawl of the database passes them over.
 """
 
 import argparse
 import datetime as dt
+import json
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,9 +16,11 @@ from itertools import accumulate
 from rulecrawler.core.identity import url_identity
 from rulecrawler.store.database import Session, packed
 from rulecrawler.store.indexing import add_to_index
+from rulecrawler.store.item_parts import searchables
 from rulecrawler.store.migrate import open_database
 
 ITEMS_A_DAY, SECTIONS_A_SITE = 1000, 10
+FIELDS_EVERY = 50  # sites
 COMMON_CHINESE, COMMON_ENGLISH = "通知", "notice"  # one or the other is in four titles of five
 _CHUNK, _VOCABULARY, _TEXT_WORDS = 20_000, 20_000, 300
 
@@ -83,17 +87,22 @@ def _words(rng: random.Random, count: int) -> str:
 def _item(rng: random.Random, item_id: int, rule: tuple[int, str, str], seen: dt.datetime) -> tuple:
     url = f"http://filler.invalid/{rule[0]}/{item_id}.html"
     day = seen.date() - dt.timedelta(rng.choice([0, 0, 0, 1, 3])) if item_id % 10 else None
-    return item_id, *rule, _words(rng, rng.randint(4, 9)), url, url_identity(url), day, seen
+    fields = None
+    if int(rule[1].split()[-1]) % FIELDS_EVERY == 0:
+        deadline = seen.date() + dt.timedelta(rng.randint(7, 40))
+        fields = json.dumps({"buyer": _words(rng, 2), "deadline": deadline.isoformat()})
+    return item_id, *rule, _words(rng, rng.randint(4, 9)), url, url_identity(url), day, seen, fields
 
 
 def _add_items(session: Session, rows: list[tuple], texts: dict[int, str]) -> None:
     batch = session.batch(
-        "id bigint, rule bigint, app text, area text, title text, url text, identity text, day date, seen timestamptz"
+        "id bigint, rule bigint, app text, area text, title text, url text, identity text, day date, seen timestamptz,"
+        " fields text"
     )
     session.run(
         f"""INSERT INTO title_and_url (id, found_by, app_name, info_area, title, url, identity, delivery_date,
-                first_seen, indexed, unlisted)
-            SELECT id, rule, app, area, title, url, identity, day, seen, TRUE, FALSE FROM {batch} b""",
+                first_seen, fields, indexed, unlisted)
+            SELECT id, rule, app, area, title, url, identity, day, seen, fields, TRUE, FALSE FROM {batch} b""",
         batch=packed(rows),
     )
     added = f"FROM title_and_url WHERE id BETWEEN {rows[0][0]} AND {rows[-1][0]}"
@@ -107,7 +116,7 @@ def _add_items(session: Session, rows: list[tuple], texts: dict[int, str]) -> No
             batch=packed(texts.items()),
         )
         session.run(f"UPDATE title_and_url SET indexed = TRUE WHERE id IN (SELECT id {added} AND NOT indexed)")
-    add_to_index(session, [(*row, texts.get(row[0])) for row in session.run(f"SELECT id, place, title {added}").all()])
+    add_to_index(session, list(searchables(session, (row[0] for row in rows))))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""`search`."""
+"""The command `search`."""
 
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,6 +9,7 @@ from rulecrawler.cli.choosing import Area, Site, chosen_entries
 from rulecrawler.cli.output import Json, cell, print_json, say
 
 if TYPE_CHECKING:
+    from rulecrawler.actions.snippets import Hit
     from rulecrawler.search.query import Query
 
 app = typer.Typer()
@@ -22,37 +23,52 @@ def search(
     limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="The most items to show.")] = 20,
     as_json: Json = False,
 ) -> None:
-    """Find items by their titles and article texts; matches in titles come first.
+    """Find items by their titles, fields, articles and attachments. Titles come first, and near matches last.
 
     \b
     rulecrawler search exam dates
     rulecrawler search '"opening hours"' --app 'Example Town' --json
     """
-    from rulecrawler.actions.exporting import record
+    from rulecrawler.actions.snippets import hit
     from rulecrawler.search.query import Query
 
-    query, found = Query(" ".join(words)), []
+    query = Query(" ".join(words))
     with chosen_entries(site, area, query, chunk=min(limit + 1, 500)) as entries:
-        for entry in islice(entries, limit + 1):
-            found.append((entry._replace(text=None), entry.text and query.snippet(entry.title, entry.text)))
+        hits = [hit(query, entry) for entry in islice(entries, limit + 1)]
     if as_json:
-        return print_json([_without_text(record(entry)) | {"snippet": snippet} for entry, snippet in found[:limit]])
-    for entry, snippet in found[:limit]:
-        sections = ", ".join(" / ".join(filter(None, section)) for section in entry.sections)
-        lines = [" · ".join(filter(None, [cell(sections), cell(entry.date)])), cell(entry.url)]
-        typer.echo("\n    ".join([_marked(query, entry.title), *lines, *filter(None, [_marked(query, snippet)])]))
-    if not found:
+        print_json([_record(one) for one in hits[:limit]])
+        return
+    for one in hits[:limit]:
+        typer.echo("\n    ".join(_lines(query, one)))
+    if not hits:
         say("Nothing found.")
-    elif len(found) > limit:
+    elif len(hits) > limit:
         say(f"These are the first {limit:,}; --limit shows more.")
-    return None
 
 
-def _without_text(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if name != "text"}
+def _record(hit: "Hit") -> dict[str, Any]:
+    from rulecrawler.actions.exporting import record
+
+    exported = {name: value for name, value in record(hit.entry).items() if name != "text"}
+    file = hit.file and {"name": hit.file.name, "url": hit.file.url}
+    return exported | {"snippet": hit.snippet, "matched_file": file, "near": hit.entry.match.is_near}
 
 
-def _marked(query: "Query", text: str | None) -> str:
-    """`typer.echo` drops the colours where the output is no terminal."""
-    pieces = query.marked(cell(text))
-    return "".join(typer.style(piece.text, fg="yellow", bold=True) if piece.matches else piece.text for piece in pieces)
+def _lines(query: "Query", hit: "Hit") -> list[str]:
+    entry, marker = hit.entry, query.pattern(hit.entry.match).marker
+
+    def marked(text: str | None) -> str:
+        """`typer.echo` drops the colours where the output is no terminal."""
+        pieces = marker.pieces(cell(text))
+        return "".join(typer.style(part, fg="yellow", bold=True) if matches else part for part, matches in pieces)
+
+    sections = ", ".join(section.name for section in entry.sections)
+    marks = {"amended": entry.amended, "withdrawn": entry.withdrawn_at, "near match": entry.match.is_near}
+    about = [cell(sections), cell(entry.date), *(mark for mark, applies in marks.items() if applies)]
+    lines = [marked(entry.title), " · ".join(filter(None, about)), cell(entry.url)]
+    lines += [f"{cell(name)}: {marked(value)}" for name, value in entry.fields.items() if value]
+    if hit.file:
+        lines.append(f"in {marked(hit.file.name)} ({cell(hit.file.url)})")
+    if hit.snippet:
+        lines.append(marked(hit.snippet))
+    return lines

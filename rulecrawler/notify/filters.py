@@ -7,11 +7,10 @@ from rulecrawler.core.budget import Budget
 from rulecrawler.core.sandbox import bounded
 from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.search.query import Query
-from rulecrawler.search.words import terms
 from rulecrawler.store.announcements import Announcement
 from rulecrawler.store.database import Session
-from rulecrawler.store.entries import entries_by_id
 from rulecrawler.store.following import still_to_be_read
+from rulecrawler.store.searching import matching
 from rulecrawler.store.subscriptions import Subscription
 
 LONGEST_WAIT = dt.timedelta(hours=1)  # for an item's article and attachments
@@ -55,10 +54,3 @@ def _titles(announcement: Announcement) -> list[str]:
 def match_titles(source: str, titles: Sequence[Sequence[str]], budget: Budget) -> list[bool]:
     pattern = compile_pattern("title_regex", source)
     return [any(pattern.found_in(title, budget) for title in own) for own in titles]
-
-
-def matching(session: Session, query: Query, item_ids: Sequence[int]) -> set[int]:
-    entries = entries_by_id(session, item_ids)
-    return {
-        e.id for e in entries if query.is_in("".join(terms(t or "") for t in (e.title, e.text, *e.fields.values())))
-    }

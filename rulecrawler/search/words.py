@@ -2,12 +2,14 @@
 
 Terms stand between single spaces, in the text's order, so that a phrase is found as a substring. Scripts that have
 no spaces give each character and each pair: `Exam 通知` becomes ` exam 通 通知 知 `.
+The index knows no order, so it also gets a joint for each two neighbours: a hash of how they are spelled together.
 A change here needs a migration that clears `title_and_url.indexed`.
 """
 
 import re
 import unicodedata
 from itertools import pairwise
+from zlib import crc32
 
 # Thai, Lao, Myanmar, Khmer, Hangul, kana, Bopomofo and Han, without their punctuation.
 UNSPACED = (
@@ -23,6 +25,10 @@ _IGNORED = re.compile(
 )
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}  # Unicode doesn't decompose these
 _STROKED = re.compile(f"[{''.join(_PLAIN)}]")
+_PLAIN_WORD = re.compile("[a-z0-9]{1,100}")
+_JOINTS = 2**18  # enough that a joint is rare, and few enough that the index stays small
+
+Token = tuple[str, str, str]  # a run of unspaced script, or else a word and what follows it in `c++` and `c#`
 
 
 def fold(text: str) -> str:
@@ -33,17 +39,53 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _STROKED.sub(lambda found: _PLAIN[found[0]], bare))
 
 
-def tokens(text: str) -> list[tuple[str, str, str]]:
-    """Each is a run of unspaced script, or else a word and what follows it in `c++` and `c#`."""
+def tokens(text: str) -> list[Token]:
     return _TOKEN.findall(fold(text))
 
 
 def terms(text: str) -> str:
-    found = [""]
-    for run, word, signs in tokens(text):
+    return _in_order(tokens(text))
+
+
+def indexed_terms(text: str) -> str:
+    """The terms, and after them the joints."""
+    if text.isascii() and "+" not in text and "#" not in text:  # the same, in a third of the time
+        words = _PLAIN_WORD.findall(text.lower())
+        return " ".join(["", *words, *_joints(words, words), ""])
+    found = tokens(text)
+    return _in_order(found) + " ".join([*_joints_of(found), ""])
+
+
+def index_keys(phrase: str) -> list[str]:
+    """What the index has of every text that holds the phrase. The last key is a joint, if there is one."""
+    found, keys = tokens(phrase), []
+    for run, word, signs in found:
         if run:
-            found += [f"{one} {one}{other}" for one, other in pairwise(run)]
-            found.append(run[-1])
+            keys += [one + other for one, other in pairwise(run)] or [run]
         else:
-            found.append(f"{word} {word}{signs}" if signs else word)
-    return " ".join(found) + " "
+            keys.append(word + signs)
+    return keys + _joints_of(found)
+
+
+def _in_order(found: list[Token]) -> str:
+    pieces = [""]
+    for run, word, signs in found:
+        if run:
+            pieces += [f"{one} {one}{other}" for one, other in pairwise(run)]
+            pieces.append(run[-1])
+        else:
+            pieces.append(f"{word} {word}{signs}" if signs else word)
+    return " ".join(pieces) + " "
+
+
+def _joints_of(found: list[Token]) -> list[str]:
+    """Of a run, only the character that touches the neighbour counts."""
+    ends = [word or run[-1] for run, word, _ in found]
+    starts = [word or run[0] for run, word, _ in found]
+    return _joints(ends, starts)
+
+
+def _joints(ends: list[str], starts: list[str]) -> list[str]:
+    """No word begins with `#`, so no query finds a joint itself."""
+    spelled = dict.fromkeys(map(str.__add__, ends, starts[1:]))
+    return [f"#{crc32(pair.encode()) % _JOINTS:x}" for pair in spelled]

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from rulecrawler.search.query import Query
-from rulecrawler.store.browsing import Key, Scope
+from rulecrawler.store.browsing import Scope
 from rulecrawler.store.database import Database, Session, as_time
-from rulecrawler.store.searching import Search
+from rulecrawler.store.searching import matching
 
 Followed = Literal["shown_items", "shown_changes"]
 
@@ -49,25 +49,24 @@ def settled_up_to(database: Database, view: Followed) -> int:
 
 
 def item_ids(session: Session, scope: Scope, query: Query | None, after: int, up_to: int) -> Iterator[int]:
-    source = f"t.id, t.place, t.id FROM shown_items t WHERE {scope.holds_item} AND t.id"
+    source = f"t.id, t.id FROM shown_items t WHERE {scope.holds_item} AND t.id"
     return (row[0] for row in _following(session, source, scope, query, after, up_to))
 
 
 def changes(session: Session, scope: Scope, query: Query | None, after: int, up_to: int) -> Iterator[RecordedChange]:
-    source = f"""c.id, t.place, t.id, c.rule_id, c.changed_at, c.kind, c.field, c.old_value, c.new_value
+    source = f"""c.id, t.id, c.rule_id, c.changed_at, c.kind, c.field, c.old_value, c.new_value
         FROM shown_changes c JOIN shown_items t ON t.id = c.item_id WHERE {scope.holds_item} AND c.id"""
-    for change_id, _, item_id, rule_id, at, *rest in _following(session, source, scope, query, after, up_to):
+    for change_id, item_id, rule_id, at, *rest in _following(session, source, scope, query, after, up_to):
         yield RecordedChange(change_id, item_id, rule_id, as_time(at), *rest)
 
 
 def _following(
     session: Session, source: str, scope: Scope, query: Query | None, after: int, up_to: int
 ) -> Iterator[tuple[Any, ...]]:
-    """`source` selects an id, and an item's place and id, and ends with the name of the first."""
+    """`source` selects an id and an item's id, and ends with the name of the first."""
     statement = f"SELECT {source} BETWEEN :first AND :last ORDER BY 1 LIMIT {_CHUNK}"
     while after < up_to and (rows := session.run(statement, first=after + 1, last=up_to, **scope._asdict()).all()):
-        keys = [Key(row[1], row[2]) for row in rows]
-        searches = [Search(session, scope, query, in_text) for in_text in (False, True)] if query else []
-        wanted = {key for search in searches for key in search.among(keys)} if query else set(keys)
-        yield from (tuple(row) for row, key in zip(rows, keys, strict=True) if key in wanted)
+        ids = {row[1] for row in rows}
+        wanted = matching(session, query, ids) if query else ids
+        yield from (tuple(row) for row in rows if row[1] in wanted)
         after = rows[-1][0]

@@ -1,4 +1,4 @@
-"""Search. Matches in titles come first, then those that need the article's text; each in the website's order.
+"""Search. The kinds of `Match` come one after another, each in the website's order.
 
 The index only narrows the candidates. What matches is decided by the same terms on both databases, and items that
 the index doesn't have yet are read and matched here, which needs no right to write.
@@ -8,26 +8,65 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from rulecrawler.search.query import Query
+from rulecrawler.search.query import Match, Query
 from rulecrawler.search.words import terms
-from rulecrawler.store.browsing import TOP, Key, Scope, keys, merged, walk
-from rulecrawler.store.database import Session, packed
-from rulecrawler.store.indexing import ARTICLE_TEXT
+from rulecrawler.store.browsing import (
+    FIRST_CHUNK,
+    FROM_THE_TOP,
+    TOP,
+    Key,
+    Scope,
+    Start,
+    among,
+    keys,
+    merged,
+    number_list,
+    walk,
+)
+from rulecrawler.store.database import Session
+from rulecrawler.store.item_parts import searchables
+from rulecrawler.store.search_sql import Conditions
 
-BELOW_TITLES = -(2**63)  # added to the place of a match that needs the text, so that one number pages through both
-_ID_BITS = 2**40 - 1  # of a place
-_CHUNK = 500
-# How many of the newest titles, and texts, are read one by one before the index is asked. A common word fills its
-# page from these; the index would first gather all its matches (Postgres), or those of other sections too.
-_NEWEST_OF_ALL, _NEWEST_OF_A_SECTION = (30_000, 500), (10_000, 6000)
-_RARE = 3000  # with fewer matches than this in the whole index, asking it beats reading on through a section
+STEP = 2**63  # each kind of match ranks so much below the one before, so that one number pages through them all
+LOWEST_RANK = -max(Match) * STEP
+_CHUNK = 2500
+_UNINDEXED_CHUNK = 200
+# How many titles, and texts, are read one by one before the index is asked. A common word fills its pages from
+# these; the index would first gather all its matches (Postgres), or those of other sections too.
+_NEWEST_OF_ALL, _NEWEST_OF_A_SECTION = (30_000, 500), (10_000, 7500)
+_RARE = 3000  # with fewer candidates than this in the whole index, asking it beats any reading
 
 
-def find(session: Session, scope: Scope, query: Query, before: int = TOP) -> Iterator[Key]:
-    if before >= 0:
-        yield from Search(session, scope, query, in_text=False).matches(before)
-    rest = Search(session, scope, query, in_text=True).matches(TOP if before >= 0 else before - BELOW_TITLES)
-    yield from (Key(place + BELOW_TITLES, item_id) for place, item_id in rest)
+def find(
+    session: Session, scope: Scope, query: Query, start: Start = FROM_THE_TOP, chunk: int = FIRST_CHUNK
+) -> Iterator[Key]:
+    """`chunk` is the number of matches that the caller is likely to take."""
+    for match in sorted(Match, reverse=start.upwards):
+        place = start.place + match * STEP
+        is_passed = place >= TOP if start.upwards else place <= 0
+        if not is_passed:
+            found = Search(session, scope, query, match, chunk).matches(start.at(min(max(place, -1), TOP)))
+            yield from (Key(key.place - match * STEP, key.id) for key in found)
+
+
+def kind_of_match(rank: int) -> Match:
+    return Match(-(rank // STEP))
+
+
+def matching(session: Session, query: Query, item_ids: Iterable[int]) -> set[int]:
+    """Those of the items that a search would list, whether they are indexed or not."""
+    found: set[int] = set()
+    conditions, ids = Conditions(query, session.is_postgres), iter(item_ids)
+    words_match = f"(SELECT {conditions.any_match()} FROM search_words w WHERE w.item_id = t.id)"
+    while chunk := list(islice(ids, _CHUNK)):
+        rows = session.run(
+            f"SELECT id, indexed, indexed AND {words_match} FROM shown_items t WHERE {among(session, 'id')}",
+            numbers=number_list(session, chunk),
+            **conditions.values,
+        ).all()
+        found.update(item_id for item_id, _, matches in rows if matches)
+        found.update(_read_and_match(session, query, [item_id for item_id, indexed, _ in rows if not indexed]))
+    return found
 
 
 def unindexed(session: Session, most: int) -> int:
@@ -35,111 +74,92 @@ def unindexed(session: Session, most: int) -> int:
     return session.value("SELECT count(*) FROM (SELECT 1 FROM shown_items WHERE NOT indexed LIMIT :most) t", most=most)
 
 
+def _read_and_match(session: Session, query: Query, ids: list[int]) -> dict[int, Match]:
+    found = {}
+    for first in range(0, len(ids), _UNINDEXED_CHUNK):
+        for item in searchables(session, ids[first : first + _UNINDEXED_CHUNK]):
+            if (match := query.match(terms(item.title), "".join(map(terms, item.texts)))) is not None:
+                found[item.id] = match
+    return found
+
+
 class Search:
-    """For one of the two kinds of match."""
+    """The search for one kind of match."""
 
-    def __init__(self, session: Session, scope: Scope, query: Query, in_text: bool) -> None:
-        self._session, self._scope, self._query, self._in_text = session, scope, query, in_text
-        self._words = "w.title || w.text" if in_text else "w.title"
-        self._has_words = "w.text IS NOT NULL" if in_text else "TRUE"
-        self._values: dict[str, Any] = scope._asdict() | {f"p{n}": phrase for n, phrase in enumerate(query.phrases)}
-        self._values["keys"] = query.keys if session.is_postgres else " ".join(f'"{key}"' for key in query.keys)
+    def __init__(self, session: Session, scope: Scope, query: Query, match: Match, chunk: int = FIRST_CHUNK) -> None:
+        self._session, self._scope, self._query, self._match, self._chunk = session, scope, query, match, chunk
+        self._conditions = Conditions(query, session.is_postgres)
+        self._has_words = "w.text IS NOT NULL" if match.needs_text else "TRUE"
 
-    def matches(self, before: int = TOP) -> Iterator[Key]:
-        if not self._query.phrases:
+    def matches(self, start: Start = FROM_THE_TOP) -> Iterator[Key]:
+        if not self._query.pattern(self._match).needs:
             return iter(())
-        return merged(self._indexed(before), self._unindexed(before))
+        return merged([self._indexed(start), self._unindexed(start)], start)
 
-    def among(self, candidates: Iterable[Key]) -> Iterator[Key]:
-        """Those that match, in their order."""
-        if self._query.phrases:
-            wanted = list(candidates)
-            found = {key.id for key in self._indexed_among(wanted)}
-            found |= {key.id for key in self._unindexed(TOP, least=min(wanted).place)} if wanted else set()
-            yield from (key for key in wanted if key.id in found)
-
-    def _indexed(self, before: int) -> Iterator[Key]:
-        if not self._scope.is_all:
-            newest = walk(self._session, self._scope, before)
-            for read in range(0, _NEWEST_OF_A_SECTION[self._in_text], _CHUNK):
-                if chunk := list(islice(newest, _CHUNK)):
-                    yield from self._indexed_among(chunk)
-                if len(chunk) < _CHUNK:
-                    return
-                before = chunk[-1].place
-                if read == 0 and self._is_rare():
-                    break
-        elif self._session.is_postgres:
-            source = f"FROM search_words w WHERE {self._has_words} AND place < :before"
-            edge = self._session.value(
-                f"SELECT place {source} ORDER BY place DESC LIMIT 1 OFFSET {_NEWEST_OF_ALL[self._in_text]}",
-                before=before,
-            )
-            newest_words = f"(SELECT * {source} AND place >= :edge ORDER BY place DESC OFFSET 0) w"
-            yield from self._keys(newest_words, "w.place", self._query.phrases, before, edge=edge or 0)
-            before = edge or 0
-        if before > 0:
-            yield from self._from_index(before)
+    def _indexed(self, start: Start) -> Iterator[Key]:
+        is_in_order = self._scope.is_all and not self._session.is_postgres  # as SQLite's index gives them
+        if is_in_order or self._is_rare():
+            return self._from_index(start)
+        return self._newest_of_all(start) if self._scope.is_all else self._newest_of_a_section(start)
 
     def _is_rare(self) -> bool:
-        source = self._candidates()
-        found = self._session.value(f"SELECT count(*) FROM (SELECT 1 FROM {source} LIMIT {_RARE}) c", **self._values)
-        return found < _RARE
-
-    def _candidates(self) -> str:
-        """SQL for what the index has under all the query's keys, on Postgres as `w` and on SQLite as `f`."""
-        if not self._session.is_postgres:
-            return f"{'search_texts' if self._in_text else 'search_titles'}(:keys) f"
-        self._session.run("SET LOCAL work_mem = '64MB'")
-        # The subqueries, like `+ 0` below, hide from the planner what would tempt it away from the index.
-        return f"""(SELECT * FROM search_words w WHERE {self._has_words}
-            AND string_to_array({self._words}, ' ') @> (SELECT CAST(:keys AS text[])) OFFSET 0) w"""
-
-    def _from_index(self, before: int) -> Iterator[Key]:
         if self._session.is_postgres:
-            source = f"(SELECT * FROM {self._candidates()} WHERE place < :before ORDER BY place + 0 DESC OFFSET 0) w"
-            return self._keys(source, "w.place + 0", self._query.unsettled, before)
-        source = f"""{self._candidates()} CROSS JOIN search_words w
-            ON w.item_id = f.rowid & {_ID_BITS} AND w.place + 0 = +f.rowid AND f.rowid < :before"""
-        return self._keys(source, "f.rowid", self._query.unsettled, before)
+            self._session.run("SET LOCAL work_mem = '64MB'")  # with less, the index's answer loses its precision
+        candidates = f"SELECT 1 FROM {self._conditions.candidates(self._match)} LIMIT {_RARE}"
+        return self._session.value(f"SELECT count(*) FROM ({candidates}) c", **self._conditions.values) < _RARE
 
-    def _keys(self, source: str, order: str, phrases: list[str], before: int, **values: Any) -> Iterator[Key]:
-        statement = f"""SELECT w.place, w.item_id FROM {source} WHERE {self._test(phrases, self._scope.holds_item)}
-            ORDER BY {order} DESC LIMIT :limit"""
-        return keys(self._session, statement, before, **self._values, **values)
+    def _newest_of_all(self, start: Start) -> Iterator[Key]:
+        source = f"FROM search_words w WHERE {self._has_words} AND {start.beyond('place')}"
+        in_order = f"ORDER BY place {start.order}"
+        skipped = _NEWEST_OF_ALL[self._match.needs_text]
+        edge = self._session.value(f"SELECT place {source} {in_order} LIMIT 1 OFFSET {skipped}", start=start.place)
+        up_to_edge = "TRUE" if edge is None else f"place {'<=' if start.upwards else '>='} :edge"
+        newest = f"(SELECT * {source} AND {up_to_edge} {in_order} OFFSET 0) w"
+        yield from self._keys(newest, "w.place", start, from_index=False, edge=edge)
+        if edge is not None:
+            yield from self._from_index(start.at(edge))
 
-    def _indexed_among(self, candidates: list[Key]) -> list[Key]:
-        test = f"{self._has_words} AND {self._test(self._query.phrases, 'TRUE')}"
-        found = self._session.run(
-            f"""SELECT id FROM {self._session.batch("id bigint")} b
-                WHERE (SELECT {test} FROM search_words w WHERE w.item_id = b.id)""",
-            batch=packed([key.id] for key in candidates),
-            **self._values,
-        )
-        ids = set(found.scalars())
+    def _newest_of_a_section(self, start: Start) -> Iterator[Key]:
+        most = _NEWEST_OF_A_SECTION[self._match.needs_text]
+        newest = walk(self._session, self._scope, start, most + 1)
+        for _ in range(0, most, _CHUNK):
+            chunk = list(islice(newest, _CHUNK))
+            yield from self._among(chunk)
+            if len(chunk) < _CHUNK:
+                return
+            start = start.at(chunk[-1].place)
+        yield from self._from_index(start)
+
+    def _among(self, candidates: list[Key]) -> list[Key]:
+        # Postgres has an index of the places of those with a text, which spares it the others.
+        by_place = self._session.is_postgres
+        statement = f"""SELECT w.item_id FROM search_words w
+            WHERE {among(self._session, "w.place" if by_place else "w.item_id")} AND {self._has_words}
+                AND {self._test(from_index=False, in_scope="TRUE")}"""
+        numbers = number_list(self._session, (key.place if by_place else key.id for key in candidates))
+        ids = set(self._session.run(statement, numbers=numbers, **self._conditions.values).scalars())
         return [key for key in candidates if key.id in ids]
 
-    def _test(self, phrases: list[str], about_item: str) -> str:
-        """SQL about the row `w` of `search_words`."""
+    def _from_index(self, start: Start) -> Iterator[Key]:
+        source, place = self._conditions.candidates_in_order(self._match, start)
+        return self._keys(source, place, start, from_index=True)
 
-        def has(words: str, these: list[str]) -> str:
-            position = "strpos" if self._session.is_postgres else "instr"
-            tests = (f"{position}({words}, :p{self._query.phrases.index(phrase)}) > 0" for phrase in these)
-            return " AND ".join(tests) or "TRUE"
+    def _keys(self, source: str, place: str, start: Start, from_index: bool, **values: Any) -> Iterator[Key]:
+        statement = f"""SELECT w.place, w.item_id FROM {source} WHERE {self._test(from_index, self._scope.holds_item)}
+            ORDER BY {place} {start.order} LIMIT :limit"""
+        values |= self._conditions.values | self._scope._asdict()
+        return keys(self._session, statement, start, self._chunk, **values)
 
-        not_in_title = f"NOT ({has('w.title', self._query.phrases)})" if self._in_text else "TRUE"
-        return f"""CASE WHEN {not_in_title} AND {has(self._words, phrases)}
-            THEN (SELECT t.indexed AND {about_item} FROM shown_items t WHERE t.id = w.item_id) END"""
+    def _test(self, from_index: bool, in_scope: str) -> str:
+        """SQL about the row `w` of `search_words`. The item is looked up only once its words match."""
+        return f"""CASE WHEN {self._conditions.is_match(self._match, from_index)}
+            THEN (SELECT t.indexed AND {in_scope} FROM shown_items t WHERE t.id = w.item_id) END"""
 
-    def _unindexed(self, before: int, least: int = 0) -> Iterator[Key]:
-        statement = f"""SELECT place, id, CAST(title AS text), {ARTICLE_TEXT if self._in_text else "NULL"}
-            FROM shown_items t WHERE NOT indexed AND place < :before AND place >= :least AND {self._scope.holds_item}
-            ORDER BY place DESC LIMIT {_CHUNK}"""
-        while rows := self._session.run(statement, before=before, least=least, **self._values).all():
-            yield from (Key(place, item_id) for place, item_id, title, text in rows if self._is_match(title, text))
-            before = rows[-1][0]
-
-    def _is_match(self, title: str, text: str | None) -> bool:
-        if not self._in_text:
-            return self._query.is_in(terms(title))
-        return bool(text and not self._query.is_in(terms(title)) and self._query.is_in(terms(title) + terms(text)))
+    def _unindexed(self, start: Start) -> Iterator[Key]:
+        statement = f"""SELECT place, id FROM shown_items t
+            WHERE NOT indexed AND {start.beyond("place")} AND {self._scope.holds_item}
+            ORDER BY place {start.order} LIMIT :limit"""
+        waiting = keys(self._session, statement, start, _UNINDEXED_CHUNK, **self._scope._asdict())
+        while chunk := list(islice(waiting, _UNINDEXED_CHUNK)):
+            found = _read_and_match(self._session, self._query, [key.id for key in chunk])
+            yield from (key for key in chunk if found.get(key.id) == self._match)

@@ -1,14 +1,19 @@
 """The names of sites and sections: those of the rules, and those of items that no rule lists."""
 
+import json
 from typing import NamedTuple
 
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.store.database import Session
+from rulecrawler.store.database import Session, packed
 
 
 class Section(NamedTuple):
     app: str
     area: str  # "" if it has no name
+
+    @property
+    def name(self) -> str:
+        return " / ".join(filter(None, self))
 
 
 class UnknownSection(RulecrawlerError):
@@ -58,11 +63,34 @@ def check_section(session: Session, app: str, area: str) -> None:
     """Either name may be "", for any."""
     if not app and not area:
         return
-    storable = not any(c == "\0" or "\ud800" <= c <= "\udfff" for c in app + area)
-    if not storable or not any(area in ("", section.area) for section in all_sections(session, app)):
-        site, section = f"site {app!r}", f"section {area!r}"
-        raise UnknownSection(f"there is no {f'{section} in {site}' if app and area else site if app else section}")
+    if not is_storable(app + area) or not any(area in ("", s.area) for s in all_sections(session, app)):
+        names = [f"{kind} {name!r}" for kind, name in (("section", area), ("site", app)) if name]
+        raise UnknownSection(f"there is no {' in '.join(names)}")
 
 
-def has_rules(session: Session) -> bool:
-    return session.value("SELECT 1 FROM rule_names LIMIT 1") is not None
+def is_storable(name: str) -> bool:
+    return not any(character == "\0" or "\ud800" <= character <= "\udfff" for character in name)
+
+
+def section_of_rule(session: Session, rule_id: int) -> Section | None:
+    row = session.run("SELECT app_name, info_area FROM rule_names WHERE id = :id", id=rule_id).first()
+    return Section(str(row.app_name), str(row.info_area)) if row else None
+
+
+def renamings(session: Session) -> list[tuple[Section, Section]]:
+    """Each name that a rule once had, with the one that it has now. The latest renaming comes first."""
+    found = []
+    for app, area, former in session.run("SELECT app_name, info_area, former_names FROM rule_names"):
+        for version, old_app, old_area in json.loads(former or "[]"):
+            found.append((version, Section(str(old_app), old_area or ""), Section(str(app), str(area))))
+    return [(old, new) for _, old, new in sorted(found, reverse=True)]
+
+
+def board_addresses(session: Session, rule_ids: list[int]) -> dict[int, tuple[str | None, str]]:
+    """Each rule's `page_url` and `crawl_url`. On SQLite, which has no roles, they still hold their secrets."""
+    rows = session.run(
+        f"""SELECT r.id, CAST(r.page_url AS text), CAST(r.list_url AS text)
+            FROM {session.batch("id bigint")} b CROSS JOIN rule_names r WHERE r.id = b.id""",
+        batch=packed([rule_id] for rule_id in rule_ids),
+    )
+    return {rule_id: (page_url, list_url) for rule_id, page_url, list_url in rows}

@@ -64,7 +64,7 @@ def test_filters(app):
     store(app, add_section(app, "B", "y"), "b undated", ("both", 5), *[(f"b {n}", 20) for n in range(1200)])
     assert len(set(titles(app))) == len(titles(app)) == 1204
     assert titles(app, "--app", "A") == titles(app, "--area", "x") == ["a new", "both", "a old"]
-    assert titles(app, "--since", days_ago(5)) == ["b undated", "a new", "both"]
+    assert titles(app, "--since", days_ago(5)) == ["a new", "both", "b undated"]
     assert titles(app, "--since", days_ago(9), "--until", days_ago(5)) == ["both", "a old"]
     assert json.loads(app.run("export", "--format", "jsonl", "--app", "B", "-q", "both").stdout)["info_area"] == "y"
     assert len(titles(app, "-q", "b")) == 1201

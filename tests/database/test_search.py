@@ -70,7 +70,7 @@ def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypa
 
 
 def test_plain_sql_shows_at_once_and_the_index_follows(app):
-    retitled, redated, deleted = store(app, add_section(app, "A"), "old name", "moved name", "doomed name")
+    retitled, redated, deleted = store(app, add_section(app, "A"), "old name", "moved name", "doomed name", news=True)
     app.sql("UPDATE title_and_url SET title = 'fresh name' WHERE id = :id", id=retitled)
     app.sql("UPDATE title_and_url SET delivery_date = '2020-01-01' WHERE id = :id", id=redated)
     app.sql("DELETE FROM title_and_url WHERE id = :id", id=deleted)

@@ -23,7 +23,8 @@ from rulecrawler.notify.schedules import next_time
 from rulecrawler.notify.watching import is_link_local
 from rulecrawler.notify.wording import Wording
 from rulecrawler.store.announcements import Announcement
-from rulecrawler.store.entries import AttachedFile, Entry
+from rulecrawler.store.entries import Entry
+from rulecrawler.store.item_parts import AttachedFile
 from rulecrawler.store.sections import Section
 
 NOW = dt.datetime(2027, 1, 4, 9, tzinfo=dt.UTC)

@@ -1,17 +1,21 @@
 """Terms, queries, highlights and snippets."""
 
+from itertools import product
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rulecrawler.search.query import Query
-from rulecrawler.search.words import terms
+from rulecrawler.search.words import indexed_terms, terms
 
 texts = st.text(st.sampled_from('ab Éß1+#-，通知的ｶﾞ공지ि\u0301\u200b"ﬁ'), max_size=30) | st.text(max_size=30)
 
 
 def shown(query, text):
-    return "".join(f"[{piece.text}]" if piece.matches else piece.text for piece in Query(query).marked(text))
+    return "".join(
+        f"[{piece.text}]" if piece.matches else piece.text for piece in Query(query).exact.marker.pieces(text)
+    )
 
 
 @pytest.mark.parametrize(
@@ -71,22 +75,24 @@ def test_what_is_not_found(query, text):
 
 def test_a_snippet_shows_what_the_title_does_not():
     text = "Budget talk. " + "Filler words here. " * 500 + "Pay the ＦＥＥ by May. " + "More. " * 100
-    snippet = Query("budget fee").snippet("Budget", text)
+    _, snippet = Query("budget fee").exact.passage(["Budget"], [text])
     assert ("Pay the ＦＥＥ by May" in snippet, snippet[0], snippet[-1], len(snippet) < 210) == (True, "…", "…", True)
-    assert Query("title").snippet("Title", "Short\n text") == "Short text"
+    assert Query("title").exact.passage(["Title"], ["Short text"]) is None
 
 
 @given(texts, texts)
 def test_marking_loses_nothing(query, text):
-    assert "".join(piece.text for piece in Query(query).marked(text)) == text
+    assert "".join(piece.text for piece in Query(query).exact.marker.pieces(text)) == text
 
 
 @given(texts, texts)
 def test_the_index_has_every_key_of_a_match_and_settles_the_rest(words, around):
     query = Query(words)
-    for text in (terms(around), terms(f"{around} {words} {around}")):
-        by_index = set(query.keys) <= set(text.split(" ")) and all(phrase in text for phrase in query.unsettled)
-        assert query.is_in(text) == (by_index and bool(query.phrases))
+    for pattern, text in product([query.exact, query.near], [around, f"{around} {words} {around}"]):
+        indexed = indexed_terms(text)
+        has_keys = all(set(any_of) & set(indexed.split(" ")) for any_of in pattern.keys)
+        is_settled = all(any(phrase in indexed for phrase in need) for need in pattern.unsettled)
+        assert pattern.is_in(terms(text)) == (has_keys and is_settled and bool(pattern.needs))
 
 
 @given(texts)
