@@ -5,7 +5,7 @@ from flask import Flask, Response, request
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.safe import printable
 from rulecrawler.store.database import Database
-from rulecrawler.web import proxies, reader
+from rulecrawler.web import api, proxies, reader
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -26,6 +26,7 @@ def create_app(database: Database, trusted_proxies: proxies.Networks = ()) -> Fl
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "finalize": _shown}
     proxies.install(app, trusted_proxies)
     reader.install(app)
+    api.install(app)
     app.after_request(_finish)
     return app
 

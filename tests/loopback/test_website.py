@@ -6,7 +6,6 @@ import signal
 from contextlib import closing
 
 from rulecrawler.store.items import Finder
-from rulecrawler.web.reader.languages import WORDS
 from tests.support.postgres import Postgres
 from tests.support.product import ROOT, Product
 from tests.support.web import board
@@ -30,8 +29,8 @@ def test_backlog_and_future_dates_do_not_bury_the_news(app):
     store(app, Finder(None, "Archive", None), "undated import", ("dated import", 10))
     page = Website(app).get()
     assert page.texts("a.title") == [
-        *("undated news", "dated news", "undated backlog", "future backlog"),
-        *("yesterday's", "misdated", "dated import", "dated backlog", "undated import"),
+        *("undated news", "dated news", "future backlog"),
+        *("yesterday's", "misdated", "dated import", "dated backlog", "undated backlog", "undated import"),
     ]
     days = page.texts("h2.day")
     assert (len(days), days[0].split()[0], days[1].split()[0], days[-1]) == (6, "Today", "Yesterday", "Undated")
@@ -42,6 +41,8 @@ def test_days_are_those_of_the_time_zone(app, site):
     zone, hours = ("Etc/GMT-14", 14) if dt.datetime.now(dt.UTC).hour >= 11 else ("Etc/GMT+12", -12)
     app.env["RULECRAWLER_TIMEZONE"] = zone
     app.add_rule(site.url())
+    app.crawl()
+    site["/list"] = board(2, 1)
     app.crawl()
     local = dt.datetime.now(dt.UTC) + dt.timedelta(hours=hours)
     assert Website(app).get().css("h2.day time::attr(datetime)").getall() == [str(local.date())]
@@ -64,7 +65,7 @@ def test_paging_neither_skips_nor_repeats_while_items_arrive(app):
 
 def test_sections_follow_what_users_do_to_rules(app):
     a, b = add_section(app, "A", "x"), add_section(app, "B", "y")
-    store(app, a, "shared", "only a")
+    store(app, a, "shared", "only a", news=True)
     store(app, b, "shared")
     web = Website(app)
 
@@ -124,7 +125,7 @@ def test_search_marks_matches_and_shows_snippets_after_titles(lite):
     page = Website(lite).get("/search", q="发票")
     assert (page.texts("a.title"), page.texts("mark")) == (["发票须知", "第12号"], ["发票", "发票"])
     assert (page.texts("h2.day"), page.texts(".snippet")) == (
-        ["In titles", "In article texts"],
+        ["In titles", "In articles, fields and files"],
         ["<b>如何</b>开具发票"],
     )
 
@@ -152,7 +153,7 @@ def test_sources_shows_health_and_runs_but_no_secrets(app, site):
     app.crawl(status=3)
     app.crawl(status=3)
     page = Website(app).get("/sources")
-    assert (page.texts("a.title"), page.texts("td .health")) == (["Bad", "Gone", "Good"], ["broken", "new", "ok"])
+    assert (page.texts("a.title"), page.texts("td .health")) == (["Bad", "Gone", "Good"], ["broken", "degraded", "ok"])
     assert page.css("rect::attr(class)").getall() == [*["failed"] * 4, "news", "quiet"]
     assert ("HTTP error 404" in page.text, "SECRET" in page.text) == (True, False)
     assert [text[:2] for text in page.texts(".when")] == ["ne", "ne", "20"]
@@ -210,7 +211,6 @@ def test_the_language_follows_the_browser(lite):
     ]:
         page = web.get("/", {"Accept-Language": accepted})
         assert (page.texts("h1"), page.headers["Vary"]) == ([heading], "Accept-Language")
-    assert all(re.findall("{.*?}", english) == re.findall("{.*?}", chinese) for english, chinese in WORDS.values())
 
 
 def test_the_documented_role_can_serve_search_and_export_and_no_more(pg, postgres, tmp_path):

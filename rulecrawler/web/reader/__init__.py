@@ -1,41 +1,57 @@
-"""The public website: lists, search, feeds and the page of sources."""
+"""The public website: lists, search, items, feeds and the page of sources."""
 
+import datetime as dt
 import logging
 
-from flask import Flask, Response, render_template
+from flask import Flask, Response, current_app, render_template
 from werkzeug.exceptions import HTTPException
 
+from rulecrawler.core import environment
 from rulecrawler.store.database import DatabaseError
 from rulecrawler.store.sections import UnknownSection
-from rulecrawler.web.reader import feeds, pages, sources
-from rulecrawler.web.reader.asking import address, language
+from rulecrawler.web.reader import feeds, lists, pages, sources
+from rulecrawler.web.reader.asking import View, address, reading, requested_view
+from rulecrawler.web.reader.languages import language
+from rulecrawler.web.reader.renamed import successor
 
 logger = logging.getLogger(__name__)
 
 
 def install(app: Flask) -> None:
     """Adds the reader's routes, what base.html needs, and the error pages. It reads DATABASE and ZONE."""
-    for module in (pages, feeds, sources):
+    for module in (lists, pages, feeds, sources):
         app.register_blueprint(module.routes)
-    app.context_processor(lambda: {"say": language(), "address": address})
+    app.add_template_global(address)
+    app.add_template_filter(_local_time, "local_time")
+    app.context_processor(lambda: {"say": language(), "site_title": environment.title()})
     app.register_error_handler(HTTPException, _refusal)
-    app.register_error_handler(UnknownSection, lambda _: _error_page(404, "no_such_section"))
+    app.register_error_handler(UnknownSection, _unknown_section)
     app.register_error_handler(DatabaseError, _outage)
+    app.config["DATABASE"].close()  # the connection that opened it would hold on to a SQLite file that is replaced
+
+
+def _local_time(moment: dt.datetime) -> str:
+    return moment.astimezone(current_app.config["ZONE"]).isoformat(" ", "minutes")[:16]
 
 
 def _refusal(error: HTTPException) -> Response:
-    status = error.code or 500
-    response = _error_page(status, f"error_{status if status in (400, 404, 405) else 500}", name=error.description)
+    response = _error_page(error.code or 500, parameter=error.description)
     response.headers.extend((name, value) for name, value in error.get_headers() if name == "Allow")
     return response
 
 
+def _unknown_section(_: UnknownSection) -> Response:
+    with reading() as session:
+        scope = successor(session, requested_view().scope)
+    return _error_page(404, is_section=True, renamed=scope and View(scope))
+
+
 def _outage(error: DatabaseError) -> Response:
     logger.error("%s", error)
-    response = _error_page(503, "error_503")
+    response = _error_page(503)
     response.headers["Retry-After"] = "10"
     return response
 
 
-def _error_page(status: int, message: str, **values: object) -> Response:
-    return Response(render_template("error.html", status=status, message=language()(message, **values)), status)
+def _error_page(status: int, **values: object) -> Response:
+    return Response(render_template("error.html", status=status, **values), status)

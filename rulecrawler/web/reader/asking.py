@@ -1,77 +1,106 @@
-"""Reads a request: which items it asks for, and in which language. Writes the addresses that ask for others."""
+"""Reads which items a request asks for, and writes the addresses that ask for others."""
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, quote_plus
 
 from flask import abort, current_app, request
 
 from rulecrawler.core.safe import printable
 from rulecrawler.search.query import MOST_CHARACTERS, Query
-from rulecrawler.store.browsing import Scope
+from rulecrawler.store.browsing import TOP, Scope
 from rulecrawler.store.database import Session
 from rulecrawler.store.entries import snapshot
-from rulecrawler.store.sections import check_section
-from rulecrawler.web.reader.languages import CHINESE, ENGLISH, Language
+from rulecrawler.store.sections import Section, UnknownSection, check_section, section_of_rule
+from rulecrawler.web.reader.languages import language
 
 _STATEMENT_SECONDS = 20
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_encoded = lru_cache(maxsize=10_000)(quote_plus)
+_LONGEST_KEPT = 200  # characters of a value in that cache
 
 
 class View(NamedTuple):
-    """What a list or a feed shows. The fields are the parameters' names; "" is no filter."""
+    """What a list or a feed shows."""
 
-    app: str = ""
-    area: str = ""
+    scope: Scope = Scope()
     q: str = ""
-
-    @property
-    def scope(self) -> Scope:
-        return Scope(self.app, self.area)
+    rule_name: str = ""  # of the scope's rule, if it has one
 
     @property
     def query(self) -> Query | None:
         return Query(self.q) if self.q else None
 
     @property
+    def parameters(self) -> dict[str, object]:
+        """Those that ask for this view."""
+        scope = self.scope
+        given = {"app": scope.app, "area": scope.area, "unnamed": int(scope.unnamed), "rule": scope.rule, "q": self.q}
+        return {name: value for name, value in given.items() if value}
+
+    @property
+    def scope_name(self) -> str:
+        return printable(self.rule_name or Section(self.scope.app, self.scope.area).name)
+
+    @property
     def name(self) -> str:
-        """Empty for the front page."""
-        section = " / ".join(filter(None, (self.app, self.area)))
-        return printable(" · ".join(filter(None, (self.q and f"“{self.q}”", section))))
+        """It is empty for the front page."""
+        return " · ".join(filter(None, (self.q and f"“{self.q}”", self.scope_name)))
+
+
+def reading() -> AbstractContextManager[Session]:
+    return snapshot(current_app.config["DATABASE"], _STATEMENT_SECONDS)
 
 
 @contextmanager
 def asked() -> Iterator[tuple[Session, View]]:
-    words = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", word) for word in request.args.get("q", "").split())
-    view = View(request.args.get("app", ""), request.args.get("area", ""), words[:MOST_CHARACTERS])
-    with snapshot(current_app.config["DATABASE"], _STATEMENT_SECONDS) as session:
-        check_section(session, view.app, view.area)
-        yield session, view
+    """A session, and the view that the request asks for, which must exist."""
+    view = requested_view()
+    with reading() as session:
+        yield session, checked(session, view)
 
 
-def number(name: str) -> int | None:
+def requested_view() -> View:
+    words = _CONTROL.sub("\ufffd", " ".join(request.args.get("q", "").split()))
+    area = request.args.get("area", "")
+    is_unnamed = bool(number("unnamed")) and not area
+    scope = Scope(request.args.get("app", ""), area, is_unnamed, number("rule") or 0)
+    return View(scope, words[:MOST_CHARACTERS])
+
+
+def checked(session: Session, view: View) -> View:
+    check_section(session, view.scope.app, view.scope.area)
+    if not view.scope.rule:
+        return view
+    if not (section := section_of_rule(session, view.scope.rule)):
+        raise UnknownSection(f"there is no rule {view.scope.rule}")
+    return view._replace(rule_name=f"{section.name} (#{view.scope.rule})")
+
+
+def number(name: str, least: int = -TOP) -> int | None:
     if not (text := request.args.get(name, "")):
         return None
-    if not re.fullmatch(r"-?[0-9]{1,19}", text) or not -(2**63) <= int(text) < 2**63:
+    if not re.fullmatch(r"-?[0-9]{1,20}", text) or not least <= int(text) <= TOP:
         abort(400, name)
     return int(text)
 
 
-def language() -> Language:
-    for tag, quality in request.accept_languages:
-        if quality and (known := {"en": ENGLISH, "zh": CHINESE}.get(re.split("[-_]", tag.lower())[0])):
-            return known
-    return ENGLISH
+def language_code() -> str:
+    """The request's language, as `en` or `zh`."""
+    return language().code
 
 
 def address(path: str, view: View | None = None, whole: bool = False, **parameters: object) -> str:
-    """Of a route, under the path prefix; `whole` adds scheme and host."""
-    given = {name: value for name, value in ((view._asdict() if view else {}) | parameters).items() if value}
-    root = f"{request.scheme}://{request.host}" if whole else ""
-    return f"{root}{quote(request.root_path)}{path}{'?' if given else ''}{urlencode(given)}"
+    """The address of a route, under the path prefix. `whole` adds scheme and host. Empty values are left out."""
+    given = view.parameters | parameters if view else parameters
+    query = "&".join([f"{name}={_value(str(value))}" for name, value in given.items() if value])
+    origin = f"{request.scheme}://{request.host}" if whole else ""
+    return f"{origin}{quote(request.root_path)}{path}{'?' if query else ''}{query}"
 
 
-def language_code() -> str:
-    """The request's language, as `en` or `zh`."""
-    return language().tag[:2]
+def _value(text: str) -> str:
+    """A page may have thousands of links, with the same names in them."""
+    return _encoded(text) if len(text) <= _LONGEST_KEPT else quote_plus(text)

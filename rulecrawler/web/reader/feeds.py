@@ -1,42 +1,98 @@
-"""The routes of the feeds, and of the list of them."""
+"""The routes of the feeds and the calendar, and of the list of feeds."""
 
 import datetime as dt
 import hashlib
+from collections.abc import Callable
 from uuid import UUID
 
-from flask import Blueprint, Response, render_template, request
+from flask import Blueprint, Response, current_app, render_template, request
 
 from rulecrawler import __version__
-from rulecrawler.store.entries import feed_entries, site_uuid
+from rulecrawler.core import environment
+from rulecrawler.store.database import Session
+from rulecrawler.store.entries import Entry
+from rulecrawler.store.feeding import article_openings, feed_entries, site_uuid
 from rulecrawler.store.sections import all_sections
-from rulecrawler.web.reader.asking import address, asked
-from rulecrawler.web.reader.feed_formats import FORMATS, Feed
+from rulecrawler.web.reader import calendar
+from rulecrawler.web.reader.asking import View, address, asked, checked, reading, requested_view
+from rulecrawler.web.reader.feed_content import Feed
+from rulecrawler.web.reader.feed_formats import FORMATS
+from rulecrawler.web.reader.languages import Language
 from rulecrawler.web.reader.pages import by_site
+from rulecrawler.web.reader.renamed import successor
+
+# In characters. Once a feed's texts have used up their room, the earlier entries get only an opening.
+LONGEST_TEXT, ROOM_FOR_TEXTS, OPENING = 100_000, 5_000_000, 300
+_TEXTS_AT_A_TIME = 50
 
 routes = Blueprint("feeds", __name__)
 
 
 @routes.get("/feed.<any(atom, rss, json):kind>")
 def feed(kind: str) -> Response:
-    with asked() as (session, view):
-        content = Feed(
-            UUID(site_uuid(session)),
-            repr(tuple(view)),
-            f"{view.name} – rulecrawler" if view.name else "rulecrawler",
-            address(request.path, view, whole=True),
-            address("/search" if view.q else "/", view, whole=True),
-            feed_entries(session, view.scope, view.query, dt.datetime.now(dt.UTC)),
-        )
+    with reading() as session:
+        view = _followed(session)
+        entries = feed_entries(session, view.scope, view.query, dt.datetime.now(dt.UTC))
+        content = _feed(session, view, _with_texts(session, entries))
     media_type, write = FORMATS[kind]
-    # The tag comes from what goes into the feed, so that a 304 is spared the writing.
-    tag = hashlib.sha256(repr((__version__, content)).encode()).hexdigest()[:32]
-    response = Response(b"" if request.if_none_match.contains_weak(tag) else write(content), content_type=media_type)
-    response.set_etag(tag)
-    return response
+    return _answer(content, media_type, lambda: write(content))
+
+
+@routes.get("/calendar.ics")
+def deadlines() -> Response:
+    field = request.args.get("field", "")
+    with reading() as session:
+        view = _followed(session)
+        content = _feed(session, view, calendar.dated_entries(session, view, field))
+    return _answer(content, "text/calendar; charset=utf-8", lambda: calendar.write(content, field))
 
 
 @routes.get("/feeds.opml")
 def opml() -> Response:
     with asked() as (session, view):
-        sections = [section for section in all_sections(session, view.app) if view.scope.covers(section)]
+        sections = list(filter(view.scope.covers, all_sections(session, view.scope.app)))
     return Response(render_template("feeds.xml", sites=by_site(sections), q=view.q), mimetype="text/x-opml")
+
+
+def _followed(session: Session) -> View:
+    """The view that is asked for, under the name that it has now."""
+    view = requested_view()
+    return checked(session, view._replace(scope=successor(session, view.scope) or view.scope))
+
+
+def _feed(session: Session, view: View, entries: list[Entry]) -> Feed:
+    (app, area, *narrower), words, _ = requested_view()
+    return Feed(
+        site=UUID(site_uuid(session)),
+        key=repr((app, area, words, *(narrower if any(narrower) else ()))),
+        title=" – ".join(filter(None, (view.name, environment.title()))),
+        url=address(request.path, view, whole=True),
+        page_url=address("/search" if view.q else "/", view, whole=True),
+        items_url=address("/item/", whole=True),
+        zone=current_app.config["ZONE"],
+        say=Language(environment.language()),
+        entries=entries,
+    )
+
+
+def _with_texts(session: Session, entries: list[Entry]) -> list[Entry]:
+    waiting = [entry.id for entry in entries if entry.has_article]
+    texts, room = {}, ROOM_FOR_TEXTS
+    for first in range(0, len(waiting), _TEXTS_AT_A_TIME):
+        length = LONGEST_TEXT if room > 0 else OPENING
+        openings = article_openings(session, waiting[first : first + _TEXTS_AT_A_TIME], length + 1)
+        for item_id, text in openings.items():
+            texts[item_id] = text if len(text) <= length else f"{text[:length]}…"
+            room -= len(text)
+    return [entry._replace(text=texts[entry.id]) if entry.id in texts else entry for entry in entries]
+
+
+def _answer(content: Feed, media_type: str, write: Callable[[], bytes]) -> Response:
+    """The tag comes from what goes into the feed, so that a 304 is spared the writing."""
+    digest = hashlib.sha256(repr((__version__, content._replace(entries=[]))).encode())
+    for entry in content.entries:
+        digest.update(repr(entry).encode())
+    tag = digest.hexdigest()[:32]
+    response = Response(b"" if request.if_none_match.contains_weak(tag) else write(), content_type=media_type)
+    response.set_etag(tag)
+    return response

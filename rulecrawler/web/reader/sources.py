@@ -1,61 +1,133 @@
-"""The page that shows how the rules are doing."""
+"""The page that shows how the rules are doing, and what an empty list says of them."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
-from flask import Blueprint, current_app, render_template
+from flask import Blueprint, abort, current_app, render_template, request
 
-from rulecrawler.core.errors import GOOD, Status
-from rulecrawler.core.safe import one_line
-from rulecrawler.store.recent_runs import MOST, PastRun, recent_runs
-from rulecrawler.store.sections import Section
+from rulecrawler.core.language import translations
+from rulecrawler.core.safe import one_line, public_link
+from rulecrawler.search.words import fold
+from rulecrawler.store.browsing import FROM_THE_TOP, Scope, Start
+from rulecrawler.store.database import Session
+from rulecrawler.store.item_parts import public_address, web_link
+from rulecrawler.store.recent_runs import recent_runs
+from rulecrawler.store.sections import Section, board_addresses
 from rulecrawler.store.verdicts import all_verdicts
+from rulecrawler.tracking import wording
 from rulecrawler.tracking.verdict import WORST_FIRST, Verdict
 from rulecrawler.web.reader.asking import asked, number
+from rulecrawler.web.reader.charts import Chart, Charts
+from rulecrawler.web.reader.languages import language
+from rulecrawler.web.reader.paging import Leaf, beyond, leaf
 
 PAGE = 100
-_HEIGHT, _LEAST_HEIGHT, _STEP = 24, 3, 5
+_FAILURES_NAMED = 5
+_IDS_PER_HEALTH = 10**15
+_MAY_HOLD_SECRETS = re.compile(r"[?;#].*", re.S)
 
 routes = Blueprint("sources", __name__)
 
 
-class Bar(NamedTuple):
-    run: PastRun
-    kind: str
-    x: int
-    height: int
+class Trouble(NamedTuple):
+    """What ails a rule, in the reader's language."""
+
+    verdict: Verdict
+    cause: str
+    advice: str
+
+
+class SourceRow(NamedTuple):
+    verdict: Verdict
+    position: int
+    trouble: Trouble
+    board: str | None
+    chart: Chart
+
+
+class Emptiness(NamedTuple):
+    """Why a list has no items."""
+
+    rules: int
+    enabled: int
+    has_run: bool
+    failures: list[Trouble]
 
 
 @routes.get("/sources")
 def sources() -> str:
-    after = number("after")
+    name, health = request.args.get("name", "").strip(), request.args.get("health", "")
+    if health not in ("", *WORST_FIRST):
+        abort(400, "health")
     with asked() as (session, view):
-        rules = [v for v in all_verdicts(session) if view.scope.covers(Section(v.app_name, v.info_area or ""))]
-        rest = [verdict for verdict in rules if after is None or _rank(verdict) > after]
-        runs = recent_runs(session, (verdict.rule_id for verdict in rest[:PAGE]))
+        every = _verdicts(session, view.scope)
+        named = _named(every, name)
+        # A page's walk goes from high ranks to low ones.
+        ranked = [(-_position(verdict), verdict) for verdict in named if health in ("", verdict.health)]
+        page = leaf(lambda start: beyond(ranked, start), _start(), PAGE)
+        ids = [verdict.rule_id for verdict in page.rows]
+        runs, addresses = recent_runs(session, ids), board_addresses(session, ids)
+    charts = Charts(language(), current_app.config["ZONE"])
+    rows = [
+        SourceRow(one, _position(one), _trouble(one), _board(*addresses[one.rule_id]), charts.draw(runs[one.rule_id]))
+        for one in page.rows
+    ]
     return render_template(
         "sources.html",
         view=view._replace(q=""),
-        counts=Counter(verdict.health for verdict in rules),
-        rows=[(v._replace(reason=one_line(v.reason or "")), _bars(runs[v.rule_id])) for v in rest[:PAGE]],
-        next_after=_rank(rest[PAGE - 1]) if len(rest) > PAGE else None,
-        zone=current_app.config["ZONE"],
-        chart=(MOST * _STEP, _HEIGHT),
+        name=name,
+        health=health,
+        has_rules=bool(every),
+        counts=Counter(verdict.health for verdict in named),
+        page=Leaf(rows, page.is_first, page.is_last),
+        kinds=charts.kinds,
     )
 
 
-def _rank(verdict: Verdict) -> int:
-    return WORST_FIRST.index(verdict.health) * 10**15 + verdict.rule_id
+def why_empty(session: Session, scope: Scope) -> Emptiness:
+    verdicts = _verdicts(session, scope)
+    enabled = [verdict for verdict in verdicts if verdict.health != "disabled"]
+    failures = [verdict for verdict in enabled if verdict.reason]
+    has_run = any(verdict.last_ok_at or verdict.reason for verdict in verdicts)
+    return Emptiness(len(verdicts), len(enabled), has_run, list(map(_trouble, failures[:_FAILURES_NAMED])))
 
 
-def _bars(runs: list[PastRun]) -> list[Bar]:
-    """The newest is at the right edge. A good run is as tall as its list was long; a failed one has the full height."""
-    bars, rows, most = [], 0, max([1, *(run.rows_found for run in runs)])
-    for position, run in enumerate(runs, MOST - len(runs)):
-        rows = run.rows_found or (rows if run.status == Status.UNCHANGED else 0)
-        if run.status in GOOD or run.status == Status.PARTIAL:
-            kind = "partial" if run.status == Status.PARTIAL else "news" if run.items_new else "quiet"
-            bars.append(Bar(run, kind, position * _STEP, max(_LEAST_HEIGHT, (_HEIGHT - 6) * rows // most)))
-        else:
-            bars.append(Bar(run, "failed", position * _STEP, _HEIGHT))
-    return bars
+def _verdicts(session: Session, scope: Scope) -> list[Verdict]:
+    verdicts = all_verdicts(session)
+    if scope.is_all:
+        return verdicts
+    in_section = (one for one in verdicts if scope.covers(Section(one.app_name, one.info_area or "")))
+    return [one for one in in_section if scope.rule in (0, one.rule_id)]
+
+
+def _named(verdicts: list[Verdict], name: str) -> list[Verdict]:
+    for word in fold(name).split():
+        verdicts = [one for one in verdicts if word in fold(f"{one.app_name} {one.info_area or ''}")]
+    return verdicts
+
+
+def _position(verdict: Verdict) -> int:
+    return WORST_FIRST.index(verdict.health) * _IDS_PER_HEALTH + verdict.rule_id
+
+
+def _start() -> Start:
+    after, before = number("after"), number("before")
+    if before is not None:
+        return Start(-before, upwards=True)
+    return FROM_THE_TOP if after is None else Start(-after)
+
+
+def _trouble(verdict: Verdict) -> Trouble:
+    """`one_line` also masks the secrets in what an earlier release stored."""
+    if not verdict.why:
+        return Trouble(verdict, one_line(verdict.reason or ""), "")
+    gettext = translations(language().code, "reasons").gettext
+    cause = verdict.explained(gettext, current_app.config["ZONE"]) or ""
+    return Trouble(verdict, one_line(cause), wording.advice(verdict.why, gettext))
+
+
+def _board(page_url: str | None, list_url: str) -> str | None:
+    if page_url:
+        return web_link(public_address(public_link(page_url, page_url)))
+    return web_link(_MAY_HOLD_SECRETS.sub("", public_address(list_url)))
