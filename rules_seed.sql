@@ -38,7 +38,9 @@ SELECT
 WHERE NOT EXISTS (SELECT 1 FROM rules WHERE app_name = '示例大学' AND info_area = '教务处');
 
 -- 3. A JSON API, read with JMESPath. It gives ids, and the prefix makes links of them.
-INSERT INTO rules (app_name, info_area, crawl_url, item_selector, title_selector, url_selector, date_selector, prefix)
+--    With the extra `documents`, set fetch_attachments to read each tender's PDF too.
+INSERT INTO rules (app_name, info_area, crawl_url, item_selector, title_selector, url_selector, date_selector, prefix,
+                   fields, track_changes)
 SELECT
     'Example Port',
     'Tenders',
@@ -47,5 +49,7 @@ SELECT
     'json:name',
     'json:id',
     'json:published',
-    'http://127.0.0.1:8765/port/tender/{}.html'
+    'http://127.0.0.1:8765/port/tender/{}.html',
+    '{"deadline": {"selector": "json:closes", "type": "date"}}',
+    TRUE                                       -- a deadline that moves is recorded as an amendment
 WHERE NOT EXISTS (SELECT 1 FROM rules WHERE app_name = 'Example Port' AND info_area = 'Tenders');

@@ -1,4 +1,4 @@
-"""The demo: example boards on loopback, `rules_seed.sql` and a real crawl, in a database that is thrown away."""
+"""The demo: example boards on loopback, `rules_seed.sql` and real crawls, in a database that is thrown away."""
 
 import os
 import subprocess
@@ -6,36 +6,54 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http.server import ThreadingHTTPServer
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import NamedTuple
 
 from rulecrawler.core.bundled import bundled
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.demo.boards import Boards
+from rulecrawler.crawl.attachments import has_reader
+from rulecrawler.demo.boards import ExampleSites
 from rulecrawler.store.database import Database
-from rulecrawler.store.items import items_by_section
 from rulecrawler.store.migrate import open_database
+from rulecrawler.store.rules import update_rule
 from rulecrawler.store.script import run_script
 
+SETTINGS = {"DOWNLOAD_DELAY": "0"}
 _SEED_ADDRESS = "127.0.0.1:8765"
+_TENDERS_RULE = 3  # in rules_seed.sql
+
+
+class Demo(NamedTuple):
+    database: Database
+    sites: ExampleSites
+    reads_documents: bool
+
+    def crawl(self, *options: str) -> None:
+        settings = [f"--set={name}={value}" for name, value in SETTINGS.items()]
+        command = [sys.executable, "-P", "-m", "rulecrawler", "crawl", *settings, *options]
+        sys.stdout.flush()
+        if subprocess.run(command, env=os.environ | {"DATABASE_URL": str(self.database.url)}).returncode:
+            raise RulecrawlerError("the demo's crawl failed")
+
+    def amend_a_tender(self) -> None:
+        """The port moves a deadline, and a second crawl notices."""
+        self.sites.is_amended = True
+        self.crawl("--quiet", "-a", f"rule={_TENDERS_RULE}")
 
 
 @contextmanager
-def crawled_demo() -> Iterator[tuple[Database, list[tuple[Any, ...]]]]:
-    """The database and its items. The boards stay up meanwhile, so that the links work."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), Boards) as server, TemporaryDirectory() as folder:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        address, url = f"127.0.0.1:{server.server_port}", f"sqlite:///{folder}/demo.db"
+def running_demo() -> Iterator[Demo]:
+    """The rules are loaded, but have not run. The boards stay up meanwhile, so that the links work."""
+    unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    os.environ["no_proxy"] = unproxied if unproxied == "*" else f"127.0.0.1,{unproxied}"
+    with ExampleSites() as sites, TemporaryDirectory() as folder:
+        threading.Thread(target=sites.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            with open_database(url) as database:
-                run_script(database, bundled("rules_seed.sql").read_text("utf-8").replace(_SEED_ADDRESS, address))
-                print(f"Crawling the example boards on http://{address}/ with the rules of rules_seed.sql", flush=True)
-                command = [sys.executable, "-P", "-m", "rulecrawler", "crawl", "-s", "DOWNLOAD_DELAY=0"]
-                if subprocess.run(command, env=os.environ | {"DATABASE_URL": url, "no_proxy": "*"}).returncode:
-                    raise RulecrawlerError("the demo's crawl failed")
-                with database.reading() as session:
-                    items = items_by_section(session)
-                yield database, items
+            with open_database(f"sqlite:///{folder}/demo.db") as database:
+                run_script(database, bundled("rules_seed.sql").read_text("utf-8").replace(_SEED_ADDRESS, sites.address))
+                reads_documents = has_reader()
+                with database.writing() as session:
+                    update_rule(session, _TENDERS_RULE, {"fetch_attachments": reads_documents})
+                yield Demo(database, sites, reads_documents)
         finally:
-            server.shutdown()
+            sites.shutdown()
