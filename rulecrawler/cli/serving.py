@@ -1,5 +1,6 @@
 """`serve`."""
 
+import sys
 from contextlib import ExitStack
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated
@@ -66,7 +67,7 @@ def serve(
         say(f"Database: {database.name}")
         if admin:
             say(f"Console: {address}admin{users.advice_if_nobody(database)}")
-        print(end="", flush=True)
+        sys.stdout.flush()
         if crawl_every:
             crawls.repeat(crawl_every)
         run()

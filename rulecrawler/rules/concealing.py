@@ -110,7 +110,7 @@ def _in_address(address: str, replace: _Replace) -> str:
 
 
 def _in_step(step: dict[str, Any], replace: _Replace) -> dict[str, Any]:
-    result = {}
+    result: dict[str, Any] = {}
     for key, value in step.items():
         if key == "open" and isinstance(value, str):
             result[key] = _in_address(value, replace)

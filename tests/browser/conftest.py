@@ -1,12 +1,14 @@
 """The system's Chromium, through Playwright."""
 
 import os
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 QUIET = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.*"]
+REFUSED_FORM = re.compile("responded with a status of (403|409|422)")
 
 
 # Not for the whole session: Playwright keeps an event loop running, which other tests would trip over.
@@ -22,15 +24,16 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Whatever a page logs, such as a breach of the Content-Security-Policy, fails the test."""
+    """Whatever a page logs or throws, such as a breach of the Content-Security-Policy, fails the test."""
     contexts, complaints = [], []
 
     def make(width=1280, **options):
         contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
         contexts[-1].on("console", lambda message: complaints.append(message.text))
+        contexts[-1].on("weberror", lambda error: complaints.append(str(error.error)))
         return contexts[-1].new_page()
 
     yield make
     for context in contexts:
         context.close()
-    assert complaints == []
+    assert [complaint for complaint in complaints if not REFUSED_FORM.search(complaint)] == []

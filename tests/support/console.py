@@ -39,5 +39,6 @@ def tenders(head=""):
     stories = "".join(f'<li><a href="/story/{n}">{story}</a></li>' for n, story in enumerate(STORIES))
     return f"""<!doctype html><html><head><title>Tenders - Port of Example</title>{head}</head><body>
         <h1>Tenders</h1><p id="intro">All current tenders.</p>
-        <table class="tenders"><tr><th>Work</th><th>Buyer</th><th>Published</th><th>Closes</th><th></th></tr>{rows}</table>
+        <table class="tenders">
+        <tr><th>Work</th><th>Buyer</th><th>Published</th><th>Closes</th><th></th></tr>{rows}</table>
         <div class="stories"><h2>Stories</h2><ul>{stories}</ul></div></body></html>"""

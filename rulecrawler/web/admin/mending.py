@@ -1,0 +1,83 @@
+"""Mend: the rules that need a person, each with a drafted repair, and the repairs that crawls have made."""
+
+from typing import NamedTuple
+
+from flask import Blueprint, Response, render_template
+
+from rulecrawler.actions import editing
+from rulecrawler.actions.editing import Outdated, Versions
+from rulecrawler.actions.repair_notices import describe
+from rulecrawler.actions.repairing import Repaired, repair_rules
+from rulecrawler.core.remedies import AutomaticRepair
+from rulecrawler.rules.concealing import concealed
+from rulecrawler.store.repairs import automatic_repairs
+from rulecrawler.store.verdicts import all_verdicts
+from rulecrawler.tracking.verdict import AILING
+from rulecrawler.web.admin.crawling import start_crawl
+from rulecrawler.web.admin.desk import desk, given_number, go_to, now
+from rulecrawler.web.admin.words import t
+from rulecrawler.web.reader.asking import language_code
+
+PAGE = 10  # each costs its site a request or more
+_REPAIRS_SHOWN = 30
+
+routes = Blueprint("mending", __name__)
+
+
+class _Mended(NamedTuple):
+    repair: AutomaticRepair
+    story: str
+    versions: Versions
+
+
+@routes.get("/mend")
+def ailing() -> str:
+    skip, only = given_number("skip"), given_number("rule")
+    with desk().database.reading() as session:
+        verdicts = [v for v in all_verdicts(session) if v.health in AILING and only in (0, v.rule_id)]
+        mended = [
+            _Mended(repair, _story(repair), editing.versions_of(session, repair.rule_id))
+            for repair in automatic_repairs(session, most=_REPAIRS_SHOWN)
+        ]
+    paging = (skip, PAGE, len(verdicts) > skip + PAGE)
+    return render_template("admin/mend.html", verdicts=verdicts[skip : skip + PAGE], paging=paging, mended=mended)
+
+
+@routes.post("/mend/<id:rule_id>")
+def begin(rule_id: int) -> Response:
+    work = desk().fetching(lambda database, service: list(repair_rules(database, service, [rule_id], False, now())))
+    job = desk().jobs.start("repair", t("Drafting a repair…"), work)
+    return go_to(f"/admin/mend/drafts/{job.key}")
+
+
+@routes.get("/mend/drafts/<key>")
+def draft(key: str) -> str:
+    repaired = _drafted(key)
+    row, repair = repaired.row, repaired.repair
+    return render_template(
+        "admin/draft.html",
+        key=key,
+        row=row,
+        repair=repair,
+        differences=editing.differences(row, {**row, **repair.changes}),
+    )
+
+
+@routes.post("/mend/drafts/<key>")
+def accept(key: str) -> Response:
+    """It saves the very draft that was shown."""
+    repaired = _drafted(key)
+    if repaired.repair.changes:
+        editing.accept(desk().database, repaired.row, repaired.repair.changes)
+    return start_crawl([repaired.row["id"]])
+
+
+def _drafted(key: str) -> Repaired:
+    if not (found := desk().jobs.result("repair", key)):
+        raise Outdated
+    return found[0]
+
+
+def _story(repair: AutomaticRepair) -> str:
+    changes = {name: concealed(name, value) for name, value in repair.changes.items()}
+    return describe(repair._replace(changes=changes), language_code())

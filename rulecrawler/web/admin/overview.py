@@ -1,0 +1,30 @@
+"""The console's first page: all rules, worst first."""
+
+from flask import Blueprint, render_template
+
+from rulecrawler.search.words import fold
+from rulecrawler.store.editing import deleted_rules
+from rulecrawler.store.verdicts import all_verdicts
+from rulecrawler.tracking.verdict import AILING
+from rulecrawler.web.admin.desk import desk, given_number, given_text
+
+PAGE = 100
+_DELETED_SHOWN = 50
+
+routes = Blueprint("overview", __name__)
+
+
+@routes.get("/", strict_slashes=False)
+def rules() -> str:
+    wanted, skip = fold(given_text("name")).split(), given_number("skip")
+    with desk().database.reading() as session:
+        verdicts, deleted = all_verdicts(session), deleted_rules(session, _DELETED_SHOWN)
+    found = [v for v in verdicts if all(word in fold(f"{v.app_name} {v.info_area or ''}") for word in wanted)]
+    return render_template(
+        "admin/rules.html",
+        total=len(verdicts),
+        ailing=sum(verdict.health in AILING for verdict in verdicts),
+        verdicts=found[skip : skip + PAGE],
+        paging=(skip, PAGE, len(found) > skip + PAGE),
+        deleted=deleted,
+    )

@@ -1,0 +1,73 @@
+// The picker. A click in the copy of the page only tells the server an element's number, and the server says what to mark.
+
+const PARTS = ["row", "title", "url", "date", "field"];
+
+const form = document.getElementById("picker");
+const frame = form.querySelector("iframe");
+const fieldName = document.getElementById("field-name");
+const undo = document.getElementById("undo-click");
+const clicks = []; // each is a hidden input; of two with one name, the later counts
+
+function mark() {
+  const page = frame.contentDocument;
+  const marks = JSON.parse(document.getElementById("marks").dataset.marks);
+  const elements = new Map([...page.querySelectorAll("[data-n]")].map((one) => [Number(one.dataset.n), one]));
+  for (const part of PARTS) {
+    for (const old of page.querySelectorAll(`[data-${part}]`)) old.removeAttribute(`data-${part}`);
+    for (const number of marks[part]) elements.get(number)?.setAttribute(`data-${part}`, "");
+  }
+}
+
+function sendClicks() {
+  for (const input of clicks) input.disabled = clicks.findLast((other) => other.name === input.name) !== input;
+  undo.hidden = !clicks.length;
+  form.dispatchEvent(new Event("input"));
+}
+
+function pick(event) {
+  event.preventDefault();
+  const number = event.target.closest("[data-n]")?.dataset.n;
+  const tool = form.elements.tool.value;
+  const name = fieldName.value.trim();
+  if (tool === "field" && !name) {
+    fieldName.setCustomValidity(fieldName.dataset.missing);
+    fieldName.reportValidity();
+  } else if (number) {
+    const input = document.createElement("input");
+    Object.assign(input, { type: "hidden", name: tool === "field" ? `field:${name}` : tool, value: number });
+    clicks.push(form.appendChild(input));
+    sendClicks();
+  }
+}
+
+// Old pages have a fixed width.
+function fitIntoFrame() {
+  const root = frame.contentDocument.documentElement;
+  root.style.zoom = 1;
+  root.style.zoom = Math.max(0.5, Math.min(1, root.clientWidth / root.scrollWidth));
+}
+
+function prepare() {
+  const page = frame.contentDocument;
+  page.addEventListener("click", pick);
+  page.addEventListener("mouseover", (event) => event.target.setAttribute("data-hover", ""));
+  page.addEventListener("mouseout", (event) => event.target.removeAttribute("data-hover"));
+  fitIntoFrame();
+  mark();
+  const firstRow = page.querySelector("[data-row]");
+  if (firstRow) frame.contentWindow.scrollTo(0, firstRow.getBoundingClientRect().top - frame.clientHeight / 3);
+}
+
+if (undo) {
+  frame.addEventListener("load", prepare);
+  if (frame.contentDocument.readyState === "complete" && frame.contentDocument.URL !== "about:blank") prepare();
+  document.addEventListener("shown", mark);
+  form.addEventListener("input", () => {
+    fieldName.hidden = form.elements.tool.value !== "field";
+    fieldName.setCustomValidity("");
+  });
+  undo.addEventListener("click", () => {
+    clicks.pop().remove();
+    sendClicks();
+  });
+}

@@ -1,0 +1,211 @@
+"""The console in Chromium: each part as a person uses it."""
+
+import json
+import re
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.axe import serious_faults
+from tests.support.console import BUYERS, NAME, PASSWORD, STORIES, WORKS, serve_console, tenders
+from tests.support.docs import blocks
+from tests.support.docs import page as manual
+from tests.support.hooks import Hook
+from tests.support.nginx import nginx
+from tests.support.web import Reply
+from tests.support.website import Website, add_section, store
+
+PATIENCE = 30_000  # milliseconds
+expect.set_options(timeout=PATIENCE)
+
+# It tells the site, in a header, whether the request was made under the ban on link-local addresses.
+TELLER = """
+class Teller:
+    @classmethod
+    def from_crawler(cls, crawler):
+        cls.is_banned = crawler.settings.getbool("REFUSE_LINK_LOCAL")
+        return cls()
+
+    def process_request(self, request):
+        request.headers["X-Banned"] = str(self.is_banned)
+"""
+
+
+@pytest.fixture
+def logged_in(new_page):
+    def open_console(origin, path="/admin", **options):
+        page = new_page(**options)
+        page.set_default_timeout(PATIENCE)
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(origin + path)
+        page.locator("[name=name]").fill(NAME)
+        page.locator("[name=password]").fill(PASSWORD)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        return page
+
+    return open_console
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name, exact=True)).first.click()
+
+
+def paste(page, url):
+    page.locator("#url").fill(url)
+    page.keyboard.press("Enter")
+
+
+def test_from_a_pasted_address_to_a_feed_behind_nginx(app, site, logged_in, tmp_path):
+    is_released = threading.Event()
+    head = '<link rel="stylesheet" href="/skin.css"><script src="/spy.js"></script><img src="/spy.png">'
+    site["/list"] = lambda _: is_released.wait(90) and tenders(head)
+    site["/skin.css"] = Reply("h1 { color: rgb(1, 2, 3); background: url(/spy) }", headers={"Content-Type": "text/css"})
+    (tmp_path / "teller.py").write_text(TELLER)
+    app.env["PYTHONPATH"] = str(tmp_path)
+    web = serve_console(app, "-s", 'DOWNLOADER_MIDDLEWARES={"teller.Teller": 100}')
+    [location] = blocks(manual("docs/console.md"), "nginx")
+    with nginx(tmp_path, location.replace("http://127.0.0.1:8000", web.origin)) as origin:
+        page = logged_in(origin, "/boards/admin/add")
+        paste(page, site.url())
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        assert (web.ask("/").status, serious_faults(page)) == (200, [])
+        is_released.set()
+
+        found, copy = page.locator("#preview"), page.frame_locator("iframe")
+        expect(found.locator(".name")).to_have_text(WORKS)
+        expect(copy.locator("tr[data-row]")).to_have_count(len(WORKS))
+        expect(copy.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+        copy.get_by_text(STORIES[1]).click()
+        expect(found.locator(".name")).to_have_text(STORIES)
+        press(page, "Undo")
+        page.get_by_label("Link", exact=True).check()
+        copy.get_by_text("ZIP").nth(2).click()
+        page.get_by_label("Further field", exact=True).check()
+        page.get_by_label("Name of the further field").fill("who")
+        copy.get_by_text(BUYERS[3]).click()
+        expect(found.locator(".further")).to_have_text([f"who: {buyer}" for buyer in BUYERS])
+        assert serious_faults(page) == []
+
+        page.get_by_label("Section", exact=True).fill("Works")
+        press(page, "Save and crawl")
+        expect(page).to_have_url(f"{origin}/boards/?app=Port+of+Example&area=Works")
+        feed = page.request.get(origin + page.locator("main a[href*='feed.json']").get_attribute("href")).json()
+    assert {(item["title"], item["url"]) for item in feed["items"]} == {
+        (work, site.url(f"/files/{n}.zip")) for n, work in enumerate(WORKS)
+    }
+    assert json.loads(app.column("SELECT fields FROM rules")[0]) == {"who": "td.buyer"}
+    asked = {(request.path, request.headers["x-banned"]) for request in site.asked()}
+    assert asked == {("/list", "True"), ("/skin.css", "True")}
+
+
+def test_editing_a_rule_from_its_preview_to_its_deletion_and_back(app, site, logged_in):
+    site["/list"] = tenders()
+    rule = app.add_rule(site.url())
+    page = logged_in(serve_console(app).origin, f"/admin/rules/{rule}")
+    titles, rows = page.locator("#preview .found .name"), page.locator("[name=item_selector]")
+    expect(titles).to_have_text(STORIES)
+    rows.fill("tr[")
+    expect(page.locator("#problem-item_selector")).to_contain_text("css selector")
+    page.locator("[name=headers]").evaluate("field => field.closest('details').open = true")
+    page.locator("[name=headers]").fill('{"Cookie": "SECRET"}')
+    rows.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was saved")
+    assert serious_faults(page) == []
+    rows.fill("table.tenders tr")
+    expect(page.locator("#sql")).to_contain_text("item_selector = 'table.tenders tr'")
+    assert len(site.asked()) == 1
+    press(page, "Fetch the page")
+    expect(titles).to_have_text(WORKS)
+
+    app.edit_rule(rule, item_selector="div li")
+    rows.press("Enter")
+    expect(page.locator("#notice .old")).to_have_text("div li")
+    rows.press("Enter")
+    expect(page.get_by_role("status")).to_have_text("Saved.")
+    press(page, "Crawl now")
+    expect(page.locator("#last-run")).to_contain_text("New items: 6")
+    assert (site.asked()[-1].headers["cookie"], "SECRET" in page.content()) == ("SECRET", False)
+
+    press(page, "Disable")
+    expect(page.locator("h1 .health")).to_have_text("disabled")
+    press(page, "Delete")
+    expect(page.get_by_text("This rule is deleted")).to_be_visible()
+    assert (app.sql("SELECT id FROM rules"), serious_faults(page)) == ([], [])
+    page.locator("section", has=page.locator(".old", has_text="div li")).get_by_role("button").click()
+    expect(page.get_by_role("status")).to_have_text("Restored.")
+    assert app.sql("SELECT id, item_selector, enabled, headers FROM rules") == [(rule, "div li", True, None)]
+
+
+def test_a_repair_is_accepted(app, site, logged_in):
+    columns = {"item_selector": "table.tenders tr:has(a)", "date_selector": ".published"}
+    site["/a"] = site["/b"] = tenders()
+    by_hand = app.add_rule(site.url("/a"), info_area="By hand", **columns)
+    app.crawl()
+    site["/a"] = site["/b"] = tenders().replace('class="tenders"', 'class="grid"')
+    for _ in range(3):
+        app.crawl("-a", f"rule={by_hand}", status=None)
+    page = logged_in(serve_console(app).origin, "/admin/mend")
+    card = page.locator(f"#rule-{by_hand}")
+    expect(card.locator(".cause")).to_contain_text("redesigned")
+    expect(card.locator(".old").first).to_have_text(columns["item_selector"])
+    assert serious_faults(page) == []
+    press(card, "Accept and crawl")
+    expect(page.locator("h1 .health")).to_have_text("ok")
+    press(page, "Mend")
+    expect(page.get_by_text("No rule needs a person")).to_be_visible()
+    assert app.titles() == sorted(WORKS)
+
+
+def test_subscribing_and_hiding(app, site, logged_in):
+    hook = Hook(site)
+    store(app, add_section(app, "Port"), *WORKS, news=True)
+    web = serve_console(app)
+    page = logged_in(web.origin, "/admin/subscriptions/new")
+    expect(page.locator("#preview .found .name")).to_have_count(len(WORKS))
+    page.locator("[name=schedule]").fill("daily")
+    expect(page.locator("#problem-schedule")).to_contain_text("cron")
+    assert serious_faults(page) == []
+    for name, text in {"schedule": "0 8 * * *", "target": hook.target, "query": "ferry"}.items():
+        page.locator(f"[name={name}]").fill(text)
+    expect(page.locator("#preview .found .name")).to_have_text([WORKS[1]])
+    press(page, "Save")
+    press(page, "Send a test")
+    expect(page.get_by_text("The test message was delivered.")).to_be_visible()
+    assert (len(hook.messages), "TOKEN123" in page.content(), serious_faults(page)) == (1, False, [])
+    hook.status = 500
+    press(page, "Send a test")
+    expect(page.get_by_role("alert")).to_contain_text("500")
+    press(page, "Delete")
+    expect(page.get_by_text("no subscriptions yet")).to_be_visible()
+
+    press(page, "Items")
+    press(page, f"Hide: {WORKS[2]}")
+    expect(page.locator(".tag")).to_have_text("Hidden")
+    assert set(WORKS) - set(web.titles()) == {WORKS[2]}
+    press(page, "Hidden")
+    press(page, "Show again")
+    expect(page.get_by_role("button", name="Hide")).to_be_visible()
+    assert set(web.titles()) == set(WORKS)
+
+
+def test_the_demos_console_on_a_phone_in_chinese_in_the_dark_by_keyboard(lite, new_page):
+    web = Website(lite, "demo", "--serve")
+    told = web.process.stdout.readline() + web.process.stdout.readline()
+    page = new_page(width=360, locale="zh-CN", color_scheme="dark")
+    page.goto(f"{web.origin}/admin/add")
+    assert serious_faults(page) == []
+    page.keyboard.type("demo")
+    page.keyboard.press("Tab")
+    page.keyboard.type(re.search(r"password: (\w+)", told)[1] + "\n")
+    expect(page.locator("#url")).to_be_focused()
+    page.keyboard.type(re.search(r"add (http\S+)", told)[1] + "\n")
+    expect(page.locator("#preview .name").first).to_be_visible()
+    for path in (None, "", "/rules/2", "/mend", "/subscriptions/new", "/items"):
+        if path is not None:
+            page.goto(f"{web.origin}/admin{path}")
+        expect(page.locator("form[aria-busy]")).to_have_count(0)
+        expect(page.get_by_role("navigation", name="管理")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+        assert serious_faults(page) == [], path

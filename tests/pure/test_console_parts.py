@@ -1,0 +1,60 @@
+"""The console's throttle, logins, jobs and translations."""
+
+import re
+import threading
+
+import pytest
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
+
+from rulecrawler.rules.columns import COLUMNS
+from rulecrawler.web.admin import jobs, logins
+from tests.support.product import ROOT
+
+
+def test_every_message_has_its_translation_and_no_other_is_kept():
+    methods = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
+    found = extract_from_dir(ROOT / "rulecrawler/web/admin", methods, {"**.html": {"silent": "false"}}, {"t": None})
+    messages = {message for _, _, message, *_ in found if message} | {column.help for column in COLUMNS.values()}
+    with (ROOT / "rulecrawler/locales/zh/console.po").open("rb") as source:
+        chinese = {message.id: message.string for message in read_po(source) if message.id and message.string}
+    assert set(chinese) == messages
+    for english, translation in chinese.items():
+        assert set(re.findall(r"\{.*?\}", english)) == set(re.findall(r"\{.*?\}", translation)), english
+
+
+def test_guessing_is_throttled_by_address_and_by_name_until_the_window_has_passed():
+    time = 0
+    throttle = logins.Throttle(lambda: time)
+    assert sum(throttle.admits("192.0.2.1", "alex") for _ in range(50)) == logins.MOST_OF_BOTH
+    assert throttle.admits("192.0.2.2", "alex")
+    assert sum(throttle.admits(f"2001:db8::{n}", f"name {n}") for n in range(50)) == logins.MOST_OF_AN_ADDRESS
+    assert sum(throttle.admits(f"198.51.100.{n}", "kim") for n in range(200)) == logins.MOST_OF_A_NAME
+    time += logins.WINDOW_SECONDS
+    assert throttle.admits("192.0.2.1", "alex")
+
+
+def test_a_login_runs_out():
+    time = 0
+    known = logins.Logins(lambda: time)
+    token = known.begin("alex")
+    assert (known.user_of(token), known.user_of("")) == ("alex", None)
+    time += logins.LOGIN_SECONDS
+    assert known.user_of(token) is None
+
+
+def test_jobs_are_bounded_and_the_one_in_use_is_kept():
+    board, release = jobs.Jobs(), threading.Event()
+    waiting = [board.start("slow", "", release.wait, str(n)) for n in range(jobs.MOST_UNFINISHED)]
+    assert board.start("slow", "", release.wait, "0") is waiting[0]
+    with pytest.raises(jobs.Busy):
+        board.start("slow", "", release.wait)
+    with pytest.raises(jobs.Unfinished):
+        board.result("slow", "0")
+    release.set()
+    assert all(job.future.result(30) for job in waiting)
+    for _ in range(jobs.MOST_KEPT):
+        assert isinstance(board.start("quick", "", lambda: 1 / 0).future.exception(30), ZeroDivisionError)
+        assert board.result("slow", "0") is True
+    with pytest.raises(jobs.Forgotten):
+        board.result("slow", "1")
