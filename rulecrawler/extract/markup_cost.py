@@ -26,12 +26,14 @@ _SPACE = r" \t\n\r\f"
 _VALUE = rf"""[{_SPACE}]*+(?:"[^"]*+"|'[^']*+'|[^{_SPACE}>]*+)"""
 _ATTRIBUTE = rf"[{_SPACE}/]*+[^>][^{_SPACE}/>=]*+(?:[{_SPACE}]*+={_VALUE})?+"
 _TAG_FROM_NAME = re.compile(rf"[^{_SPACE}/>]*+(?:{_ATTRIBUTE}){{0,{_LIGHT_ATTRIBUTES}}}+[{_SPACE}/]*+(?P<end>>|\Z)?")
-_USUAL_ATTRIBUTE = rf"""[{_SPACE}]++[\w:-]++(?:=(?:"[^"]*+"|'[^']*+'|[^{_SPACE}<>"']++))?+"""
+_USUAL_VALUE = rf"""(?:"[^"]{{0,300}}+"|'[^']{{0,300}}+'|[^{_SPACE}<>"']{{1,300}}+)"""
+_USUAL_ATTRIBUTE = rf"[{_SPACE}]++[\w:-]{{1,50}}+(?:={_USUAL_VALUE})?+"
 _UNUSUAL_TAG = re.compile(rf"</?[a-zA-Z]\w*+(?!>|(?:{_USUAL_ATTRIBUTE}){{0,20}}+ ?/?>)", re.A)
 _OPEN_FORMAT_TAG = re.compile(
-    r"<(?=(?P<tag>(?P<name>a|b|i|u|s|em|tt|big|font|code|nobr|small|strike|strong|html|body)"
-    rf"(?=[{_SPACE}/>])(?:{_ATTRIBUTE})*+)[{_SPACE}/]*+>(?![^<]*+</(?P=name)>))",
-    re.I | re.A,
+    r"<(?=[biusetfcnhBIUSETFCNH])"  # most tags fail here, which is quicker than trying each name
+    r"(?i:(?=(?P<tag>(?P<name>b|i|u|s|em|tt|big|font|code|nobr|small|strike|strong|html|body)"
+    rf"(?=[{_SPACE}/>])(?:{_ATTRIBUTE})*+)[{_SPACE}/]*+>(?![^<]*+</(?P=name)>)))",
+    re.A,
 )
 _BEFORE_ATTRIBUTE = re.compile(r"""[\s/"']+""")
 
@@ -49,37 +51,46 @@ def check_html(source: str, budget: Budget) -> None:
         depths = accumulate(-1 if closing else 1 for closing in _CONTAINER.findall(source))
         if max(depths, default=0) > limits.NESTING:
             raise too_deep(limits.NESTING)
-    elif len(source) > LIGHT_PAGE or _has_crowded_tag(source) or _multiplies(source, tags):
+    elif len(source) > LIGHT_PAGE or (unusual := _unusual_tags(source)) is None or _multiplies(source, tags, unusual):
         budget.before_heavy_step()
 
 
 def check_xml(source: str, budget: Budget) -> None:
-    if len(source) > LIGHT_PAGE or source.count("<") > LIGHT_MARKUP or _has_crowded_tag(source):
+    if len(source) > LIGHT_PAGE or source.count("<") > LIGHT_MARKUP or _unusual_tags(source) is None:
         budget.before_heavy_step()
 
 
-def _has_crowded_tag(source: str) -> bool:
-    """Every `<` is tried, since one in a comment or a script could otherwise hide those behind it."""
-    scanned = 0
+def _unusual_tags(source: str) -> list[str] | None:
+    """Those that are long or oddly written; None if one has too many attributes.
+
+    Every `<` is tried, since one in a comment or a script could otherwise hide those behind it.
+    """
+    found, scanned = [], 0
     for opening in _UNUSUAL_TAG.finditer(source):
-        tag = _TAG_FROM_NAME.match(source, opening.end())
-        assert tag
-        scanned += tag.end() - tag.start()
-        if tag["end"] is None or scanned > LIGHT_PAGE:
-            return True
-    return False
+        rest = _TAG_FROM_NAME.match(source, opening.end())
+        assert rest
+        scanned += len(rest[0])
+        if rest["end"] is None or scanned > LIGHT_PAGE:
+            return None
+        found.append(opening[0] + rest[0])
+    return found
 
 
-def _multiplies(source: str, tags: int) -> bool:
-    """A format tag that is left open is copied into every later block, with all its attributes."""
-    left_open = Counter(_OPEN_FORMAT_TAG.findall(source))
-    of_formats = of_link = root_tags = 0
-    for (tag, name), times in left_open.items():
-        size = _BYTES_FOR_ELEMENT + len(tag) + _BYTES_FOR_ATTRIBUTE * len(_BEFORE_ATTRIBUTE.findall(tag))
-        if name in ("a", "A"):
-            of_link = max(of_link, size)  # one link closes another
-        elif name.lower() in ("html", "body"):
+def _multiplies(source: str, tags: int, unusual: list[str]) -> bool:
+    """A format tag that is left open is copied into every later block, with all its attributes.
+
+    So is a link. But one link closes another, so only the largest counts, and a usual one is too small to matter.
+    """
+    copied = max((_size(tag) for tag in unusual if tag[1] in "aA"), default=0)
+    root_tags = 0
+    for (tag, name), times in Counter(_OPEN_FORMAT_TAG.findall(source)).items():
+        if name.lower() in ("html", "body"):
             root_tags += times
         else:
-            of_formats += size * min(times, _COPIES_OF_ONE_TAG)
-    return root_tags > _LIGHT_ROOT_TAGS or (of_formats + of_link) * tags > _LIGHT_COPIES
+            copied += _size(tag) * min(times, _COPIES_OF_ONE_TAG)
+    return root_tags > _LIGHT_ROOT_TAGS or copied * tags > _LIGHT_COPIES
+
+
+def _size(tag: str) -> int:
+    """Of its element, in bytes."""
+    return _BYTES_FOR_ELEMENT + len(tag) + _BYTES_FOR_ATTRIBUTE * len(_BEFORE_ATTRIBUTE.findall(tag))

@@ -40,8 +40,9 @@ def read(source):
         "".join(f"<body a{n} b{n} c{n}>" for n in range(500)),
         "<p>" + "".join(f"<font size={n}>" for n in range(1500)) + "<p>x" * 1500,
         "<p>" + "".join(f"<B id={n}>x" for n in range(1500)) + "<p>x" * 1500,
+        f"<p><A href={'x' * 200_000}>" + "<p>x" * 1500,
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_costly_markup_is_known_before_it_is_parsed(source):
     assert is_heavy(source)
