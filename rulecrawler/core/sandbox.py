@@ -79,19 +79,20 @@ class _Announcing(_Deadline):
 
 def bounded(function: Callable[..., T], *args: Any, **options: Any) -> T:
     """`function(*args, budget=..., **options)`. Raises RunFailure, with `timeout` or `too_large` at a limit."""
-    try:
-        return function(*args, budget=_Moment(_A_MOMENT, time.monotonic), **options)
-    except _TooHeavy:
-        pass
+    with suppress(_TooHeavy):
+        return at_once(function, *args, **options)
     return in_child(function, args, options)
 
 
 async def bounded_async(function: Callable[..., T], *args: Any, **options: Any) -> T:
-    try:
-        return function(*args, budget=_Moment(_A_MOMENT, time.monotonic), **options)
-    except _TooHeavy:
-        pass
+    with suppress(_TooHeavy):
+        return at_once(function, *args, **options)
     return await in_child_async(function, args, options)
+
+
+def at_once(function: Callable[..., T], *args: Any, **options: Any) -> T:
+    """As `bounded`, but only in this process. It also raises if the work takes more than a moment."""
+    return function(*args, budget=_Moment(_A_MOMENT, time.monotonic), **options)
 
 
 async def in_child_async(function: Callable[..., T], args: tuple[Any, ...], options: dict[str, Any]) -> T:
@@ -128,12 +129,18 @@ def _idle_child() -> "subprocess.Popen[bytes]":
         return _idle.pop()
     # In a session of its own, so that Ctrl-C reaches the parent alone. It ends when its input is closed.
     command = [sys.executable, "-P", "-m", __name__]
+    pipe = subprocess.PIPE
+    child = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=child_environment(), start_new_session=True)
+    _all.add(child)
+    return child
+
+
+def child_environment() -> dict[str, str]:
+    """For a Python process that runs one of our modules."""
     env = os.environ | {"MALLOC_ARENA_MAX": "1"}  # each further arena would reserve 64 MB of the address space
     if HOME.is_file():  # Scrapyd runs us from an egg
         env["PYTHONPATH"] = str(HOME)
-    child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, start_new_session=True)
-    _all.add(child)
-    return child
+    return env
 
 
 def _end(child: "subprocess.Popen[bytes]") -> None:

@@ -5,6 +5,7 @@ import datetime as dt
 from collections.abc import Callable
 
 from rulecrawler.crawl.plan import Due
+from rulecrawler.crawl.readers import Readers
 from rulecrawler.crawl.reading import read_rule
 from rulecrawler.fetch.failures import NotTried, Unreachable
 from rulecrawler.fetch.fetcher import Fetcher
@@ -21,6 +22,7 @@ class Lanes:
         self._started_at = dt.datetime.now(dt.UTC)
         self._unanswered: list[Result] = []  # held back until we know that it wasn't our own network
         self._is_online = False
+        self._readers = Readers()
 
     async def run(self, due: dict[str, list[Due]]) -> int:
         """Returns how many rules were put off by their hosts."""
@@ -30,7 +32,11 @@ class Lanes:
             return -len(due[host]), due[host][0].state.history.last_at
 
         lanes = {host: due[host] for host in sorted(due, key=urgency)}
-        return len(await run_lanes(self._fetcher, lanes, self._run_rule))
+        self._readers.start(sum(map(len, due.values())))
+        try:
+            return len(await run_lanes(self._fetcher, lanes, self._run_rule))
+        finally:
+            await self._readers.stop()
 
     def settle(self) -> bool:
         """Delivers what was held back. Returns whether the machine is offline."""
@@ -44,7 +50,7 @@ class Lanes:
 
     async def _run_rule(self, due: Due) -> None:
         await self._has_room.wait()
-        result = await read_rule(self._fetcher, due.row, due.state)
+        result = await read_rule(self._fetcher, due.row, due.state, self._readers)
         if result.failure is NotTried:
             result.started_at = self._started_at  # so it goes before the rules that did time out, next time
         if not self._is_online and self._fetcher.host(due.row.host).has_answered:

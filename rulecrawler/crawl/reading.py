@@ -10,8 +10,8 @@ from rulecrawler.core.identity import digest
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
 from rulecrawler.core.reasons import Cause
-from rulecrawler.core.sandbox import bounded_async
-from rulecrawler.extract import Extraction, extract, why_empty
+from rulecrawler.crawl.readers import Readers
+from rulecrawler.extract import Extraction, why_empty
 from rulecrawler.extract.page_mark import page_mark
 from rulecrawler.fetch.failures import HttpError, PutOff, Unreachable
 from rulecrawler.fetch.fetcher import Fetcher
@@ -35,13 +35,13 @@ _NO_ROWS = (Status.NO_ITEMS, Status.AREA_NOT_FOUND)
 _MISSED = "items may have been missed"
 
 
-async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState) -> Result:
+async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState, readers: Readers | None = None) -> Result:
     """Never raises: whatever goes wrong is the result's status."""
     result = Result(row, state, dt.datetime.now(dt.UTC))
     try:
         rule = result.rule = Rule(row, default_zone())
         async with open_pager(fetcher, rule) as pager:
-            await _Walk(fetcher, pager, rule, result).run()
+            await _Walk(fetcher, readers or Readers(), pager, rule, result).run()
     except RunFailure as failure:
         result.fail(failure)
     except Exception as error:
@@ -51,8 +51,9 @@ async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState) -> Result:
 
 
 class _Walk:
-    def __init__(self, fetcher: Fetcher, pager: Pager, rule: Rule, result: Result) -> None:
+    def __init__(self, fetcher: Fetcher, readers: Readers, pager: Pager, rule: Rule, result: Result) -> None:
         self.fetcher, self.pager, self.rule, self.result = fetcher, pager, rule, result
+        self.readers = readers
         self.state, self.now = result.before, result.started_at
         self.items: dict[str, Item] = {}
         self.notes: dict[str, None] = {}
@@ -98,7 +99,7 @@ class _Walk:
         if page.status == 304:
             return self.unchanged()
         try:
-            found = await bounded_async(extract, self.rule, page, self.now, known=known.source_digest)
+            found = await self.readers.extract(self.rule, page, self.now, known=known.source_digest)
             rows_digest = known.rows_digest if found.same_source else digest_of(found)
             result.shortcuts = result.shortcuts._replace(source_digest=found.source_digest, rows_digest=rows_digest)
             if rows_digest == known.rows_digest:
@@ -165,7 +166,7 @@ class _Walk:
     async def read_earlier(self, moment: dt.datetime) -> None:
         try:
             page = await self.pager.first(moment)
-            found = await bounded_async(extract, self.rule, page, self.now)
+            found = await self.readers.extract(self.rule, page, self.now)
         except RunFailure as failure:
             if failure.cause == Cause.GONE or failure.status in _NO_ROWS:
                 return
@@ -211,7 +212,7 @@ class _Walk:
                 return None
             raise
         try:
-            found = await bounded_async(extract, self.rule, page, self.now)
+            found = await self.readers.extract(self.rule, page, self.now)
             if found.is_empty:
                 raise why_empty(self.rule, page, found)
         except RunFailure as failure:

@@ -16,8 +16,8 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
-from rulecrawler.core.bundled import HOME
 from rulecrawler.core.errors import BadColumn, RulecrawlerError
+from rulecrawler.core.sandbox import child_environment
 from rulecrawler.notify.letters import SEND_SECONDS, Channel, Letter, Receipt
 
 _MOST_MEMORY = 500_000_000  # bytes; a target may answer without end
@@ -73,7 +73,7 @@ class Depot:
 
     def _start(self) -> None:
         self._door, theirs = socket.socketpair()
-        env = os.environ | {"PYTHONPATH": str(HOME)} if HOME.is_file() else None  # Scrapyd runs us from an egg
+        env = child_environment()
         quiet = subprocess.DEVNULL  # a library's warning could quote the target
         with theirs:
             command = [sys.executable, "-P", "-m", __name__]
