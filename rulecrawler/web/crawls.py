@@ -16,6 +16,7 @@ from rulecrawler.store.database import Database
 logger = logging.getLogger(__name__)
 
 LONGEST_CRAWL = 6 * 3600  # seconds; one that hangs must not keep all later ones from starting
+_A_RULE_FAILED = 3  # an exit status; the rule's run says why
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,11 @@ class Crawls:
             assert crawl.stderr
             complaints = crawl.stderr.read().splitlines()
             status = crawl.wait()
-        last_words = complaints.pop() if status and complaints else f"it ended with status {status}"
+        has_failed = status not in (0, _A_RULE_FAILED)
+        last_words = complaints.pop() if has_failed and complaints else f"it ended with status {status}"
         for line in complaints:
             logger.warning("crawl: %s", line)
-        if status:
+        if has_failed:
             raise RulecrawlerError(f"the crawl failed: {last_words.removeprefix('rulecrawler: ')}")
 
     def repeat(self, minutes: float) -> None:
