@@ -13,7 +13,7 @@ from rulecrawler.crawl.errands import Errand, Round
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.visiting import Behind, Visitor
 from rulecrawler.extract.article import Article
-from rulecrawler.fetch.fetcher import Fetcher, Visit
+from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store import articles, attachments, revisions
 from rulecrawler.store.articles import ArticleAttempt, Wanted
@@ -30,7 +30,7 @@ _ANSWERED = (Status.OK, Status.NOT_TEXT)
 
 async def read_articles(fetcher: Fetcher, database: Database, rules: list[Rule], report: Report) -> None:
     """A failure is recorded and reported, but changes neither its rule's run nor the exit status."""
-    visits = {rule: Visit(rule.source) for rule in rules}
+    visits = {rule: visit for rule in rules if (visit := fetcher.visit_for(rule))}
     deadline = time.monotonic() + MOST_SECONDS
     pages, files = _ArticleRound(fetcher, database, deadline), AttachmentRound(fetcher, database, deadline)
     try:

@@ -44,6 +44,7 @@ CLICK = f"""([whereabouts, fields]) => {{
         for (const kind of ["input", "change"]) field.dispatchEvent(new Event(kind, {{bubbles: true}}));
     }}
     for (const element of [control, control.form, document.querySelector("base")]) element?.removeAttribute("target");
+    window.open = url => {{ if (url) location.assign(url); return window; }};  // there is only this tab
     // A moment later, so that the answer is on its way before the page is left, and a framework has seen the values.
     setTimeout(() => {{
         if (control.tagName == "FORM") return HTMLFormElement.prototype.requestSubmit.call(control);

@@ -46,11 +46,20 @@ def test_a_saved_page_and_an_edited_rule(lite, site, tmp_path):
     ]
 
 
+def test_one_title_in_every_row_is_warned_of(lite, site):
+    site["/list"] = "<li>Term dates <a href=1>PDF</a><li>Fees <a href=2>PDF</a>"
+    rule = lite.add_rule(site.url())
+    assert "Warning   every row has the same title, 'PDF'" in lite.run("test", rule).stdout
+    lite.edit_rule(rule, title_selector="xpath:text()")
+    assert json.loads(lite.run("test", rule, "--json").stdout)["warnings"] == []
+
+
 def test_failures(lite, site):
     site["/list"], site["/pdf"] = board(1), b"%PDF-1.4"
     for columns, words in [
         ({"area_begin": "<UL >"}, "Nearest   <ul>\nHint      the marker differs from the page only in white space"),
         ({"item_regex": "("}, "bad_rule: item_regex"),
+        ({"item_selector": "//table//tr"}, "this looks like XPath, so write xpath://table//tr"),
         ({"crawl_url": site.url("/gone")}, "fetch_failed: HTTP error 404"),
         ({"crawl_url": site.url("/pdf")}, "not_text"),
     ]:
