@@ -24,8 +24,8 @@ from twisted.protocols.tls import TLSMemoryBIOFactory
 
 from rulecrawler.fetch.addresses import REFUSE_LINK_LOCAL, AddressPolicy
 from rulecrawler.fetch.failures import has_weak_dh_key
-from rulecrawler.fetch.framing import is_whole
-from rulecrawler.fetch.internals import build_handler, tls_context
+from rulecrawler.fetch.framing import coding_of, is_whole
+from rulecrawler.fetch.internals import build_handler, decompress, tls_context
 from rulecrawler.fetch.proxies import Proxy, Tunnel
 from rulecrawler.fetch.roots import trusted_roots
 from rulecrawler.fetch.tls import TlsClient
@@ -62,9 +62,22 @@ class Handler(BaseDownloadHandler):
                 raise
             self._weak_hosts.add(host)  # browsers offer no such cipher, so its owner never noticed
             response = await self._download(request, terms._replace(offers_dh=False))
-        if "dataloss" in response.flags and self._fails_on_loss and not is_whole(response, self._most_bytes):
+        if response.flags and self._fails_on_loss and self._is_cut_short(response):
             raise ResponseDataLossError
         return response
+
+    def _is_cut_short(self, response: Response) -> bool:
+        """Scrapy flags a body that had no length as `partial`. Only a compressed one shows whether it is."""
+        body, coding = response.body, coding_of(response.headers.get("Content-Encoding"))
+        is_gzip = coding in ("gzip", "x-gzip")
+        if "dataloss" not in response.flags and not ("partial" in response.flags and is_gzip):
+            return False
+        if coding in ("br", "zstd"):
+            try:
+                body = decompress(body, coding, self._most_bytes) or b""
+            except Exception:  # each library has its own error for data that is cut short
+                return True
+        return not is_whole(response.status, body, coding)
 
     def _terms_of(self, request: Request, host: str) -> _Terms:
         policy, proxy = AddressPolicy(not request.meta.get("guarded"), self._refuses_link_local), None

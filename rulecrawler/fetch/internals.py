@@ -7,7 +7,7 @@ import re
 import resource
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from OpenSSL import SSL
 from scrapy.core.downloader.contextfactory import _ScrapyCertificateOptions, _ScrapyClientContextFactory
@@ -20,10 +20,12 @@ from scrapy.core.downloader.handlers.http11 import (
 from scrapy.crawler import Crawler
 from scrapy.utils._compression import _DecompressionMaxSizeExceeded, _unbrotli, _unzstd
 from twisted.internet._sslverify import ClientTLSOptions, OpenSSLAcceptableCiphers
+from twisted.web._newclient import BODY, STATUS
 from twisted.web.client import BrowserLikePolicyForHTTPS, HTTPConnectionPool
 from twisted.web.http import _IdentityTransferDecoder
 
 from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.fetch.framing import coding_of, ends_html, is_whole
 
 __all__ = ["SYSTEM_BUNDLES", "ClientTLSOptions", "build_handler", "decompress", "is_decompression_bomb", "tls_context"]
 
@@ -31,7 +33,7 @@ SYSTEM_BUNDLES: list[str] = SSL._CERTIFICATE_FILE_LOCATIONS  # where each kind o
 
 _IDLE_CONNECTIONS = 600  # per pool: one for each host that is being read
 _HEAD_BYTES = 256 * 1024  # of all the headers of a response, as in Chromium
-_LINGER_SECONDS = 2  # after the end of a document, for the bytes that its Content-Length still promises
+_SILENCE_SECONDS = 3  # after the end of a document, for the bytes that its framing still promises
 _HEADER_NAME = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
 _CHUNK_START = re.compile(rb"[0-9a-fA-F]+[ \t]*(?:[;\r\n]|\Z)")
 
@@ -116,15 +118,18 @@ class _TolerantParser(_LenientHTTPClientParser):
     MAX_LENGTH = _HEAD_BYTES
     bodyDecoder: Any
     _head_bytes = 0
-    _has_body_begun = False
-    _lingering: Any = None
+    _has_odd_framing = _has_body_begun = False
+    _silence: Any = None  # a timer
 
     def lineReceived(self, line: bytes) -> None:
-        self._head_bytes += len(line)
+        self._head_bytes += len(line) + 1
         if self._head_bytes > _HEAD_BYTES:
             self.lineLengthExceeded(line)
-        continues_nothing = line[:1] in (b" ", b"\t") and self._partialHeader is None
-        super().lineReceived(line.lstrip(b" \t") if continues_nothing else line)
+        if self.state == STATUS:
+            if status := b" ".join(line.split()):
+                super().lineReceived(status)
+        else:  # white space before the first header continues nothing
+            super().lineReceived(line.lstrip(b" \t") if self._partialHeader is None else line)
 
     def lineLengthExceeded(self, line: bytes) -> None:
         raise RunFailure(Status.TOO_LARGE, f"the headers are larger than the limit of {_HEAD_BYTES // 1024} kB")
@@ -136,34 +141,54 @@ class _TolerantParser(_LenientHTTPClientParser):
         elif name == b"content-length":
             value = value.partition(b",")[0].strip()
             is_usable = value.isdigit() and not self.connHeaders.hasHeader(name)
+        elif _HEADER_NAME.fullmatch(name):
+            is_usable = True
         else:
-            is_usable = bool(_HEADER_NAME.fullmatch(name))
+            return
         if is_usable:
             super().headerReceived(name, value)
+        else:
+            self._has_odd_framing = True
 
     def rawDataReceived(self, data: bytes) -> None:
-        if (
-            not self._has_body_begun
-            and self.connHeaders.hasHeader(b"transfer-encoding")
-            and not _CHUNK_START.match(data)
-        ):
+        if not self._has_body_begun and self._is_unframed(data):
+            # No body reaches this length, so each ends as one that may be cut short.
             self.bodyDecoder = _IdentityTransferDecoder(sys.maxsize, self.response._bodyDataReceived, self._finished)
         self._has_body_begun = True
-        if promised := getattr(self.bodyDecoder, "contentLength", None):
-            self._mend_length(data, promised)
+        promised = getattr(self.bodyDecoder, "contentLength", None)
+        if promised and len(data) > promised and _goes_on(data, promised):
+            self.bodyDecoder.contentLength = len(data) if ends_html(data) else sys.maxsize
         super().rawDataReceived(data)
+        if self.state == BODY:
+            self._wait_for_silence()
 
-    def _mend_length(self, data: bytes, promised: int) -> None:
-        """A length that was counted in characters is too short, and one that was counted too early is too long."""
-        if self._lingering and self._lingering.active():
-            self._lingering.cancel()
-        if len(data) > promised and not _ends_html(data[:promised]) and data.rstrip().endswith((b">", b"}", b"]")):
-            self.bodyDecoder.contentLength = len(data)
-        elif len(data) < promised and _ends_html(data):
-            from twisted.internet import reactor
+    def connectionLost(self, reason: Any = None) -> None:
+        if self._silence and self._silence.active():
+            self._silence.cancel()
+        super().connectionLost(reason)
 
-            self._lingering = reactor.callLater(_LINGER_SECONDS, self.transport.loseConnection)
+    def _is_unframed(self, first_data: bytes) -> bool:
+        if self.connHeaders.hasHeader(b"transfer-encoding"):
+            return not _CHUNK_START.match(first_data)
+        return self._has_odd_framing and not self.connHeaders.hasHeader(b"content-length")
+
+    def _wait_for_silence(self) -> None:
+        """A server that has promised too much, and keeps the connection open, would hold us until the time-out."""
+        from twisted.internet import reactor
+
+        if self._silence and self._silence.active():
+            self._silence.reset(_SILENCE_SECONDS)
+        else:
+            self._silence = cast("Any", reactor).callLater(_SILENCE_SECONDS, self._hang_up_if_whole)
+
+    def _hang_up_if_whole(self) -> None:
+        response, reader = self.response, self.response._bodyProtocol
+        coding = coding_of(self.headers.getRawHeaders(b"content-encoding", [b""])[-1])
+        if reader and self.transport and is_whole(response.code, reader._bodybuf.getvalue(), coding):
+            self.transport.loseConnection()
 
 
-def _ends_html(data: bytes) -> bool:
-    return data[-100:].rstrip().lower().endswith(b"</html>")
+def _goes_on(data: bytes, promised: int) -> bool:
+    """Whether the document is longer than promised, as it is when its length was counted in characters."""
+    within, beyond = data[:promised], data[promised:]
+    return bool(beyond.strip(b"\0 \t\r\n")) and not ends_html(within) and not within.endswith((b"}", b"]"))

@@ -1,13 +1,6 @@
 """Manners, a rule's network options, and the address policy. Every address here is on loopback."""
 
-import socket
-import ssl
-import threading
-from contextlib import suppress
 from itertools import pairwise
-
-import pytest
-import trustme
 
 from tests.support.postgres import free_port
 from tests.support.web import Reply, board, redirect
@@ -36,11 +29,31 @@ def test_scrapys_settings_change_the_manners(lite, site):
     assert [(request.path, request.headers["user-agent"]) for request in site.log] == [("/list", "mine")]
 
 
-def test_an_error_page_is_no_robots_txt(lite, site):
-    site["/robots.txt"], site["/list"] = Reply("User-agent: *\nDisallow: /", 404), board(1)
-    lite.add_rule(site.url())
-    lite.crawl()
-    assert lite.titles() == ["Notice 1"]
+def test_robots_txt_is_read_as_the_rfc_says(lite, new_site):
+    closed = "User-agent: *\nDisallow: /\n"
+    files = [
+        (Reply(closed, 203), "blocked"),
+        (Reply(closed, 404), "ok"),
+        (Reply(closed, 503), "ok"),  # here we differ
+        (redirect("/closed"), "blocked"),
+        (f"\ufeff{closed}", "blocked"),
+        ("User-agent: *\rDisallow: /\r", "blocked"),
+        (b"# \xcd\xa8\xff\n" + closed.encode(), "blocked"),
+        ("# padding\n" * 50_000 + closed, "blocked"),
+        ("User-agent: crawler\nUser-agent: rule\nUser-agent: Mozilla\nUser-agent: rulecrawler2\nDisallow: /", "ok"),
+        ("User-agent: RuleCrawler/1.0\nDisallow: /", "blocked"),
+        (f"{closed}User-agent: rulecrawler\nDisallow: /private", "ok"),
+        ("User-agent: rulecrawler\nDisallow: /a\n\nUser-agent: rulecrawler\nDisallow: /list", "blocked"),
+        (f"{closed}Allow: /li*t$", "ok"),
+        ("User-agent: *\nDisallow: /list\nAllow: /list", "ok"),
+    ]
+    rules = []
+    for file, _ in files:
+        site = new_site()
+        site["/robots.txt"], site["/closed"], site["/list"] = file, closed, board(1)
+        rules.append(lite.add_rule(site.url()))
+    lite.crawl(status=3)
+    assert [lite.last_run(rule)[0] for rule in rules] == [status for _, status in files]
 
 
 def test_one_request_at_a_time_goes_to_a_host_even_by_way_of_other_hosts(lite, new_site):
@@ -149,62 +162,6 @@ def test_proxies(lite, new_site):
     assert "Notice 2" in lite.run("test", rule).stdout
 
 
-@pytest.fixture
-def tls_site(new_site, lite, tmp_path):
-    trusted = trustme.CA()
-    trusted.cert_pem.write_to_path(tmp_path / "ca.pem")
-    lite.env["SSL_CERT_FILE"] = str(tmp_path / "ca.pem")
-
-    def make(address, name=None, authority=trusted):
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        authority.issue_cert(name or address).configure_cert(context)
-        site = new_site(address, context)
-        site["/list"] = board(1)
-        return site
-
-    return make
-
-
-def test_tls_is_verified_rule_by_rule(lite, tls_site):
-    good, misnamed = tls_site("127.0.2.1"), tls_site("127.0.2.2", "other.test")
-    untrusted = tls_site("127.0.2.3", authority=trustme.CA())
-    lax = [lite.add_rule(site.url(), verify_tls=False) for site in (misnamed, untrusted)]
-    strict = [lite.add_rule(site.url()) for site in (misnamed, untrusted)]
-    verified = lite.add_rule(good.url())
-    lite.crawl(status=3)
-    assert [lite.last_run(rule)[0] for rule in (verified, *lax)] == ["ok"] * 3
-    assert all("TLS" in lite.last_run(rule)[1] and "verify_tls" in lite.last_run(rule)[1] for rule in strict)
-
-
-def test_a_redirect_to_another_host_is_verified_too(lite, site, tls_site):
-    site["/good"] = redirect(tls_site("127.0.2.1").url())
-    site["/bad"] = redirect(tls_site("127.0.2.2", "other.test").url())
-    good, bad = lite.add_rule(site.url("/good")), lite.add_rule(site.url("/bad"))
-    lite.env["RULECRAWLER_ALLOW_NETWORKS"] = "127.0.2.0/24"
-    lite.crawl(status=3)
-    assert (lite.last_run(good)[0], "TLS" in lite.last_run(bad)[1]) == ("ok", True)
-
-
-def test_https_through_a_proxy(lite, site, tls_site):
-    target = tls_site("127.0.2.1", "board.test")
-
-    def pump(source, sink):
-        with suppress(OSError):
-            while data := source.recv(65536):
-                sink.sendall(data)
-
-    def tunnel(request):
-        with socket.create_connection(target.server_address) as upstream:
-            request.handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-            threading.Thread(target=pump, args=(upstream, request.handler.connection), daemon=True).start()
-            pump(request.handler.connection, upstream)
-
-    site["board.test:443"] = tunnel
-    lite.add_rule("https://board.test/list", proxy=site.origin)
-    lite.crawl()
-    assert lite.titles() == ["Notice 1"]
-
-
 def test_a_page_cannot_lead_to_a_private_address(lite, site, new_site, tmp_path):
     private = new_site("127.0.0.1")
     private["/list"] = board(9)
@@ -226,6 +183,21 @@ def test_a_rules_open_connection_is_no_way_in_for_a_page(lite, site, new_site):
     own, stranger = lite.add_rule(private.url()), lite.add_rule(site.url())
     lite.crawl(status=3)
     assert (lite.statuses(own), lite.statuses(stranger), private.paths()) == (["ok"], ["blocked"], ["/list"])
+
+
+def test_with_refuse_link_local_not_even_a_rule_may_name_such_an_address(lite, site, new_site, tmp_path):
+    """No test may aim at a real one, so a module of the test's adds its server to the addresses that count as such."""
+    cloud = new_site()
+    cloud["/list"], site["/list"], site["/away"] = board(9), board(1), redirect(cloud.url())
+    (tmp_path / "pretend.py").write_text(
+        "import ipaddress\nfrom rulecrawler.fetch import addresses\n"
+        f"addresses._OTHER_METADATA += (ipaddress.ip_address('{cloud.host}'),)\nclass Extension: ..."
+    )
+    lite.env |= {"PYTHONPATH": str(tmp_path), "RULECRAWLER_ALLOW_NETWORKS": cloud.host}
+    rules = [lite.add_rule(url) for url in (site.url(), cloud.url(), site.url("/away"))]
+    rules += [lite.add_rule(site.url(), proxy=cloud.origin), lite.add_rule(cloud.url(), proxy=site.origin)]
+    lite.crawl("-s", "REFUSE_LINK_LOCAL=1", "-s", 'EXTENSIONS={"pretend.Extension": 0}', status=3)
+    assert ([lite.last_run(rule)[0] for rule in rules], cloud.log) == (["ok", *["blocked"] * 4], [])
 
 
 def test_a_rules_headers_go_to_its_own_host_only(lite, site, new_site):

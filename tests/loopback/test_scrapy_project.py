@@ -172,7 +172,9 @@ def test_the_http_cache_serves_later_runs_and_commands(lite, site):
     assert (site.log, lite.statuses(rule)) == ([], ["ok", "unchanged", "unchanged"])
 
 
-@pytest.mark.parametrize("setting", ["JOBDIR=x", "DEPTH_LIMIT=2", 'SPIDER_MIDDLEWARES={"a.B": 1}', "HTTPAUTH_USER=a"])
+@pytest.mark.parametrize(
+    "setting", ["JOBDIR=x", 'SPIDER_MIDDLEWARES={"a.B": 1}', "TELNETCONSOLE_ENABLED=1", "REMOTE_CONTROL_ENABLED=True"]
+)
 def test_a_setting_that_would_be_ignored_is_refused_by_name(lite, setting):
     for done in (lite.crawl("-s", setting, status=2), lite.run("test", 1, "-s", setting, status=2)):
         assert setting.partition("=")[0] in done.stderr

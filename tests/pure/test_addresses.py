@@ -3,7 +3,7 @@ from ipaddress import ip_network
 import pytest
 
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.fetch.addresses import check_by_name, is_permitted
+from rulecrawler.fetch.addresses import check_by_name, is_link_local, is_permitted
 
 
 @pytest.mark.parametrize(
@@ -33,3 +33,9 @@ def test_behind_a_proxy_only_the_name_can_be_judged(host):
     check_by_name("example.org", [])
     with pytest.raises(RunFailure, match="not a public address"):
         check_by_name(host, [])
+
+
+def test_what_counts_as_link_local():
+    such = "169.254.0.7", "::ffff:169.254.0.7", "64:ff9b::a9fe:7", "fe80::1%eth0", "100.100.100.200", "fd00:ec2::254"
+    others = "10.0.0.1", "127.0.0.1", "example.org"
+    assert [address for address in such + others if is_link_local(address)] == list(such)

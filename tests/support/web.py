@@ -1,5 +1,7 @@
 """Real HTTP servers on loopback, each a host of its own, that answer as a test tells them to."""
 
+import select
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -34,6 +36,22 @@ def board(*numbers, more=""):
 
 def redirect(url, status=302, **headers):
     return Reply(status=status, headers={"Location": url, **headers})
+
+
+def tunnel_to(site):
+    """A proxy's answer to CONNECT."""
+
+    def answer(request):
+        with socket.create_connection(site.server_address) as far, suppress(OSError):
+            request.handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            other_end = {far: request.handler.connection, request.handler.connection: far}
+            while True:
+                source = select.select(list(other_end), [], [])[0][0]
+                if not (data := source.recv(65_536)):
+                    return
+                other_end[source].sendall(data)
+
+    return answer
 
 
 class Site(ThreadingHTTPServer):
