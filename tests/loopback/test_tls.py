@@ -9,6 +9,7 @@ import pytest
 import trustme
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
+from OpenSSL import SSL
 
 from rulecrawler.fetch.roots import trusted_roots
 from tests.support.web import Reply, board, redirect, tunnel_to
@@ -78,17 +79,34 @@ def test_a_certificate_that_names_no_host_fails_its_rule_quietly(lite, tls_site)
     assert ("no subjectAltName" in lite.last_run(strict)[1], lite.statuses(lax)) == (True, ["ok"])
 
 
-def test_a_server_that_prefers_a_weak_dh_key_is_read_if_it_offers_better(lite, tls_site, tmp_path):
+def test_a_server_that_prefers_a_weak_dh_key_is_read_if_it_offers_better(lite, site, tmp_path):
     (tmp_path / "dh.pem").write_bytes(weak_dh_parameters())
-    rules = []
-    for number, ciphers in enumerate(["kDHE+aRSA:kECDHE+aRSA", "kDHE+aRSA"], 1):
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.maximum_version = ssl.TLSVersion.TLSv1_2
-        context.set_ciphers(f"{ciphers}:@SECLEVEL=0")
-        context.load_dh_params(tmp_path / "dh.pem")
-        rules.append(lite.add_rule(tls_site(f"127.0.2.{number}", context=context).url()))
-    lite.crawl(status=3)
+    certificate = trustme.CA().issue_cert("old.test", key_type=trustme.KeyType.RSA)
+
+    def old_server(ciphers):
+        """At the end of a proxy's tunnel, by pyOpenSSL: some builds of Python's `ssl` have no such cipher."""
+        context = SSL.Context(SSL.TLS_SERVER_METHOD)
+        context.set_max_proto_version(SSL.TLS1_2_VERSION)
+        context.set_options(SSL.OP_CIPHER_SERVER_PREFERENCE)
+        context.set_cipher_list(ciphers + b":@SECLEVEL=0")
+        context.load_tmp_dh(tmp_path / "dh.pem")
+        certificate.configure_cert(context)
+
+        def answer(request):
+            request.handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            connection = SSL.Connection(context, request.handler.connection)
+            connection.set_accept_state()
+            connection.recv(65_536)
+            connection.sendall(f"HTTP/1.0 200 OK\r\n\r\n{board(1)}".encode())
+            connection.shutdown()
+
+        return answer
+
+    site["both.test:443"], site["weak.test:443"] = old_server(b"kDHE:kECDHE"), old_server(b"kDHE")
+    rules = [lite.add_rule(f"https://{name}.test/", proxy=site.origin, verify_tls=False) for name in ("both", "weak")]
+    lite.crawl("-s", "ROBOTSTXT_OBEY=False", status=3)
     assert [lite.last_run(rule)[0] for rule in rules] == ["ok", "fetch_failed"]
+    assert len(site.asked("both.test:443")) == 2  # the first handshake failed
 
 
 def test_certifi_stands_in_where_there_are_no_roots(monkeypatch, tmp_path):
