@@ -16,7 +16,7 @@ def record_changes(session: Session, changes: Sequence[Change], now: dt.datetime
     recorded = session.run(
         f"""INSERT INTO item_changes (item_id, rule_id, changed_at, kind, field, old_value, new_value)
             SELECT item_id, rule_id, :now, kind, field, old_value, new_value
-            FROM {batch} b CROSS JOIN title_and_url t WHERE t.id = b.item_id ORDER BY b.n RETURNING id""",
+            FROM {batch} b {session.join_item("t.id = b.item_id")} ORDER BY b.n RETURNING id""",
         batch=packed(changes),
         now=stamp(now),
     )

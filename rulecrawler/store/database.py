@@ -162,6 +162,15 @@ class Session:
         """
         return _batch_table(columns, self.is_postgres)
 
+    def join_item(self, condition: str) -> str:
+        """SQL that joins each row of a batch with the one item `t` that meets the condition, by an index.
+
+        With a plain join, Postgres would read a table of up to 50,000 items whole for each batch.
+        """
+        if self.is_postgres:
+            return f"CROSS JOIN LATERAL (SELECT * FROM title_and_url t WHERE {condition} LIMIT 1) t"
+        return f"CROSS JOIN title_and_url t ON {condition}"
+
     def bulk(self, columns: str, source: str, /, **values: Any) -> Sequence[Sequence[Any]]:
         """`SELECT columns source`, in no order. sqlite3 would fight for the GIL at every row, so it gets one."""
         if self.is_postgres:

@@ -13,6 +13,9 @@ from rulecrawler.core.urls import join
 from rulecrawler.store.database import Session, as_date, packed, stamp
 from rulecrawler.store.indexing import add_to_index, index_pending
 
+_BY_IDENTITY_OR_ALIAS = """t.id = COALESCE((SELECT id FROM title_and_url WHERE identity = b.identity),
+                                         (SELECT item_id FROM item_aliases WHERE identity = b.identity))"""
+
 
 class Finder(NamedTuple):
     """Who lists some items: a rule, or an import, which has no id."""
@@ -52,9 +55,7 @@ def look_up(session: Session, asked: Sequence[tuple[str, int | None]]) -> dict[i
         return {}
     rows = session.bulk(
         f"b.n, {_known_columns('b.rule_id')}",
-        f"""FROM {session.batch("identity text, rule_id bigint")} b CROSS JOIN title_and_url t
-            WHERE t.id = COALESCE((SELECT id FROM title_and_url WHERE identity = b.identity),
-                                  (SELECT item_id FROM item_aliases WHERE identity = b.identity))""",
+        f"FROM {session.batch('identity text, rule_id bigint')} b {session.join_item(_BY_IDENTITY_OR_ALIAS)}",
         batch=packed(asked),
     )
     return {row[0]: _known(*row[1:]) for row in rows}
@@ -175,7 +176,7 @@ def _insert(session: Session, sightings: list[_Sighting], now: dt.datetime) -> d
     )
     rows = session.bulk(
         "b.n, t.id, t.found_by, t.place",
-        f"FROM {session.batch('identity text')} b CROSS JOIN title_and_url t WHERE t.identity = b.identity",
+        f"FROM {session.batch('identity text')} b {session.join_item('t.identity = b.identity')}",
         batch=packed([sighting.item.identity] for sighting in sightings),
     )
     # `index_pending` sees to those that have further fields.

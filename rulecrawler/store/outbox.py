@@ -31,8 +31,9 @@ def queue_items(session: Session, pairs: Sequence[tuple[ItemList, Stored]]) -> N
     batch = session.batch("item_id bigint, is_new boolean, rule_id bigint, app_name text, info_area text")
     session.run(
         f"""INSERT INTO outbox (subscription_id, item_id, rule_id, queued_at)
-            SELECT s.id, b.item_id, b.rule_id, :now FROM {batch} b CROSS JOIN title_and_url t CROSS JOIN subscriptions s
-            WHERE t.id = b.item_id AND NOT t.hidden AND (b.is_new OR t.first_seen >= s.created_at)
+            SELECT s.id, b.item_id, b.rule_id, :now
+            FROM {batch} b {session.join_item("t.id = b.item_id")} CROSS JOIN subscriptions s
+            WHERE NOT t.hidden AND (b.is_new OR t.first_seen >= s.created_at)
                 AND s.enabled AND COALESCE(s.kind, '') IN ('items', '') AND {COVERS}
             ORDER BY b.n ON CONFLICT DO NOTHING""",
         batch=packed(news),

@@ -12,6 +12,7 @@ import psycopg2
 import pytest
 
 from rulecrawler.store.database import DatabaseError
+from rulecrawler.store.items import look_up
 from rulecrawler.store.migrate import open_database
 from rulecrawler.store.sqlite_file import SqliteFile
 from tests.support.website import add_section, store
@@ -85,3 +86,18 @@ def test_a_postgres_that_is_not_utf_8_is_refused(postgres, encoding):
         connection.cursor().execute(f"CREATE DATABASE in_{encoding} ENCODING '{encoding}' TEMPLATE template0")
     with pytest.raises(DatabaseError, match=f"has the encoding {encoding}, and UTF-8 is needed"):
         open_database(postgres.url(f"in_{encoding.lower()}"))
+
+
+def test_known_items_are_looked_up_without_a_scan_where_postgres_has_no_statistics(pg):
+    pg.run("migrate")
+    pg.sql("ALTER TABLE title_and_url SET (autovacuum_enabled = false)")
+    pg.sql(
+        """INSERT INTO title_and_url (app_name, title, url, identity)
+           SELECT 'Site', 'Notice ' || n, 'http://site.test/' || n, md5(CAST(n AS text))
+           FROM generate_series(1, 15000) n"""
+    )
+    with open_database(pg.url) as database, database.reading() as session:
+        identity = session.value("SELECT md5('7')")
+        assert look_up(session, [(identity, None)])[0].title == "Notice 7"
+        rows_read = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'title_and_url'"
+        assert session.value(rows_read) < 10
