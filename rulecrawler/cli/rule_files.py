@@ -93,7 +93,7 @@ def _warn(message: str) -> None:
 
 
 def _as_data(difference: "Difference") -> dict[str, Any]:
-    from rulecrawler.actions.rule_files.withholding import holds_secret
+    from rulecrawler.rules.concealing import holds_secret
 
     def shown(name: str, value: Any) -> Any:
         return MASK if holds_secret(name, value) else value

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from rulecrawler.core.identity import digest
-from rulecrawler.core.safe import masked_address
 from rulecrawler.rules.columns import COLUMNS
+from rulecrawler.rules.concealing import concealed
 from rulecrawler.rules.naming import label as label
 from rulecrawler.rules.source import host_in
 
@@ -62,8 +62,4 @@ def _is_given(name: str, value: Any) -> bool:
     return value != COLUMNS[name].default if name in COLUMNS else name == "id"
 
 
-def shown(name: str, value: Any) -> Any:
-    """A column's value, as it may be printed."""
-    if value and name in COLUMNS and COLUMNS[name].is_secret:
-        return "***"
-    return masked_address(value) if isinstance(value, str) else value
+shown = concealed

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from rulecrawler.core.safe import printable
 from rulecrawler.rules.columns import COLUMNS, Kind, RuleColumn, Topic
-from rulecrawler.rules.concealing import ADDRESSES, UnknownMask, concealed, revealed
+from rulecrawler.rules.concealing import ADDRESSES, concealed
+from rulecrawler.rules.revealing import UnknownMask, revealed
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}")
 

@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulecrawler.rules.columns import COLUMNS
-from rulecrawler.rules.concealing import UnknownMask, concealed, revealed
+from rulecrawler.rules.concealing import concealed
+from rulecrawler.rules.revealing import UnknownMask, revealed
 from rulecrawler.rules.typed import Typed, as_text, changes_of
 
-URL = "https://me:pw@site.test/list?jwt=SECRET&page={page}&key={secret:KEY}&tag=a&tag=b"
+URL = "https://me:pw@site.test/list?jwt=SECRET&page={page}&key={secret:KEY}&cat=3&tag=A1&tag=B2"
 STEPS = json.dumps(
     [
         {"open": "https://site.test/in?code=SECRET"},
@@ -19,11 +20,11 @@ STEPS = json.dumps(
 )
 
 
-def test_an_address_shows_its_shape_and_no_value():
-    shown = "https://***@site.test/list?jwt=***&page={page}&key={secret:KEY}&tag=***&tag=***"
+def test_an_address_shows_all_but_what_may_be_secret():
+    shown = "https://***@site.test/list?jwt=***&page={page}&key={secret:KEY}&cat=3&tag=***&tag=***"
     assert concealed("crawl_url", URL) == shown
     assert revealed("crawl_url", shown.replace("/list", "/news"), URL) == URL.replace("/list", "/news")
-    assert revealed("crawl_url", shown.replace("tag=***", "tag=c", 1), URL) == URL.replace("tag=a", "tag=c")
+    assert revealed("crawl_url", shown.replace("jwt=***", "jwt=new"), URL) == URL.replace("SECRET", "new")
     assert concealed("page_url", "http://site.test/a;jsessionid=SECRET") == "http://site.test/a;jsessionid=***"
     assert concealed("page_url", "http://site.test/a?SECRET") == "http://site.test/a?***"
 
@@ -48,10 +49,11 @@ def test_no_steps_show_a_secret_however_wrong_they_are(steps):
     assert "SECRET" not in concealed("steps_after", steps)
 
 
-@given(st.text("ab=&?#;@/:{}%", max_size=30))
-def test_any_address_comes_back_as_it_was(rest):
+@given(st.lists(st.sampled_from([*"aB7=&?#;@/:{}", "key=", "%3F", "{today:%Y}"]), max_size=20).map("".join))
+def test_any_address_keeps_its_secrets_through_an_edit(rest):
     url = f"http://{rest}"
-    assert revealed("crawl_url", concealed("crawl_url", url), url) == url
+    typed = concealed("crawl_url", url).replace("http", "https", 1)
+    assert revealed("crawl_url", typed, url) == f"https://{rest}"
 
 
 @given(st.dictionaries(st.sampled_from(list(COLUMNS)), st.none() | st.booleans() | st.integers() | st.text()))

@@ -1,14 +1,18 @@
 """The work of `rules export` and `rules apply`."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import count
 from typing import Any, Literal, NamedTuple
+from urllib.parse import quote
 
 from rulecrawler.actions.rule_files.drafts import FiledRule, new_slug
-from rulecrawler.actions.rule_files.withholding import holds_secret, with_placeholders
 from rulecrawler.core.errors import BadRule
+from rulecrawler.core.safe import MASK
 from rulecrawler.rules.columns import COLUMNS, Kind
+from rulecrawler.rules.concealing import concealed_address, holds_secret
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store import rules
@@ -51,11 +55,18 @@ def _without_secrets(row: RuleRow, warn: Callable[[str], None]) -> dict[str, Any
         if name in COLUMNS and not holds_secret(name, value):
             columns[name] = value
         elif name == "crawl_url":
-            columns[name] = with_placeholders(value, row["slug"])
+            columns[name] = _with_placeholders(value, row["slug"])
             warn(f"{row.label}: what may be a secret in crawl_url is written as {{secret:...}}")
         elif name in COLUMNS:
             warn(f"{row.label}: {name} may hold a secret, and is left out; write {{secret:NAME}} in its place")
     return columns
+
+
+def _with_placeholders(url: str, slug: str) -> str:
+    """A rule can't do without its address, so there each secret gives way to a `{secret:NAME}`."""
+    stem = re.sub(r"[^A-Z0-9]", "_", quote(slug).replace("%", "").upper())
+    numbers = count(1)
+    return re.sub(re.escape(MASK), lambda _: f"{{secret:{stem}_{next(numbers)}}}", concealed_address(url))
 
 
 def apply_rules(database: Database, filed: Sequence[FiledRule], prune: bool, dry_run: bool) -> list[Difference]:
@@ -106,7 +117,7 @@ def _stays(name: str, rule: FiledRule, old: RuleRow, new: RuleRow) -> bool:
     if old[name] == new[name]:
         return True
     if holds_secret(name, old[name]):
-        is_stand_in = name == "crawl_url" and new[name] == with_placeholders(old[name], new["slug"])
+        is_stand_in = name == "crawl_url" and new[name] == _with_placeholders(old[name], new["slug"])
         return name not in rule.columns or is_stand_in
     if COLUMNS[name].kind == Kind.JSON and old[name] and new[name]:
         with suppress(ValueError, TypeError, RecursionError):
