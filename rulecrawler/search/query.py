@@ -117,6 +117,3 @@ class Query:
             if self.pattern(match).is_in(title_terms + text_terms if match.needs_text else title_terms):
                 return match
         return None
-
-    def is_in(self, text_terms: str) -> bool:
-        return self.exact.is_in(text_terms)

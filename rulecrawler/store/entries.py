@@ -77,8 +77,6 @@ def snapshot(database: Database, seconds: int = 0) -> Iterator[Session]:
                 "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
                 f" SET LOCAL statement_timeout = '{seconds}s'; SET LOCAL max_parallel_workers_per_gather = 0"
             )
-        else:  # the connection is not kept, so that the next one finds a file that was replaced meanwhile
-            session.connection.detach()
         checked_version(session, may_be_old=False)
         yield session
 

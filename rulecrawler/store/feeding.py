@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from rulecrawler.core.safe import printable
 from rulecrawler.search.query import Match, Query
@@ -21,7 +21,7 @@ def site_uuid(session: Session) -> str:
     return session.value("SELECT uuid FROM site")
 
 
-def feed_entries(session: Session, scope: Scope, query: Query | None, now: dt.datetime) -> list[Entry]:
+def feed_entries(session: Session, scope: Scope, query: Query | None, now: dt.datetime) -> Iterator[Entry]:
     """The top of the list, and whatever else arrived or was amended in the last hours, without texts."""
     since = now - dt.timedelta(hours=FEED_HOURS)
     recent = arrivals(session, scope, since, backlog=False, most=FEED_NEWS)
@@ -37,8 +37,7 @@ def feed_entries(session: Session, scope: Scope, query: Query | None, now: dt.da
     for top in tops:
         found |= {entry.id: entry for entry in islice(load(session, scope, top, FEED_TOP, False), FEED_TOP)}
     others = dict.fromkeys(key for key in recent if key.id not in found)
-    entries = [*found.values(), *load(session, scope, others, _CHUNK, with_text=False)]
-    return sorted(entries, key=lambda entry: (entry.first_seen, entry.rank), reverse=True)
+    return chain(found.values(), load(session, scope, others, _CHUNK, with_text=False))
 
 
 def _amended(session: Session, scope: Scope, since: dt.datetime) -> list[Key]:

@@ -8,10 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from rulecrawler.search.query import Query
+from rulecrawler.search.query import Match, Query
 from rulecrawler.search.words import terms
 from rulecrawler.store import searching
-from rulecrawler.store.browsing import Scope
+from rulecrawler.store.browsing import Scope, Start
 from rulecrawler.store.database import Database
 from rulecrawler.store.entries import entries, snapshot
 from rulecrawler.store.items import Finder
@@ -43,7 +43,7 @@ def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypa
     monkeypatch.setattr(searching, "_CHUNK", 20)
     rng, words = (
         random.Random(1),
-        ["通知", "考试", "的", "공지", "Café ", "exam ", "c++ ", "c ", "१२ ", "知，通", "न्यू "],
+        ["通知", "考试", "的", "공지", "Café ", "exam ", "exams ", "ex-am ", "c++ ", "c ", "१२ ", "知，通", "न्यू "],
     )
 
     def some(count):
@@ -61,12 +61,15 @@ def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypa
         for scope in (Scope(), Scope("A")):
             everything = list(entries(session, scope))
             for query in map(Query, [*words, "通", "知考", "的通知", "exam 通知", '"cafe exam"', '"c c"', "考试 공 c"]):
-                in_titles = [e.id for e in everything if query.is_in(terms(e.title))]
-                anywhere = [e.id for e in everything if query.is_in(terms(e.title) + terms(e.text or ""))]
-                got = list(entries(session, scope, query))
-                assert [e.id for e in got] == in_titles + [i for i in anywhere if i not in in_titles] != []
-                for at in (0, len(in_titles) - 1, len(got) - 2):
-                    assert list(entries(session, scope, query, before=got[at].rank)) == got[at + 1 :]
+                read = [(query.match(terms(e.title), terms(e.text or "")), e.id) for e in everything]
+                wanted = [(match, item_id) for kind in Match for match, item_id in read if match == kind]
+                got = list(searching.find(session, scope, query))
+                assert [(searching.kind_of_match(key.place), key.id) for key in got] == wanted != []
+                assert searching.matching(session, query, (e.id for e in everything)) == {key.id for key in got}
+                for at in (0, len(got) // 2, len(got) - 2):
+                    below, above = (Start(got[at].place, upwards) for upwards in (False, True))
+                    assert list(searching.find(session, scope, query, below)) == got[at + 1 :]
+                    assert list(searching.find(session, scope, query, above)) == got[:at][::-1]
 
 
 def test_plain_sql_shows_at_once_and_the_index_follows(app):

@@ -1,8 +1,15 @@
-"""The feeds, as feedparser reads them."""
+"""The feeds, as feedparser and newsboat read them."""
 
+import datetime as dt
 import json
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
 from contextlib import closing
 from html import unescape
+from pathlib import Path
 from xml.etree import ElementTree
 
 import feedparser
@@ -83,3 +90,78 @@ def test_links_behind_a_proxy_and_under_a_prefix(lite):
     for header in ({"X-Forwarded-Prefix": "//other.test"}, {"X-Forwarded-Proto": "ftp"}, {"Host": "a b"}):
         refusal = web.ask("/feed.atom", header)
         assert (refusal.status, "other.test" in refusal.text) == (400, False)
+
+
+@pytest.mark.parametrize("zone", ["Asia/Shanghai", "America/Los_Angeles"])
+def test_an_entry_is_dated_on_the_pages_day(lite, zone):
+    lite.env["RULECRAWLER_TIMEZONE"] = zone
+    cases = [("2024-03-05", "2024-03-04 23:30:00"), ("2024-03-05", "2024-03-06 03:00:00"), ("2031-04-01", "2024-03-01")]
+    for day, seen in cases:
+        lite.insert("title_and_url", app_name="A", title=day, url="http://b.test/", delivery_date=day, first_seen=seen)
+    web = Website(lite)
+    for entry in parsed(web, "/feed.atom").entries + parsed(web, "/feed.rss").entries:
+        assert str(dt.date(*entry.published_parsed[:3])) == entry.title
+    assert [item["date_published"][:10] for item in web.feed()] == ["2024-03-05", "2024-03-05", "2031-04-01"]
+
+
+def test_a_feed_goes_on_when_its_section_or_site_is_renamed(app):
+    bids, jobs = add_section(app, "Town", "Bids"), add_section(app, "Town", "Jobs")
+    store(app, bids, "bid")
+    store(app, jobs, "job")
+    web = Website(app)
+    before = parsed(web, "/feed.atom", app="Town", area="Bids")
+    for names in ({"info_area": "Tenders"}, {"info_area": None}, {"app_name": "City", "info_area": "Tenders"}):
+        app.edit_rule(bids.rule_id, **names)
+        after = parsed(web, "/feed.atom", app="Town", area="Bids")
+        assert (after.feed.id, [entry.id for entry in after.entries]) == (before.feed.id, [before.entries[0].id])
+    app.edit_rule(jobs.rule_id, app_name="City")
+    assert {item["title"] for item in web.feed(app="Town")} == {"bid", "job"}
+    assert web.ask(app="Town", area="Bids").css("main a::attr(href)").get() == "/?app=City&area=Tenders"
+    store(app, add_section(app, "Town", "Bids"), "another")
+    assert [item["title"] for item in web.feed(app="Town", area="Bids")] == ["another"]
+
+
+def test_newsboat_imports_the_list_of_feeds_and_gets_each_item_once(lite, tmp_path):
+    if not shutil.which("newsboat"):
+        missing = "newsboat is not installed (Debian: apt-get install newsboat), so no real reader is tested"
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(missing)
+    store(lite, add_section(lite, "大学"), ("通知 & <news>", 3))
+    store(lite, add_section(lite, "大学", "Jobs"), ("Gardener", 9))
+    web = Website(lite)
+
+    def newsboat(*arguments):
+        command = ["newsboat", "-u", "urls", "-c", "cache.db", *arguments]
+        subprocess.run(command, cwd=tmp_path, env=lite.env | {"HOME": str(tmp_path), "LC_ALL": "C.UTF-8"}, check=True)
+
+    def read():
+        newsboat("-x", "reload")
+        with closing(sqlite3.connect(tmp_path / "cache.db")) as cache:
+            return sorted(cache.execute("SELECT title, date(pubDate, 'unixepoch') FROM rss_item"))
+
+    (tmp_path / "feeds.opml").write_bytes(web.get("/feeds.opml").body)
+    (tmp_path / "urls").touch()
+    newsboat("-i", "feeds.opml")
+    assert read() == [("Gardener", str(days_ago(9))), ("通知 & <news>", str(days_ago(3)))]
+    lite.sql("UPDATE title_and_url SET title = 'Head gardener' WHERE title = 'Gardener'")
+    assert [title for title, _ in read()] == ["Head gardener", "通知 & <news>"]
+    (tmp_path / "cache.db").unlink()
+    (tmp_path / "urls").write_text(f"{web.origin}/feed.rss\n")
+    assert read() == [("Head gardener", str(days_ago(9))), ("通知 & <news>", str(days_ago(3)))]
+
+
+def test_no_feed_takes_much_memory(lite):
+    lite.sql(
+        """WITH RECURSIVE s (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM s WHERE n < 599)
+           INSERT INTO title_and_url (app_name, title, url) SELECT 'A', :title, 'http://b.test/' || n FROM s""",
+        title="&" * 10_000,
+    )
+    lite.sql(
+        "INSERT INTO articles (item_id, status, text) SELECT id, 'ok', :text FROM title_and_url",
+        text="😀" + "&\n" * 50_000,
+    )
+    web = Website(lite)
+    assert web.get("/feed.atom").body.count(b"<entry>") == 600
+    lengths = [len(item["content_text"]) for item in web.feed()]
+    assert (lengths[0], lengths[-1]) == (100_000, 300)
+    peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{web.process.pid}/status").read_text())[1]
+    assert int(peak) < 500_000

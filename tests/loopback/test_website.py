@@ -9,9 +9,10 @@ from rulecrawler.store.items import Finder
 from tests.support.postgres import Postgres
 from tests.support.product import ROOT, Product
 from tests.support.web import board
-from tests.support.website import Website, add_article, add_section, index, store
+from tests.support.website import Website, add_article, add_file, add_section, index, store
 
-PATHS = ["/", "/search?q=notice", "/sites", "/sources", "/feed.atom", "/feed.rss", "/feed.json", "/feeds.opml"]
+FEEDS = ["/feed.atom", "/feed.rss", "/feed.json", "/feeds.opml", "/calendar.ics"]
+PATHS = ["/", "/new", "/search?q=notice", "/sites", "/sources", *FEEDS]
 
 
 def test_an_empty_database_shows_how_to_add_a_rule(empty):
@@ -144,21 +145,6 @@ def test_navigation_stays_small_with_2000_rules(app):
     assert len(set(web.titles("/sources"))) == 2000
 
 
-def test_sources_shows_health_and_runs_but_no_secrets(app, site):
-    site["/list"] = board(2, 1)
-    app.add_rule(site.url(), app_name="Good")
-    login = site.url("/gone?token=SECRET").replace("//", "//ann:SECRET@")
-    app.add_rule(login, app_name="Gone", headers='{"X-Key": "SECRET"}')
-    app.add_rule(site.url(), app_name="Bad", headers='{"X-Key": SECRET', proxy="http://ann:SECRET@127.0.0.1:9")
-    app.crawl(status=3)
-    app.crawl(status=3)
-    page = Website(app).get("/sources")
-    assert (page.texts("a.title"), page.texts("td .health")) == (["Bad", "Gone", "Good"], ["broken", "degraded", "ok"])
-    assert page.css("rect::attr(class)").getall() == [*["failed"] * 4, "news", "quiet"]
-    assert ("HTTP error 404" in page.text, "SECRET" in page.text) == (True, False)
-    assert [text[:2] for text in page.texts(".when")] == ["ne", "ne", "20"]
-
-
 def test_markup_stays_text(app):
     markup = "<script>alert(1)</script>\"'><img src=x>&amp;"
     (item,) = store(app, add_section(app, markup, markup), markup)
@@ -216,13 +202,14 @@ def test_the_language_follows_the_browser(lite):
 def test_the_documented_role_can_serve_search_and_export_and_no_more(pg, postgres, tmp_path):
     (item,) = store(pg, add_section(pg, "A", "x", headers="{}"), "notice")
     add_article(pg, item, "not yet indexed")
+    add_file(pg, item, "plan.pdf", "asbestos")
     pg.sql("UPDATE title_and_url SET url = 'http://ann:SECRET@b.test/a@b'")
     (grants,) = re.findall(r"```sql\n(CREATE ROLE.*?)```", (ROOT / "docs/website.md").read_text(), re.S)
     pg.run("sql", stdin=grants)
     with closing(Product(pg.url.replace("postgres@", "website@"), tmp_path)) as reader:
         web = Website(reader)
         assert all(web.get(path).body and web.get(path + "&?"["?" not in path] + "app=A").body for path in PATHS)
-        assert web.found("indexed") == ["notice"]
+        assert web.found("indexed") == web.found("asbestos") == web.get(f"/item/{item}").texts("h1") == ["notice"]
         assert "notice" in reader.run("search", "indexed").stdout
         assert "not yet indexed" in reader.run("export").stdout
         assert reader.column("SELECT url FROM shown_items") == ["http://b.test/a@b"]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.search.query import Query
+from rulecrawler.search.query import Match, Query
 from rulecrawler.search.words import indexed_terms, terms
 
 texts = st.text(st.sampled_from('ab Éß1+#-，通知的ｶﾞ공지ि\u0301\u200b"ﬁ'), max_size=30) | st.text(max_size=30)
@@ -49,7 +49,7 @@ def shown(query, text):
 )
 def test_what_is_found_and_marked(query, marked):
     text = marked.replace("[", "").replace("]", "")
-    assert Query(query).is_in(terms(text))
+    assert Query(query).exact.is_in(terms(text))
     assert shown(query, text) == marked
 
 
@@ -70,7 +70,47 @@ def test_what_is_found_and_marked(query, marked):
     ],
 )
 def test_what_is_not_found(query, text):
-    assert not Query(query).is_in(terms(text))
+    assert not Query(query).exact.is_in(terms(text))
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        ("scholarship", "New [Scholarships]"),
+        ("libraries closing", "[Library] [closed]"),
+        ("plan", "[Planning] notice"),
+        ("email", "Your [E-mail]"),
+        ("e-mail", "Your [email]"),
+        ("e-mail", "Your [emails]"),
+        ("covid19", "[COVID-19] rules"),
+        ("covid-19", "[COVID19] rules"),
+        ("奖学金通知", "[奖学金]评定工作的[通知]"),
+        ("四六级", "英语[四、六级]考试"),
+        ("2024奖学金", "[2024]年[奖学金]"),
+    ],
+)
+def test_near_matches(query, marked):
+    text, asked = marked.replace("[", "").replace("]", ""), Query(query)
+    assert (asked.match(terms(text), ""), asked.match("", terms(text))) == (Match.NEAR_TITLE, Match.NEAR_TEXT)
+    assert "".join(f"[{part}]" if matches else part for part, matches in asked.near.marker.pieces(text)) == marked
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ('"scholarship"', "Scholarships"),
+        ("「四六级」", "四、六级"),
+        ("12", "1.2"),
+        ("us", "u"),
+        ("art", "artist"),
+        ("exam dates", "exams"),
+        ("通知", "交通，知识"),
+        ("奖学金通知", "奖学金名单"),
+        ("c++", "C"),
+    ],
+)
+def test_what_is_not_even_near(query, text):
+    assert Query(query).match(terms(text), "") is None
 
 
 def test_a_snippet_shows_what_the_title_does_not():
@@ -97,4 +137,4 @@ def test_the_index_has_every_key_of_a_match_and_settles_the_rest(words, around):
 
 @given(texts)
 def test_a_text_finds_itself(text):
-    assert Query(text).is_in(terms(text)) == bool(terms(text).strip())
+    assert Query(text).exact.is_in(terms(text)) == bool(terms(text).strip())

@@ -33,6 +33,9 @@ class Answer(NamedTuple):
     def texts(self, selector):
         return [" ".join(node.xpath("string()").get().split()) for node in self.css(selector)]
 
+    def link(self, relation):
+        return self.css(f"a[rel={relation}]::attr(href)").get()
+
 
 class Website:
     def __init__(self, app, *command):
@@ -60,7 +63,7 @@ class Website:
     def titles(self, path="/", **parameters):
         """Of all pages."""
         page = self.get(path, **parameters)
-        following = page.css("a[rel=next]::attr(href)").get()
+        following = page.link("next")
         return page.texts("a.title") + (self.titles(following) if following else [])
 
     def found(self, words, **parameters):
@@ -95,6 +98,10 @@ def days_ago(days):
 
 def add_article(app, item_id, text, status="ok"):
     app.sql("INSERT INTO articles (item_id, status, text) VALUES (:id, :s, :text)", id=item_id, s=status, text=text)
+
+
+def add_file(app, item_id, name, text):
+    app.insert("attachments", item_id=item_id, url=f"http://board.test/{name}", name=name, status="ok", text=text)
 
 
 def index(app):

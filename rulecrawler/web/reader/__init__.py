@@ -27,7 +27,6 @@ def install(app: Flask) -> None:
     app.register_error_handler(HTTPException, _refusal)
     app.register_error_handler(UnknownSection, _unknown_section)
     app.register_error_handler(DatabaseError, _outage)
-    app.config["DATABASE"].close()  # the connection that opened it would hold on to a SQLite file that is replaced
 
 
 def _local_time(moment: dt.datetime) -> str:

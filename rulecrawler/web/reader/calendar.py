@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from rulecrawler.store.browsing import Key
@@ -13,7 +13,7 @@ from rulecrawler.store.item_parts import fields_of
 from rulecrawler.web.reader.asking import View
 from rulecrawler.web.reader.feed_content import Feed
 
-ITEMS_READ, MOST_ITEMS = 20_000, 2000
+_ITEMS_READ, _MOST_ITEMS = 20_000, 2000
 _CHUNK = 500
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
@@ -24,16 +24,16 @@ def date_fields(fields: Mapping[str, str | None], only: str = "") -> dict[str, d
     return {name: day for name, day in days.items() if day and day < dt.date.max and only in ("", name)}
 
 
-def dated_entries(session: Session, view: View, field: str) -> list[Entry]:
+def dated_entries(session: Session, view: View, field: str) -> Iterator[Entry]:
     """The items with the latest dates, so that what lies ahead is the last to be left out."""
-    newest = islice(may_have_fields(session, view.scope, view.query), ITEMS_READ)
+    newest = islice(may_have_fields(session, view.scope, view.query), _ITEMS_READ)
     latest = []
     while chunk := list(islice(newest, _CHUNK)):
         for item_id, fields in fields_of(session, chunk).items():
             if days := date_fields(fields, field):
                 latest.append((max(days.values()), item_id))
-    chosen = [Key(0, item_id) for _, item_id in sorted(latest, reverse=True)[:MOST_ITEMS]]
-    return list(load(session, view.scope, chosen, _CHUNK, with_text=False))
+    chosen = [Key(0, item_id) for _, item_id in sorted(latest, reverse=True)[:_MOST_ITEMS]]
+    return load(session, view.scope, chosen, _CHUNK, with_text=False)
 
 
 def write(feed: Feed, field: str) -> bytes:

@@ -45,7 +45,8 @@ class Feed(NamedTuple):
         return "\n".join([*self._facts(entry), _body(entry), *links])
 
     def html(self, entry: Entry) -> str:
-        lines = [escape(line) for line in [*self._facts(entry), *_body(entry).splitlines()] if line.strip()]
+        paragraphs = [*self._facts(entry), *_body(entry).splitlines()]
+        lines = [escape(line, quote=False) for line in paragraphs if line.strip()]
         lines += [f'<a href="{escape(url)}">{escape(name)}</a>' for name, url in self._links(entry)]
         return f"<p>{'</p><p>'.join(lines)}</p>"
 

@@ -11,19 +11,16 @@ from rulecrawler import __version__
 from rulecrawler.core import environment
 from rulecrawler.store.database import Session
 from rulecrawler.store.entries import Entry
-from rulecrawler.store.feeding import article_openings, feed_entries, site_uuid
+from rulecrawler.store.feeding import feed_entries, site_uuid
 from rulecrawler.store.sections import all_sections
 from rulecrawler.web.reader import calendar
 from rulecrawler.web.reader.asking import View, address, asked, checked, reading, requested_view
 from rulecrawler.web.reader.feed_content import Feed
 from rulecrawler.web.reader.feed_formats import FORMATS
+from rulecrawler.web.reader.feed_sizes import that_fit, with_texts
 from rulecrawler.web.reader.languages import Language
 from rulecrawler.web.reader.pages import by_site
 from rulecrawler.web.reader.renamed import successor
-
-# In characters. Once a feed's texts have used up their room, the earlier entries get only an opening.
-LONGEST_TEXT, ROOM_FOR_TEXTS, OPENING = 100_000, 5_000_000, 300
-_TEXTS_AT_A_TIME = 50
 
 routes = Blueprint("feeds", __name__)
 
@@ -32,8 +29,9 @@ routes = Blueprint("feeds", __name__)
 def feed(kind: str) -> Response:
     with reading() as session:
         view = _followed(session)
-        entries = feed_entries(session, view.scope, view.query, dt.datetime.now(dt.UTC))
-        content = _feed(session, view, _with_texts(session, entries))
+        entries = that_fit(feed_entries(session, view.scope, view.query, dt.datetime.now(dt.UTC)))
+        entries.sort(key=lambda entry: (entry.first_seen, entry.rank), reverse=True)
+        content = _feed(session, view, with_texts(session, entries))
     media_type, write = FORMATS[kind]
     return _answer(content, media_type, lambda: write(content))
 
@@ -43,7 +41,7 @@ def deadlines() -> Response:
     field = request.args.get("field", "")
     with reading() as session:
         view = _followed(session)
-        content = _feed(session, view, calendar.dated_entries(session, view, field))
+        content = _feed(session, view, that_fit(calendar.dated_entries(session, view, field)))
     return _answer(content, "text/calendar; charset=utf-8", lambda: calendar.write(content, field))
 
 
@@ -73,18 +71,6 @@ def _feed(session: Session, view: View, entries: list[Entry]) -> Feed:
         say=Language(environment.language()),
         entries=entries,
     )
-
-
-def _with_texts(session: Session, entries: list[Entry]) -> list[Entry]:
-    waiting = [entry.id for entry in entries if entry.has_article]
-    texts, room = {}, ROOM_FOR_TEXTS
-    for first in range(0, len(waiting), _TEXTS_AT_A_TIME):
-        length = LONGEST_TEXT if room > 0 else OPENING
-        openings = article_openings(session, waiting[first : first + _TEXTS_AT_A_TIME], length + 1)
-        for item_id, text in openings.items():
-            texts[item_id] = text if len(text) <= length else f"{text[:length]}…"
-            room -= len(text)
-    return [entry._replace(text=texts[entry.id]) if entry.id in texts else entry for entry in entries]
 
 
 def _answer(content: Feed, media_type: str, write: Callable[[], bytes]) -> Response:
