@@ -33,7 +33,7 @@ class Gesture(NamedTuple):
 def gesture(selector: Selector, page: Page, fill: Fill, budget: Budget) -> Gesture | Target | str:
     """What to do in the page; or the request, if the selector gives an address; or else why nothing can be done."""
     found = first_match(selector, page, budget)
-    if not etree.iselement(found) or is_xml(page.text):
+    if not etree.iselement(found) or is_xml(page.text) or found.tag in ("iframe", "frame"):
         return click(selector, page, fill, budget)
     control = control_at(found)
     form = control if control.tag == "form" else form_of(control)

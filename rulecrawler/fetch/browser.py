@@ -233,26 +233,26 @@ async def open_browser_tab(fetcher: Fetcher, visit: Visit) -> AsyncIterator[Brow
     try:
         async with (
             proxy.serving(),
-            fetcher.chromium.context(
+            fetcher.chromium.window(
                 proxy={"server": proxy.url, "bypass": "<-loopback>"},
                 user_agent=fetcher.settings["USER_AGENT"],
                 ignore_https_errors=not source.verify_tls,
                 timezone_id=getattr(source.timezone, "key", "UTC"),
                 service_workers="block",
                 accept_downloads=False,
-            ) as context,
+            ) as window,
         ):
-            window, traffic = await context.new_page(), Traffic(fetcher, visit, proxy)
+            traffic = Traffic(fetcher, visit, proxy)
             await traffic.watch(window)
             yield BrowserTab(fetcher, visit, window, traffic, proxy)
-            await _take_cookies(context, visit)
+            await _take_cookies(window.context, visit)
     except Error as error:
         raise RunFailure(Status.FETCH_FAILED, f"the browser failed: {_first_line(error)}") from None
 
 
 async def _take_cookies(context: BrowserContext, visit: Visit) -> None:
-    with suppress(Error):
-        for cookie in await context.cookies():
+    with suppress(Error, TimeoutError):
+        for cookie in await asyncio.wait_for(context.cookies(), _IDLE):
             domain = cookie["domain"]
             scope = f"; Domain={domain}" * domain.startswith(".") + "; Secure" * cookie["secure"]
             header = f"{cookie['name']}={cookie['value']}; Path={cookie['path']}{scope}"

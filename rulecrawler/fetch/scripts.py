@@ -48,7 +48,7 @@ CLICK = f"""([whereabouts, fields]) => {{
     // A moment later, so that the answer is on its way before the page is left, and a framework has seen the values.
     setTimeout(() => {{
         if (control.tagName == "FORM") return HTMLFormElement.prototype.requestSubmit.call(control);
-        for (const kind of ["mousedown", "mouseup", "click"])
+        for (const kind of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
             control.dispatchEvent(new MouseEvent(kind, {{bubbles: true, cancelable: true, view: window}}));
     }});
     return true;

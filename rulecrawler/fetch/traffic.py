@@ -12,7 +12,7 @@ from playwright.async_api import CDPSession, Error, Request, Response
 from playwright.async_api import Page as Window
 
 from rulecrawler.core.errors import RunFailure, Status
-from rulecrawler.core.page import Hop, Page
+from rulecrawler.core.page import Hop, Page, media_type
 from rulecrawler.core.safe import one_line
 from rulecrawler.core.urls import host_of
 from rulecrawler.fetch.failures import HttpError
@@ -25,6 +25,9 @@ _DATA = ("xhr", "fetch")
 AWAITED = ("document", "script", *_DATA)  # the kinds of request that may yet bring rows
 _UNWANTED = ("image", "media", "font", "ping", "prefetch", "manifest")
 _MISSING = (404, 410)
+_MOST_REQUESTS = 1000  # of one page
+
+Command = tuple[str, dict[str, Any]]  # of Chromium's protocol
 
 
 class Traffic:
@@ -36,7 +39,7 @@ class Traffic:
         self.waits = 0  # how many requests for the document the manners are holding back
         self._fetcher, self._visit, self._proxy = fetcher, visit, proxy
         self._pending: dict[Request, float] = {}  # and since when
-        self._ask = Ask("")
+        self._ask, self._requests = Ask(""), 0
         self._has_turn = self._has_own_document = False
 
     async def watch(self, window: Window) -> None:
@@ -48,12 +51,15 @@ class Traffic:
         self._session: CDPSession = await window.context.new_cdp_session(window)
         self._main_frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._session.on("Fetch.requestPaused", self._on_paused)
-        await self._session.send("Fetch.enable")
+        patterns = [{"requestStage": "Request"}]
+        if self._visit.source.encoding:
+            patterns.append({"requestStage": "Response", "resourceType": "Document"})
+        await self._session.send("Fetch.enable", {"patterns": patterns})
 
     def start_page(self, ask: Ask) -> None:
         """Before an address is opened or a control is clicked, for which the host's turn has been taken."""
         self.failure = self.setback = None
-        self._ask, self.hops = ask, []
+        self._ask, self.hops, self._requests = ask, [], 0
         self._has_turn, self._has_own_document = True, False
         self._pending.clear()
         self._proxy.start_page()
@@ -72,13 +78,34 @@ class Traffic:
         return now - min(self._pending.values(), default=now)
 
     async def _on_paused(self, event: dict[str, Any]) -> None:
+        is_response = "responseStatusCode" in event or "responseErrorReason" in event
+        self._requests += not is_response
+        if self._requests > _MOST_REQUESTS:
+            return  # it is left waiting, since a refusal would only bring the next one sooner
+        with suppress(Error):  # the page has gone on, or is closed
+            command, details = await (self._in_own_encoding(event) if is_response else self._verdict(event))
+            await self._session.send(command, {"requestId": event["requestId"], **details})
+
+    async def _in_own_encoding(self, event: dict[str, Any]) -> Command:
+        """A rule's `encoding` wins over the site's, so the browser is told that the site declared it."""
+        status, headers = event.get("responseStatusCode", 0), event.get("responseHeaders", [])
+        others = [header for header in headers if header["name"].lower() != "content-type"]
+        types = [header["value"] for header in headers if header not in others]
+        if not 200 <= status < 300 or not self._is_own(event["request"]["url"]):
+            return "Fetch.continueRequest", {}
+        kind = media_type(types[-1]) if types else "text/html"
+        others.append({"name": "Content-Type", "value": f"{kind}; charset={self._visit.source.encoding}"})
+        body = await self._session.send("Fetch.getResponseBody", {"requestId": event["requestId"]})
+        data = body["body"] if body["base64Encoded"] else b64encode(body["body"].encode()).decode()
+        return "Fetch.fulfillRequest", {"responseCode": status, "responseHeaders": others, "body": data}
+
+    async def _verdict(self, event: dict[str, Any]) -> Command:
         request, kind = event["request"], event["resourceType"].lower()
         is_document = kind == "document" and event["frameId"] == self._main_frame
-        command, details = "Fetch.failRequest", {"errorReason": "Aborted"}
         try:
             if kind not in _UNWANTED:
                 await self._admit(request, is_document)
-                command, details = "Fetch.continueRequest", self._changes(request, is_document)
+                return "Fetch.continueRequest", self._changes(request, is_document)
         except RunFailure as failure:
             if is_document:
                 self.failure = failure
@@ -86,8 +113,7 @@ class Traffic:
                 self.setback = failure
         except ValueError:
             pass  # Chromium takes for an address what we don't
-        with suppress(Error):  # the page has gone on, or is closed
-            await self._session.send(command, {"requestId": event["requestId"], **details})
+        return "Fetch.failRequest", {"errorReason": "Aborted"}
 
     async def _admit(self, request: dict[str, Any], is_document: bool) -> None:
         url, texts = request["url"], [request.get("postData", ""), *request["headers"].values()]

@@ -11,15 +11,20 @@ QUIET = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOU
 REFUSED_FORM = re.compile("responded with a status of (403|409|422)")
 
 
-# Not for the whole session: Playwright keeps an event loop running, which other tests would trip over.
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session")
+def chromium():
     program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if not program:
         missing = "Chromium is not on the PATH (Debian: apt-get install chromium), so no browser tests run"
         (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(missing)
+    return program
+
+
+# Not for the whole session: Playwright keeps an event loop running, which other tests would trip over.
+@pytest.fixture(scope="module")
+def browser(chromium):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture
