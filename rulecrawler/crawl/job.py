@@ -16,10 +16,12 @@ from rulecrawler.crawl.announcing import announce
 from rulecrawler.crawl.lanes import Lanes
 from rulecrawler.crawl.piping import Piping
 from rulecrawler.crawl.plan import Due, plan
+from rulecrawler.crawl.reading import read_rule
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
 from rulecrawler.crawl.writer import Writer
 from rulecrawler.fetch.fetcher import Fetcher
+from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store import runs
 from rulecrawler.store.locks import Locks
@@ -57,8 +59,7 @@ class Job:
         with self._resources, self._reporting():
             if self._writer:
                 await self._fetcher.close()
-                await self._piping.drain()
-                await self._writer.drain()
+                await self._drain()
                 if not self.report.fatal:
                     await asyncio.to_thread(self._wrap_up)
         for status, count in self.report.statuses.items():
@@ -70,10 +71,8 @@ class Job:
             self._open_database()
             due = await plan(self._session, self._locks, self._selection, self.report)
             await self._run_rules(due)
-            if self._article_rules and not self.report.fatal:
-                from rulecrawler.crawl.articles import read_articles
-
-                await read_articles(self._fetcher, self._database, self._article_rules, self.report)
+            await self._read_articles(self._article_rules)
+            await self._keep_up()
             self.report.is_complete = True
 
     def _open_database(self) -> None:
@@ -90,9 +89,8 @@ class Job:
         self.report.on_progress(self.report)
         self._fetcher = Fetcher(self._crawler)
         # A host whose articles are to be read stays locked to the end.
-        hosts = [row.host for row in rows] + [
-            row.host for row in rows if row["fetch_articles"] or row["fetch_attachments"]
-        ]
+        with_articles = [row for row in rows if _may_read_articles(row)]
+        hosts = [row.host for row in rows + with_articles]
         writer = self._writer = Writer(self._session, self._locks, hosts, self.report, self.stop)
         self._piping = Piping(self._crawler, writer.put, self.report, self.has_own_pipelines)
         lanes = Lanes(self._fetcher, self._deliver, writer.has_room)
@@ -101,8 +99,39 @@ class Job:
         finally:
             if lanes.settle():
                 self.report.fatal = "not one host could be reached, so this machine seems to be offline"
+        await self._drain()
+
+    async def _drain(self) -> None:
+        assert self._writer
         await self._piping.drain()
-        await writer.drain()
+        await self._writer.drain()
+
+    async def _read_articles(self, rules: list[Rule]) -> None:
+        if rules and not self.report.fatal:
+            from rulecrawler.crawl.articles import read_articles
+
+            await read_articles(self._fetcher, self._database, rules, self.report)
+
+    async def _keep_up(self) -> None:
+        """First the other rules' hosts are released and their news is sent, so that nothing waits for upkeep.
+
+        The health of a rule that has only now failed is told after the attempt, which may well make that needless.
+        """
+        writer = self._writer
+        if not writer or not writer.troubles.rows or self.report.fatal:
+            return
+        from rulecrawler.crawl.upkeep import Upkeep
+
+        await writer.release_all()
+        await writer.between_commits(lambda _: self._tell(but=writer.troubles.fresh_ids))
+        await Upkeep(self._fetcher, writer, self._locks, self.report, self._run_again).run()
+
+    async def _run_again(self, due: Due) -> None:
+        result = await read_rule(self._fetcher, due.row, due.state)
+        self._piping.put(result)
+        await self._drain()
+        if result.rule and result.rule.reads_articles:
+            await self._read_articles([result.rule])
 
     def _deliver(self, result: Result) -> None:
         if result.rule and result.rule.reads_articles:
@@ -120,7 +149,15 @@ class Job:
             runs.prune(session, now)
             self.report.alarms += tell_changes(session)
         self._locks.close()
-        announce(self._database, self.report)
+        self._announce()
+
+    def _tell(self, but: set[int]) -> None:
+        with self._session.transaction() as session:
+            self.report.alarms += tell_changes(session, but)
+        self._announce()
+
+    def _announce(self) -> None:
+        announce(self._database, self.report, self._crawler.settings.getbool("REFUSE_LINK_LOCAL"))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -131,3 +168,8 @@ class Job:
         except Exception as error:
             logger.warning("the crawl failed unexpectedly", exc_info=True)
             self.report.fatal = f"{one_line(our_fault(error))}; for the traceback, add: -L WARNING"
+
+
+def _may_read_articles(row: RuleRow) -> bool:
+    """Rules are compiled only as they run, so this errs on the safe side."""
+    return bool(row["fetch_articles"] or row["fetch_attachments"] or '"article"' in str(row["fields"]))

@@ -17,7 +17,8 @@ class Report:
     put_off: int = 0
     items_new: int = 0
     statuses: Counter[Status] = field(default_factory=Counter)
-    remarks: list[tuple[int, str]] = field(default_factory=list)  # by rule: failures, and warnings of good runs
+    status_of: dict[int, Status] = field(default_factory=dict)  # by rule
+    remarks: dict[int, str] = field(default_factory=dict)  # by rule: failures, and warnings of good runs
     alarms: list[str] = field(default_factory=list)  # what even --quiet prints, such as changes of health
     afterword: list[str] = field(default_factory=list)
     fatal: str | None = None  # what ended the crawl
@@ -26,15 +27,24 @@ class Report:
     on_progress: Callable[["Report"], None] = lambda _: None
 
     def add(self, result: Result, items_new: int) -> None:
+        """A rule that was mended and run again counts once, with its last run."""
+        rule = result.row
+        if earlier := self.status_of.get(rule.id):
+            self.statuses -= Counter([earlier])
+            self.remarks.pop(rule.id, None)
+        self.status_of[rule.id] = result.status
         self.statuses[result.status] += 1
         self.items_new += items_new
-        rule = result.row
         if result.status not in GOOD:
-            self.remarks.append(
-                (rule.id, f"{rule.label}: {result.status}: {result.message}. See: rulecrawler test {rule.id}")
-            )
+            advice = f"See: rulecrawler test {rule.id}"
+            self.remarks[rule.id] = f"{rule.label}: {result.status}: {result.message}. {advice}"
         elif result.message:
-            self.remarks.append((rule.id, f"{rule.label}: note: {result.message}."))
+            self.remarks[rule.id] = f"{rule.label}: note: {result.message}."
+
+    def tell(self, notice: str) -> None:
+        """It is printed with `--quiet` and without."""
+        self.alarms.append(notice)
+        self.afterword.append(notice)
 
     def fail(self, fault: str) -> None:
         self.fault = self.fault or fault
@@ -51,7 +61,7 @@ class Report:
     def summary(self) -> Iterator[str]:
         if self.error and not self.statuses:
             return
-        yield from (remark for _, remark in sorted(self.remarks))
+        yield from (remark for _, remark in sorted(self.remarks.items()))
         yield from self.afterword
         statuses = ", ".join(f"{number:,} {status}" for status, number in self.statuses.most_common())
         run = f"{counted(self.statuses.total(), 'rule')} run" + (f" ({statuses})" if statuses else "")

@@ -7,11 +7,13 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from rulecrawler.core.errors import RulecrawlerError, RunFailure, Status, our_fault
 from rulecrawler.core.safe import one_line
 from rulecrawler.crawl.recording import record
 from rulecrawler.crawl.report import Report
+from rulecrawler.crawl.troubles import Troubles
 from rulecrawler.store.batches import commit_all
 from rulecrawler.store.database import DatabaseError, Session
 from rulecrawler.store.items import Stored
@@ -19,6 +21,8 @@ from rulecrawler.store.locks import Locks, bucket_of
 from rulecrawler.tracking.result import Result
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _GATHER_SECONDS = 0.15
 _ENOUGH_RESULTS = 100  # with so many waiting, gathering more saves nothing
@@ -35,7 +39,7 @@ class _Waiting:
 
 
 class Writer:
-    """Owns the session while results are waiting."""
+    """Owns the crawl's session until it is drained."""
 
     def __init__(
         self, session: Session, locks: Locks, hosts: Iterable[str], report: Report, stop: Callable[[], None]
@@ -48,6 +52,8 @@ class Writer:
         self._has_failed = False
         self._task: asyncio.Task[None] | None = None
         self._hurry = asyncio.Event()
+        self._turn = asyncio.Lock()  # to use the session
+        self.troubles = Troubles()
         self.has_room = asyncio.Event()
         self.has_room.set()
 
@@ -65,6 +71,23 @@ class Writer:
         self._hurry.set()
         if self._task:
             await asyncio.shield(self._task)
+        async with self._turn:
+            return
+
+    async def between_commits(self, work: Callable[[Session], T]) -> T:
+        """Lends the session to `work`, in a thread. If the caller is cancelled, the work still ends."""
+
+        async def in_turn() -> T:
+            async with self._turn:
+                return await asyncio.to_thread(work, self._session)
+
+        return await asyncio.shield(in_turn())
+
+    async def release_all(self) -> None:
+        """Also the hosts that were kept for their articles, or that put us off."""
+        held = list(+self._expected)
+        self._expected.clear()
+        await self.between_commits(lambda _: self._locks.release(held))
 
     async def _write(self) -> None:
         while self._queue:
@@ -97,7 +120,7 @@ class Writer:
 
     async def _commit(self, batch: list[_Waiting]) -> None:
         try:
-            await asyncio.to_thread(self._store_and_release, batch)
+            await self.between_commits(lambda _: self._store_and_release(batch))
         except DatabaseError as error:
             self._fail(str(error))
         except Exception as error:
@@ -111,9 +134,10 @@ class Writer:
     def _store_and_release(self, batch: list[_Waiting]) -> None:
         """A host is released at once, so that a slow one doesn't keep the next cron run from all the others."""
         commit_all(batch, self._store, self._store_as_error)
+        self.troubles.note_runs(self._session, [waiting.result for waiting in batch if waiting.stored])
         done = Counter(bucket_of(waiting.result.row.host) for waiting in batch)
         self._expected.subtract(done)
-        if finished := [bucket for bucket in done if not self._expected[bucket]]:
+        if finished := [bucket for bucket in done if self._expected[bucket] == 0]:
             self._locks.release(finished)
 
     def _store(self, batch: Sequence[_Waiting]) -> None:

@@ -1,68 +1,115 @@
 """When a draft counts as proved. A wrong repair is worse than none, so each test here can only say no."""
 
-import re
 from collections.abc import Iterator
 
-from rulecrawler.core.safe import counted, one_line
-from rulecrawler.extract.trees import text_of
+from rulecrawler.infer.identifying import PageIdentity
 from rulecrawler.infer.listing import Listing
-from rulecrawler.infer.memory import Evidence
-from rulecrawler.infer.survey import Survey
+from rulecrawler.infer.memory import Evidence, Past
+from rulecrawler.infer.objections import Ground, Objection
+from rulecrawler.infer.standing import Standing, names_a_selection
+from rulecrawler.rules.columns import DRAFTED
 
-LEAST_KNOWN = 2
-
-_STANDS_IN = re.compile(
-    r"(?i)(?:under|for|scheduled|undergoing|site|system) maintenance|maintenance mode|^maintenance$|be (?:right )?back"
-    r"|temporarily (?:unavailable|offline|down|closed)|service unavailable|page not found"
-    r"|^(?:error )?(?:40[134]|50\d)\b"
-    r"|access denied|^(?:please )?(?:log|sign) ?[io]n\b|login required|wartungs(?:arbeiten|modus)|^anmeld|^connexion$"
-    r"|en maintenance|en mantenimiento|em manutenção|iniciar sesión|технические работы|^вход|^авторизация"
-    r"|维护中|維護中|系统维护|网站维护|正在维护|^(?:用户|请|请先)?登录$|身份认证|页面不存在"
-    r"|メンテナンス中|^ログイン|점검 ?중|^로그인"
+NOT_THE_MAIN_LIST = frozenset(
+    {Ground.MARGIN, Ground.RIVAL, Ground.SIDE_LIST, Ground.TEASER, Ground.APART, Ground.SHORT}
 )
+TOO_FEW_KNOWN = frozenset({Ground.NOTHING_KNOWN, Ground.ONE_KNOWN, Ground.FEW_TITLES})
+ONLY_A_PART = TOO_FEW_KNOWN | {Ground.SHORT, Ground.HOLES, Ground.ROWS_LOST}
+
+_LEAST_KNOWN = 2
+_LEAST_BY_TITLE = 4  # with neither links nor dates, it takes more titles in their old order
+# Shares of the recognised items. Notices do get corrected, pinned and withdrawn.
+_MOST_DIFFERING = 1 / 9
+_MOST_AMONG_KNOWN = 1 / 4
+_MOST_DISPLACED = 1 / 4
+_MOST_GONE = 1 / 3
+# Shares of the usual number of items.
+_SHORT, _VERY_SHORT = 0.75, 0.5
+_SMALL_TEXT_SHARE = 0.2
+_RIVAL_SCORE, _RIVAL_TEXT = 1.3, 2  # times the list's own, at which another list is the page's main one
 
 
-def stand_in(survey: Survey) -> str | None:
-    """The heading by which a maintenance, error or login page gives itself away."""
-    for heading in survey.outline.select("head > title, h1")[:4]:
-        if not survey.outline.links[heading] and _STANDS_IN.search(text := text_of(heading)):
-            return f"the page is headed '{one_line(text, 80)}', so it is not the list's own page"
+def about_items(evidence: Evidence, past: Past, is_elsewhere: bool) -> Iterator[Objection]:
+    """Whether these are the list's items, in its order and with no others. Another page must match more closely."""
+    known = evidence.recognised
+    if not known and not evidence.differing:
+        yield Ground.NOTHING_KNOWN.objection()
+    elif evidence.differing > known * _MOST_DIFFERING:
+        yield Ground.DIFFERING.objection(count=evidence.differing)
+    elif known < min(_LEAST_KNOWN, len(past.items)):
+        yield Ground.ONE_KNOWN.objection()
+    elif known == evidence.by_title and known < _LEAST_BY_TITLE:
+        yield Ground.FEW_TITLES.objection(count=known)
+    allows_strangers = not is_elsewhere and not past.left_out
+    if evidence.among_known > (max(1, known * _MOST_AMONG_KNOWN) if allows_strangers else 0):
+        yield Ground.AMONG_KNOWN.objection(count=evidence.among_known)
+    if evidence.displaced > known * _MOST_DISPLACED:
+        yield Ground.OUT_OF_ORDER.objection()
+    gone = evidence.holes + (evidence.gone_from_top if is_elsewhere else 0)
+    if gone > max(1, known * _MOST_GONE):
+        yield Ground.HOLES.objection(count=gone)
+
+
+def about_place(
+    listing: Listing, identity: PageIdentity, past: Past, size: int, rival: Listing | None, is_portal: bool
+) -> Objection | None:
+    """Whether the list is what its page is about.
+
+    `size` counts its rows, and `rival` is the page's main list if that has no known item. `is_portal` says that the
+    page has other dated lists too, so that a heading such as "Latest" may always have been this one's.
+    """
+    usual = past.usual or 0
+    is_short = size < usual * _SHORT
+    margin = listing.place.margin
+    was_there = margin and any(margin in str(past.row.get(name) or "") for name in DRAFTED)
+    if margin and not was_there and (is_short or not listing.is_misnamed or listing.place.by_tag):
+        return Ground.MARGIN.objection(margin=margin[:40])
+    if rival and _outweighs(rival, listing) and (not usual or abs(rival.count - usual) <= abs(size - usual)):
+        return Ground.RIVAL.objection()
+    if identity.is_elsewhere and identity.is_renamed and names_a_selection(identity.frame.words, identity.old_name):
+        return Ground.SELECTION.objection()
+    standing = Standing(listing, identity) if listing.rows else None
+    if standing and standing.is_paged:
+        return None
+    is_minor = _is_beside_the_point(listing, rival)
+    if size < usual * _VERY_SHORT or (is_short and (is_minor or identity.is_elsewhere or identity.is_renamed)):
+        return Ground.SHORT.objection(count=size, usual=round(usual))
+    is_vouched_for = identity.is_named_as_in_the_menu and not identity.is_renamed
+    if is_minor and identity.is_elsewhere and not is_vouched_for:
+        return Ground.APART.objection()
+    return _as_a_side_list(standing, identity, is_short, is_portal) if standing else None
+
+
+def _as_a_side_list(standing: Standing, identity: PageIdentity, is_short: bool, is_portal: bool) -> Objection | None:
+    """For a list that has no pager. It may be of the usual size and order, and still be a box beside a message."""
+    if identity.asks_password:
+        return Ground.LOGIN_FORM.objection()
+    if name := identity.contradicted_name():
+        return Ground.MISNAMED_PAGE.objection(name=name)
+    heading = standing.heading
+    if standing.has_link_to_more and (is_short or (heading and (identity.is_elsewhere or identity.is_renamed))):
+        return Ground.TEASER.objection()
+    if heading and _is_box_heading(heading, standing, identity, is_short, is_portal):
+        return Ground.SIDE_LIST.objection(heading=heading)
+    is_in_doubt = standing.is_beside_a_text or not identity.is_named_as_in_the_menu
+    if identity.is_renamed and standing.is_apart and is_in_doubt:
+        return Ground.APART.objection()
     return None
 
 
-def objections(
-    listing: Listing, evidence: Evidence, known: int, usual: float | None, rival: Listing | None, old_source: str
-) -> Iterator[str]:
-    """`usual` is the number of items that the page used to give, and `rival` the best list without known items."""
-    if not evidence.recognised and not evidence.differing:
-        yield "no item that the rule has read before is in this list"
-    elif evidence.differing > evidence.recognised / 9:
-        yield f"{counted(evidence.differing, 'known item')} would be read with another title, link or date"
-    elif evidence.recognised < min(LEAST_KNOWN, known):
-        yield "only one known item is in this list, which could be chance"
-    if evidence.among_known > max(1, evidence.recognised / 4):
-        yield f"{counted(evidence.among_known, 'item')} that the rule never read would come from among the known ones"
-    is_short = bool(usual and evidence.total < usual * 0.75)
-    margin = listing.place.margin
-    if margin and margin not in old_source and (is_short or not listing.is_misnamed or listing.place.by_tag):
-        yield f"the list stands in a menu, sidebar or footer ({one_line(margin, 40)})"
-    elif usual and is_short and (evidence.total < usual / 2 or _is_beside_the_point(listing, rival)):
-        yield f"the list has {counted(evidence.total, 'item')} where {usual:.0f} are usual, so it may be a sidebar"
-    elif (
-        rival and _outweighs(rival, listing) and (not usual or abs(rival.count - usual) <= abs(evidence.total - usual))
-    ):
-        yield "the page's main list has no known item, and this one may be a sidebar"
+def _is_box_heading(heading: str, standing: Standing, identity: PageIdentity, is_short: bool, is_portal: bool) -> bool:
+    if identity.is_renamed:
+        return identity.heading is not None or identity.is_elsewhere or standing.has_foreign_heading
+    is_a_selection = names_a_selection(heading, identity.old_name) and (standing.is_apart or not is_portal)
+    return standing.has_foreign_heading and (is_short or standing.is_beside_a_text or is_a_selection)
 
 
 def _outweighs(rival: Listing, listing: Listing) -> bool:
-    return rival.score > listing.score * 1.3 and rival.dated > 0.5 and rival.text_share > 2 * listing.text_share
+    is_larger = rival.text_share > _RIVAL_TEXT * listing.text_share
+    return is_larger and rival.score > _RIVAL_SCORE * listing.score and rival.dated > 0.5
 
 
 def _is_beside_the_point(listing: Listing, rival: Listing | None) -> bool:
-    """Whether something else is what the page is about: a better list, a login form, or more text."""
-    outline = listing.survey.outline
-    return bool(
-        (rival and rival.score > listing.score)
-        or outline.select("input[type=password]")
-        or (listing.rows and (listing.text_share < 0.2 or listing.is_headed_as_an_aside))
-    )
+    """Whether something else is what the page is about: a better list, or more text."""
+    if rival and rival.score > listing.score:
+        return True
+    return bool(listing.rows) and (listing.text_share < _SMALL_TEXT_SHARE or listing.is_headed_as_an_aside)

@@ -23,6 +23,9 @@ from rulecrawler.rules.rule import Rule
 
 _Reader = Callable[[Field, Row], str]
 _WITHOUT_BRACKETS = ".+"  # a whole match loses its [...] parts
+_BRACKETED = {"[": r"\[[^\]]*\]", "【": "【[^】]*】", "(": r"\([^)]*\)"}
+_PIECE = re.compile("|".join([*_BRACKETED.values(), r"\d+", "."]))
+_SPECIAL = "\\.^$*+?()[]{}|"
 
 
 def recall(table: Table, survey: Survey, old: Rule, memory: Memory) -> Listing | None:
@@ -125,21 +128,32 @@ def _trimmed(table: Table, survey: Survey, known: list[list[Item]] | None) -> It
         if not column.selector:
             continue
         regexes = [_WITHOUT_BRACKETS] if any("[" in value for value in column.values) else []
-        pairs = zip(column.values, known or [], strict=False)
-        around = [value.partition(item.title)[::2] for value, items in pairs for item in items if item.title in value]
-        shapes = Counter((_shape(before), _shape(after)) for before, after in around if before or after)
-        for (before, after), count in shapes.most_common(1):
-            if count > 1:
-                regexes.append(f"^{before and f'(?:{before})?'}(.+?){after and f'(?:{after})?'}$")
+        rows = zip(column.values, known or [], strict=False)
+        if trimming := trimming_regex((value, item.title) for value, items in rows for item in items):
+            regexes.append(trimming)
         for regex in regexes:
             yield _through(Field(None, compile_pattern("title_regex", regex)), read_title, column, survey)
 
 
+def trimming_regex(pairs: Iterable[tuple[str, str]]) -> str | None:
+    """For pairs of a text and the value that it may hold: a regex that takes off what usually stands around that."""
+    around = [text.partition(value)[::2] for text, value in pairs if value in text]
+    shapes = Counter((_shape(before), _shape(after)) for before, after in around if before or after)
+    for shape, count in shapes.most_common(1):
+        if count > 1:
+            before, after = (f"(?:{part})?" if part else "" for part in shape)
+            return f"^{before}(.+?){after}$"
+    return None
+
+
 def _shape(text: str) -> str:
     """A regex for this text, with any numbers and any words in brackets."""
-    kinds = {"[": r"\[[^\]]*\]", "【": "【[^】]*】", "(": r"\([^)]*\)"}
-    pieces = re.findall(r"\[[^\]]*\]|【[^】]*】|\([^)]*\)|\d+|.", text)
-    return "".join(
-        r"\d+" if p.isdigit() else kinds[p[0]] if len(p) > 1 else re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", p)
-        for p in pieces
-    )
+    return "".join(map(_piece_shape, _PIECE.findall(text)))
+
+
+def _piece_shape(piece: str) -> str:
+    if piece.isdigit():
+        return r"\d+"
+    if len(piece) > 1:
+        return _BRACKETED[piece[0]]
+    return f"\\{piece}" if piece in _SPECIAL else piece

@@ -63,7 +63,10 @@ def test_a_login_works_and_a_refused_one_is_told(lite, new_site):
     lite.env["RULECRAWLER_ALLOW_NETWORKS"] = stranger.host
     shared = {"steps_before": MembersArea.steps, "fetch_articles": True}
     found = crawl(lite, {name: {"crawl_url": site.url(), **shared} for name, site in sites.items()})
-    assert found == {"right": ("ok", ["Notice 2", "Notice 3"]), **dict.fromkeys(["wrong", "leaky"], ("fetch_failed", []))}
+    assert found == {
+        "right": ("ok", ["Notice 2", "Notice 3"]),
+        **dict.fromkeys(["wrong", "leaky"], ("fetch_failed", [])),
+    }
     assert ([area.logins for area in areas.values()], stranger.log) == ([1, 1, 0, 0], [])
     assert (areas["right"].refused, len(sites["right"].asked("/item/2"))) == ([], 1)
     assert "the login was refused" in lite.last_run(2)[1]
@@ -108,5 +111,8 @@ def test_a_rules_columns_hold_in_the_browser(lite, new_site):
     assert declared.url("/?q=%CD%A8%D6%AA") in lite.column("SELECT url FROM title_and_url")
     [first], [elsewhere] = posted.asked("/list"), other.asked()
     assert (first.method, first.body, first.headers["x-key"], first.headers["cookie"]) == ("POST", b"a=1", "k", "c=1")
-    assert ({"x-key", "cookie"} & elsewhere.headers.keys(), "rulecrawler/" in first.headers["user-agent"]) == (set(), True)
+    assert ({"x-key", "cookie"} & elsewhere.headers.keys(), "rulecrawler/" in first.headers["user-agent"]) == (
+        set(),
+        True,
+    )
     assert {request.headers["proxy-authorization"] for request in proxy.log} == {"Basic YW5uOnB3"}

@@ -1,8 +1,12 @@
 """Drafting and repairing rules with no network and no database."""
 
+from dataclasses import replace
+
 from rulecrawler.core.budget import Budget
+from rulecrawler.extract.frame import frame_of
 from rulecrawler.infer.drafting import draft_rules
-from rulecrawler.infer.repair import Past, repair_rule
+from rulecrawler.infer.memory import Past
+from rulecrawler.infer.repair import repair_rule
 from rulecrawler.rules.columns import DRAFTED
 from tests.support.layouts import Entry, page_of
 from tests.support.reading import LIST, NOW, read, rule
@@ -29,11 +33,24 @@ def entries_read(source, columns):
     return [Entry(item.title, item.url, item.date) for item in read(source, now=LATER, **columns).items]
 
 
-def repair(columns, before, after, is_degraded=False):
-    """Of a rule that has read the page `before`, and now gets `after`."""
-    items = read(before, now=LATER, **columns).items
-    past = Past({"app_name": "Site", "crawl_url": LIST, **columns}, items, len(items), is_degraded)
-    return repair_rule(rule(**columns), page_of(after), past, LATER, Budget())
+def past_of(columns, before, is_degraded=False):
+    """What a rule remembers that has read the page `before`."""
+    found = read(before, now=LATER, **columns)
+    return Past(
+        {"app_name": "Site", "crawl_url": LIST, **columns},
+        found.items,
+        len(found.items),
+        is_degraded,
+        last_read=found.items,
+        frame=frame_of(page_of(before)),
+        left_out={row.kind for row in found.passed_over},
+    )
+
+
+def repair(columns, before, after, is_degraded=False, **remembered):
+    """Of a rule that has read the page `before`, and now gets `after`: its source, or a Page."""
+    past = replace(past_of(columns, before, is_degraded), **remembered)
+    return repair_rule(rule(**columns), page_of(after) if isinstance(after, str) else after, past, LATER, Budget())
 
 
 def repaired(columns, proposal):
