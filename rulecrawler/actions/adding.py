@@ -1,6 +1,7 @@
 """The work of `add`: get drafts for each address, choose one, and save it unless the list has a rule."""
 
 import datetime as dt
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from rulecrawler.core.sandbox import bounded
 from rulecrawler.core.urls import join
 from rulecrawler.extract import extract
 from rulecrawler.fetch.service import FetchService
-from rulecrawler.infer.drafting import Draft
+from rulecrawler.infer.drafting import Candidate, Draft
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store import rules
@@ -39,6 +40,9 @@ class Wishes(NamedTuple):
     info_area: str | None = None
     dry_run: bool = False
     request: Request | None = None  # further columns of each request, such as `headers`
+    link: str | None = None  # an item's address, with {} for its id
+    takes_fields: bool = False  # a table's other columns are saved as `fields`, and not only offered
+    explains: bool = False  # the page is looked at even if it has a rule
 
     @property
     def names_a_list(self) -> bool:
@@ -58,6 +62,7 @@ class Added:
     rule_id: int | None = None  # if it was saved
     existing: RuleRow | None = None  # the rule that reads this list already
     reasons: list[str] = field(default_factory=list)  # why there is no rule
+    candidates: list[Candidate] = field(default_factory=list)  # all that was weighed, best first
 
 
 def add_rules(
@@ -71,9 +76,9 @@ def add_rules(
     adder = Adder(database, wishes, now)
     requests = {url: {**(wishes.request or {}), "crawl_url": url} for url in boards}
     known = {url: adder.rules_for(request) for url, request in requests.items()}
-    needs_page = wishes.names_a_list or wishes.dry_run
+    needs_page = wishes.names_a_list or wishes.dry_run or wishes.explains
     to_fetch = {url: request for url, request in requests.items() if needs_page or not known[url]}
-    sightings = scout(service, list(to_fetch.values()), now, wishes.example)
+    sightings = scout(service, list(to_fetch.values()), now, wishes.example, wishes.pick, wishes.link)
     for url, board in boards.items():
         yield adder.add(board, next(sightings)) if url in to_fetch else Added(url, existing=known[url][0])
 
@@ -89,12 +94,13 @@ class Adder:
         with self._database.reading() as session:
             return self._index.find(session, request)
 
-    def add(self, board: Board, sighting: Sighting) -> Added:
-        added = Added(board.url, sighting.page, sighting.drafts.lists)
+    def add(self, board: Board, sighting: Sighting, aliases: Sequence[str] = ()) -> Added:
+        """`aliases` are further addresses of the same board."""
+        added = Added(board.url, sighting.page, sighting.drafts.lists, candidates=sighting.drafts.candidates)
         self._choose(added, board, sighting)
         try:
             with self._database.reading() as session:
-                rivals = self._rivals(session, sighting)
+                rivals = self._rivals(session, sighting, aliases)
             added.existing = next((row for row in rivals if self._is_twin(row, added)), None)
             if added.chosen and not added.existing and not self._wishes.dry_run:
                 self._save(added, sighting, judged={row.id for row in rivals})
@@ -117,19 +123,21 @@ class Adder:
 
     def _columns(self, board: Board, request: Request, draft: Draft) -> dict[str, Any]:
         drafted = dict(draft.columns)
-        if any("{page}" in request.get(name, "") for name in ("crawl_url", "post_body")):
+        if any("{page}" in (request.get(name) or "") for name in ("crawl_url", "post_body", "next_page_url")):
             drafted = {name: value for name, value in drafted.items() if name not in _PAGING}
+        if self._wishes.takes_fields and draft.fields:
+            drafted["fields"] = json.dumps(draft.fields, ensure_ascii=False)
         columns = {"app_name": None, "info_area": None, **request, **drafted, "auto_repair": True}
         for names in (board, self._wishes):
             given = {"app_name": names.app_name, "info_area": names.info_area}
             columns |= {name: value for name, value in given.items() if value is not None}
         return {name: value for name, value in columns.items() if value not in (None, "")}
 
-    def _rivals(self, session: Session, sighting: Sighting) -> list[RuleRow]:
+    def _rivals(self, session: Session, sighting: Sighting, aliases: Sequence[str] = ()) -> list[RuleRow]:
         """The rules for the address that was asked for, and for those that it redirects to."""
         rivals = self._index.find(session, sighting.request)
         if sighting.has_list:  # otherwise it may be a login or error page, where many addresses end
-            for url in _redirected_to(sighting.page):
+            for url in (*aliases, *_redirected_to(sighting)):
                 rivals += self._index.find(session, {**sighting.request, "crawl_url": url})
         return rivals
 
@@ -154,12 +162,16 @@ class Adder:
                 return
             rule_id = rules.insert_rule(session, added.columns)
         added.rule_id = rule_id
-        for url in _redirected_to(sighting.page):
+        for url in _redirected_to(sighting):
             self._index.note(url, rule_id)
 
 
-def _redirected_to(page: Page | None) -> list[str]:
-    return [*(hop.url for hop in page.hops[1:]), page.url] if page and page.hops else []
+def _redirected_to(sighting: Sighting) -> list[str]:
+    """Where steps lead is no address of the board: one page may show the results of many forms."""
+    page = sighting.page
+    if not page or not page.hops or sighting.request.get("steps_after"):
+        return []
+    return [*(hop.url for hop in page.hops[1:]), page.url]
 
 
 class _RulesByPage:
@@ -174,8 +186,9 @@ class _RulesByPage:
 
     def find(self, session: Session, request: Request) -> list[RuleRow]:
         """One address may serve a board for each body that is posted to it."""
-        for rule_id, crawl_url in rules.addresses_after(session, self._newest):
-            self.note(str(crawl_url), rule_id)
+        for rule_id, *addresses in rules.addresses_after(session, self._newest):
+            for url in filter(None, addresses):
+                self.note(str(url), rule_id)
             self._newest = rule_id
         ids = self._ids.get(page_key(request["crawl_url"]))
         rows = [RuleRow(row) for row in rules.rule_rows(session, ids)] if ids else []

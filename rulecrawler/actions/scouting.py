@@ -1,43 +1,41 @@
 """From an address to drafts: the step of `add` that fetches. It touches no database."""
 
 import datetime as dt
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 
+from rulecrawler.actions.discovery.explorer import Explorer
+from rulecrawler.actions.discovery.exploring import explored
+from rulecrawler.actions.discovery.sighting import Aim, Request, Sighting, drafts_for
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.core.sandbox import bounded
+from rulecrawler.fetch.fetcher import Fetcher
+from rulecrawler.fetch.lanes import run_lanes
 from rulecrawler.fetch.pager import first_pages
 from rulecrawler.fetch.service import FetchService
-from rulecrawler.infer.drafting import Drafts, draft_rules
-from rulecrawler.rules.source import Source, source_of
+from rulecrawler.rules.source import Source, host_in, source_of
 
-Request = Mapping[str, Any]  # the columns of a rule that say how to reach its list, with crawl_url
+__all__ = ["Request", "Sighting", "fetch_pages", "look_further", "scout", "sight"]
 
-
-@dataclass
-class Sighting:
-    """What an address led to. A rule for one of its lists is the request with that draft's columns."""
-
-    request: Request
-    page: Page | None = None  # the one that the drafts read
-    drafts: Drafts = field(default_factory=Drafts)
-    failure: RunFailure | None = None  # why the page could not be fetched or read
-    notes: list[str] = field(default_factory=list)  # what was done to get there
-
-    @property
-    def has_list(self) -> bool:
-        return bool(self.drafts.lists) and not self.drafts.doubts
+_SIDE_BY_SIDE = 20  # addresses, whose sightings are then given before the next are looked into
 
 
 def scout(
-    service: FetchService, requests: Sequence[Request], now: dt.datetime, example: str | None = None
+    service: FetchService,
+    requests: Sequence[Request],
+    now: dt.datetime,
+    example: str | None = None,
+    pick: int | None = None,
+    link: str | None = None,
 ) -> Iterator[Sighting]:
     """Gives a sighting for each request, in their order. Different hosts are asked side by side."""
-    for request, page in zip(requests, fetch_pages(service, requests, now), strict=True):
-        yield sight(request, page, now, example)
+    aim = Aim(example, pick, link)
+    pages = zip(requests, fetch_pages(service, requests, now), strict=True)
+    yield from look_further(service, (_sight(request, page, now, aim) for request, page in pages), now, aim)
 
 
 def fetch_pages(service: FetchService, requests: Sequence[Request], now: dt.datetime) -> list[Page | RunFailure]:
@@ -49,14 +47,39 @@ def fetch_pages(service: FetchService, requests: Sequence[Request], now: dt.date
 
 
 def sight(request: Request, page: Page | RunFailure, now: dt.datetime, example: str | None = None) -> Sighting:
-    """Drafts rules for a page that is at hand."""
+    """Drafts rules for a page that is at hand, and fetches nothing."""
+    return _sight(request, page, now, Aim(example))
+
+
+def look_further(
+    service: FetchService, sightings: Iterable[Sighting], now: dt.datetime, aim: Aim | None = None
+) -> Iterator[Sighting]:
+    """Each sighting, after whatever its list or the list's further pages stand behind has been worked out."""
+    rest = iter(sightings)
+    while some := list(islice(rest, _SIDE_BY_SIDE)):
+        yield from service.run(partial(_explore, sightings=some, now=now, aim=aim or Aim()))
+
+
+async def _explore(fetcher: Fetcher, sightings: list[Sighting], now: dt.datetime, aim: Aim) -> list[Sighting]:
+    found, lanes = list(sightings), defaultdict(list)
+    for place, sighting in enumerate(sightings):
+        lanes[host_in(sighting.request["crawl_url"])].append(place)
+
+    async def explore(place: int) -> None:
+        found[place] = await explored(Explorer(fetcher, now, aim), found[place])
+
+    for put_off in await run_lanes(fetcher, lanes, explore):
+        await explore(put_off)  # its requests fail at once, and its notes say what is missing
+    return found
+
+
+def _sight(request: Request, page: Page | RunFailure, now: dt.datetime, aim: Aim) -> Sighting:
     if isinstance(page, RunFailure):
         return Sighting(request, failure=page)
     try:
-        drafts = bounded(draft_rules, page, now.astimezone(default_zone()), example=example)
+        return Sighting(request, page, bounded(drafts_for, page, aim, now.astimezone(default_zone())))
     except RunFailure as failure:
         return Sighting(request, page, failure=failure)
-    return Sighting(request, page, drafts)
 
 
 def _source_or_failure(request: Request) -> Source | RunFailure:

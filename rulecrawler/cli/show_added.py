@@ -1,5 +1,6 @@
 """How `add` tells what became of a URL."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,36 +8,41 @@ from rulecrawler.actions.adding import Added
 from rulecrawler.cli.output import print_table, say
 from rulecrawler.core.item import Item
 from rulecrawler.core.safe import counted, one_line, redacted
+from rulecrawler.infer.drafting import Candidate
 from rulecrawler.rules.row import label, shown
 
-_ITEMS_SHOWN = 50
+_ITEMS_SHOWN, _ITEMS_SHOWN_OF_MANY = 50, 5
 
 
-def as_data(added: Added) -> dict[str, Any]:
+def as_data(added: Added, explain: bool = False) -> dict[str, Any]:
     chosen = added.chosen
     outcome = "known" if added.existing else "failed" if added.reasons else "added" if added.rule_id else "drafted"
-    return {
+    report = {
         "url": redacted(added.url),
         "outcome": outcome,
         "rule_id": added.existing.id if added.existing else added.rule_id,
         "rule": {name: shown(name, value) for name, value in added.columns.items()} or None,
         "items": items_as_data(chosen.items if chosen else []),
+        "fields": chosen.fields if chosen else {},
         "notes": [one_line(note) for note in added.reasons or added.notes],
         "lists": [
             {"number": number, "items": len(draft.items), "first_title": draft.items[0].title}
             for number, draft in enumerate(added.lists, 1)
         ],
     }
+    return report | ({"candidates": [candidate._asdict() for candidate in added.candidates]} if explain else {})
 
 
 def items_as_data(items: Sequence[Item]) -> list[dict[str, Any]]:
     return [{"title": item.title, "url": redacted(item.url), "delivery_date": item.date} for item in items]
 
 
-def show(added: Added) -> None:
+def show(added: Added, explain: bool = False, is_one_of_a_site: bool = False) -> None:
     say(one_line(added.url))
+    if explain:
+        _show_candidates(added.candidates)
     if chosen := added.chosen:
-        show_items(chosen.items)
+        show_items(chosen.items, _ITEMS_SHOWN_OF_MANY if is_one_of_a_site else _ITEMS_SHOWN)
         say(insert_statement(added.columns))
         say()
         if any(shown(name, value) != value for name, value in added.columns.items()):
@@ -45,6 +51,8 @@ def show(added: Added) -> None:
             say(f"Next page: {one_line(chosen.next_url)}")
         for note in added.notes:
             say(f"Note: {one_line(note)}.")
+        if chosen.fields and "fields" not in added.columns:
+            say(f"Further columns, which --fields saves too: {json.dumps(chosen.fields, ensure_ascii=False)}")
     for reason in [] if added.existing else added.reasons:
         say(f"No rule: {one_line(reason)}")
     _show_other_lists(added)
@@ -57,10 +65,20 @@ def show(added: Added) -> None:
     say()
 
 
-def show_items(items: Sequence[Item]) -> None:
+def _show_candidates(candidates: Sequence[Candidate]) -> None:
+    if candidates:
+        say("\nCandidates, best first. A score is the product of its signals; those of 1 are left out.")
+    for candidate in candidates:
+        signals = (f"{name} {value:.2f}" for name, value in candidate.signals.items() if round(value, 2) != 1)
+        say(f"{candidate.score:7.2f}  {one_line(candidate.rows, 70)}: {candidate.fate}")
+        say(f"{'':9}{counted(candidate.count, 'row')}, the first being '{one_line(candidate.first_title, 70)}'")
+        say(f"{'':9}{', '.join(signals)}")
+
+
+def show_items(items: Sequence[Item], most: int = _ITEMS_SHOWN) -> None:
     say()
-    print_table(["date", "title", "link"], [(i.date, i.title, redacted(i.url)) for i in items[:_ITEMS_SHOWN]])
-    say(counted(len(items), "item") + (f", of which {_ITEMS_SHOWN} are shown" if items[_ITEMS_SHOWN:] else ""))
+    print_table(["date", "title", "link"], [(i.date, i.title, redacted(i.url)) for i in items[:most]])
+    say(counted(len(items), "item") + (f", of which {most} are shown" if items[most:] else ""))
     say()
 
 

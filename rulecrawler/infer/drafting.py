@@ -38,6 +38,7 @@ class Draft:
     notes: list[str]
     fields: dict[str, Any] = field(default_factory=dict)  # the list's other columns, as `rules.fields` would have them
     has_pager: bool = False  # whether or not the columns follow it
+    joins_boards: bool = False  # it reads several that have the same markup
     paging_guesses: list[dict[str, Any]] = field(default_factory=list)  # columns that a fetch has yet to confirm
 
 
@@ -129,6 +130,7 @@ def written(listing: Listing) -> Draft | None:
     app_name, info_area = names(listing)
     named = {"app_name": app_name} | ({"info_area": info_area} if info_area else {})
     draft = Draft(named | columns, found.items, found.next_url, list(remarks(listing, found)), further_fields(listing))
+    draft.joins_boards = listing.signals["one board"] < 1
     draft.has_pager = bool(selector) or has_pager(listing)
     if not selector:
         draft.paging_guesses = guessed_paging(listing, draft.has_pager)
@@ -143,12 +145,12 @@ def why_no_list(survey: Survey) -> list[str]:
     if not survey.is_html:
         return [
             "the page is JSON, but no array of objects has both a title and an address; "
-            "if the links are built from an id, write the rule with url_selector and prefix"
+            "if the links are built from an id, give their pattern with --link, such as 'https://example.org/view?id={}'"
         ]
     reasons = hints.about_page(survey.page, survey.budget)
     scripted = survey.outline.select('a[href^="javascript:" i], a[href="#"][onclick], a[onclick]:not([href])')
     if sum(survey.outline.size[link] >= _SCRIPTED_TITLE for link in scripted) >= _LEAST_SCRIPTED:
-        reasons = ["the links are script calls: write the rule with url_regex for the id, and prefix for the address"]
+        reasons = ["the links are script calls: give their pattern with --link, with {} for the id"]
     reasons += [f"the page names a feed, which can be added instead: {url}" for url in _feeds(survey)][:1]
     return reasons or ["nothing on the page but menus repeats with a title and a link"]
 

@@ -49,6 +49,7 @@ SORTED = 0.9  # the share of steps up, by number or by the alphabet, that is no 
 # Which column is the title
 
 TITLE_LETTERS = 24  # fewer may be a menu's word or a number
+MENU_LETTERS = 30  # a link with more is no entry of a menu
 PARAGRAPH_LETTERS = 170  # more are a summary
 PARAGRAPH_POWER = 1.2
 WORD_LETTERS = 3  # more are a word, and not just a sign

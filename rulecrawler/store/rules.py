@@ -19,9 +19,10 @@ def outlines(session: Session) -> list[tuple[int, str, Any, bool]]:
     return [tuple(row) for row in session.run("SELECT id, app_name, crawl_url, enabled FROM rules ORDER BY id")]
 
 
-def addresses_after(session: Session, rule_id: int) -> list[tuple[int, Any]]:
-    """The id and crawl_url of each later rule, oldest first."""
-    return [tuple(row) for row in session.run("SELECT id, crawl_url FROM rules WHERE id > :id ORDER BY id", id=rule_id)]
+def addresses_after(session: Session, rule_id: int) -> list[tuple[int, Any, Any]]:
+    """The id, crawl_url and page_url of each later rule, oldest first."""
+    statement = "SELECT id, crawl_url, page_url FROM rules WHERE id > :id ORDER BY id"
+    return [tuple(row) for row in session.run(statement, id=rule_id)]
 
 
 def wait_for_other_adders(session: Session) -> None:

@@ -60,3 +60,43 @@ def test_a_line_that_cannot_be_used_is_named():
         (4, None, "it holds several URLs; give each a line of its own"),
         (5, B, None),
     ]
+
+
+def named(text):
+    return [(line.url, line.app_name, line.info_area) for line in read_url_list(text.encode()) if line.url]
+
+
+C, D = "http://c.test/news/", "http://d.test/jobs.html"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Town,Notices,{C}\n物理学院,招聘,{D}",
+        f"{C},Town,Notices\n{D},物理学院,招聘",
+        f"1\tTown\tNotices\t{C}\t2024-03-05\n2\t物理学院\t招聘\t{D}\t2024-03-06",
+        f"#,Remark,Section,URL,Site\n1,ask Ann,Notices,{C},Town\n2,,招聘,{D},物理学院",
+        f"序号;联系人姓名;网站名称;栏目名称;网址\n1;Ann;Town;Notices;{C}\n2;Bo;物理学院;招聘;{D}",
+        f"Our boards,,\n,,\nDepartment,Name,Link\nTown,Notices,{C}\n物理学院,招聘,{D}",
+        f'app_name,info_area,notes,crawl_url\nTown,Notices,"two\nlines",{C}\n物理学院,招聘,12" wide,{D}',
+        f'site, section, url\n"Town", "Notices", "{C}"\n物理学院, 招聘, {D}',
+    ],
+)
+def test_a_spreadsheet_names_the_site_and_the_section(text):
+    assert named(text) == [(C, "Town", "Notices"), (D, "物理学院", "招聘")]
+
+
+def test_only_columns_of_names_give_names():
+    assert named(f"url,remark\n{C},ask Ann") == [(C, None, None)]
+    assert named(f"{C}  # ask Ann\n{D}\t# later") == [(C, None, None), (D, None, None)]
+    assert named(f"url,section\n{C},Notices") == [(C, None, "Notices")]
+    assert named("http://c.test/list,news.html") == [("http://c.test/list,news.html", None, None)]
+
+
+def test_a_merged_cell_names_the_rows_of_its_own_site():
+    rows = named(f"Site,Section,URL\nTown,Notices,{C}\n,Jobs,{C}jobs\n,Tenders,{D}")
+    assert [site for _, site, _ in rows] == ["Town", "Town", None]
+
+
+def test_a_stray_quotation_mark_swallows_no_address():
+    assert urls(f'site,url\n"Town,{C}\nSchool",{D}') == [C, D]
