@@ -1,82 +1,89 @@
-"""The work of the console's Add: study a page once, then show and save the rule that choices and clicks make of it."""
+"""Shows and saves the rule that a person's choices and clicks make of a studied page."""
 
-import asyncio
 import datetime as dt
-from contextlib import suppress
+import json
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from html import escape
-from typing import NamedTuple
+from typing import Any
 
+from rulecrawler.actions import editing
 from rulecrawler.actions.adding import Added, Adder, Board, Wishes
-from rulecrawler.actions.scouting import Sighting, scout
+from rulecrawler.actions.scouting import Sighting
+from rulecrawler.actions.studying import Study
 from rulecrawler.core.environment import default_zone
-from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.item import Item
 from rulecrawler.core.sandbox import bounded
-from rulecrawler.extract.trees import is_xml
-from rulecrawler.fetch.fetcher import Ask, Fetcher, Visit
-from rulecrawler.fetch.service import FetchService
-from rulecrawler.infer.drafting import Drafts
-from rulecrawler.infer.inert_copy import inert_copy, style_sheets
+from rulecrawler.infer.drafting import Draft, Drafts
 from rulecrawler.infer.picking import Clicks, Picked, corrected
-from rulecrawler.rules.source import source_of
+from rulecrawler.rules.columns import COLUMNS, DRAFTED
+from rulecrawler.rules.row import RuleRow
 from rulecrawler.store.database import Database
-
-MOST_SHEETS, SECONDS_FOR_SHEETS = 8, 8
-_SOURCE_SHOWN = 20_000  # characters of a page that is no HTML
-
-
-class Study(NamedTuple):
-    url: str  # as it was given
-    sighting: Sighting
-    copy: str  # of the page, as HTML that runs and loads nothing
-    takes_clicks: bool  # a feed or JSON is shown as its source
 
 
 @dataclass(frozen=True)
 class Choices:
     list_number: int = 1  # among the drafts
+    offered_fields: Collection[str] = ()  # those that are wanted of the fields that the draft offers
     clicks: Clicks = field(default_factory=Clicks)
     app_name: str | None = None
     info_area: str | None = None
 
 
-class Proposal(NamedTuple):
-    added: Added  # the rule, its items, and what became of it
+@dataclass
+class Proposal:
     picked: Picked
+    columns: dict[str, Any] = field(default_factory=dict)  # what saving writes
+    notes: list[str] = field(default_factory=list)
+    existing: RuleRow | None = None  # another rule that reads this list already
+    reasons: list[str] = field(default_factory=list)  # why it can't be saved
+    saved_id: int | None = None
+
+    @property
+    def items(self) -> list[Item]:
+        return self.picked.draft.items if self.picked.draft else []
+
+    @property
+    def turns_pages(self) -> bool:
+        if self.picked.draft and self.picked.draft.next_url:
+            return True
+        return "next_page_selector" in self.columns or any("{page}" in str(value) for value in self.columns.values())
 
 
-def study(service: FetchService, url: str, now: dt.datetime) -> Study:
-    """Raises RunFailure if there is no page to show."""
-    [sighting] = scout(service, [{"crawl_url": url}], now)
-    if sighting.failure:
-        raise sighting.failure
-    page = sighting.page
-    assert page
-    if page.is_plain_text or is_xml(page.text):
-        source = escape(page.text[:_SOURCE_SHOWN])
-        return Study(url, sighting, f'<!doctype html><pre style="white-space: pre-wrap">{source}</pre>', False)
-    addresses = bounded(style_sheets, page)[:MOST_SHEETS]
-    sheets = service.run(lambda fetcher: _fetch_sheets(fetcher, url, addresses))
-    return Study(url, sighting, bounded(inert_copy, page, sheets), True)
-
-
-def propose(database: Database, sighting: Sighting, choices: Choices, now: dt.datetime, save: bool) -> Proposal:
-    """A rule that reads nothing, or the list of an existing rule, is never saved. Raises RunFailure."""
-    draft = dict(enumerate(sighting.drafts.lists, 1)).get(choices.list_number)
-    picked = bounded(corrected, sighting.page, draft, choices.clicks, now.astimezone(default_zone()))
-    usable = [picked.draft] if picked.draft and picked.draft.items else []
-    board = Board(sighting.request["crawl_url"], choices.app_name, choices.info_area)
+def propose(database: Database, study: Study, choices: Choices, now: dt.datetime, save: bool) -> Proposal:
+    """A rule that reads nothing, or the list of another rule, is never saved. Raises RunFailure, and Outdated."""
+    draft = _chosen_draft(study.sighting, choices)
+    picked = bounded(corrected, study.sighting.page, draft, choices.clicks, now.astimezone(default_zone()))
+    if not picked.draft or not picked.draft.items:
+        return Proposal(picked, notes=study.sighting.notes)
+    if study.rule:
+        changes = _changes(RuleRow(study.rule), picked.draft)
+        if save and changes:
+            editing.accept(database, study.rule, changes)
+        return Proposal(picked, changes, picked.draft.notes, saved_id=study.rule["id"] if save else None)
+    board = Board(study.request["crawl_url"], choices.app_name, choices.info_area)
     adder = Adder(database, Wishes(pick=1, dry_run=not save), now)
-    return Proposal(adder.add(board, replace(sighting, drafts=Drafts(usable))), picked)
+    added = adder.add(board, replace(study.sighting, drafts=Drafts([picked.draft])))
+    return Proposal(picked, added.columns, added.notes, added.existing, added.reasons, added.rule_id)
 
 
-async def _fetch_sheets(fetcher: Fetcher, page_url: str, addresses: list[str]) -> dict[str, str]:
-    """Those that can be had in time; the page is of use without them."""
-    visit = Visit(source_of({"crawl_url": page_url}))
-    texts = {}
-    with suppress(TimeoutError):
-        async with asyncio.timeout(SECONDS_FOR_SHEETS):
-            for address in addresses:
-                with suppress(RunFailure):
-                    texts[address] = (await fetcher.get(visit, Ask(address))).text
-    return texts
+def save_board(database: Database, found: Added, board: Board, now: dt.datetime) -> Added:
+    """Saves a rule that a dry run has drafted, unless its list has got one meanwhile."""
+    assert found.chosen
+    sighting = Sighting(found.columns, found.page, Drafts([replace(found.chosen, columns=found.columns)]))
+    return Adder(database, Wishes(pick=1), now).add(board, sighting)
+
+
+def _chosen_draft(sighting: Sighting, choices: Choices) -> Draft | None:
+    draft = dict(enumerate(sighting.drafts.lists, 1)).get(choices.list_number)
+    if not draft:
+        return None
+    if wanted := {name: one for name, one in draft.fields.items() if name in choices.offered_fields}:
+        return replace(draft, columns=draft.columns | {"fields": json.dumps(wanted, ensure_ascii=False)})
+    return draft
+
+
+def _changes(rule: RuleRow, draft: Draft) -> dict[str, Any]:
+    """The rule reads what the picker showed. It keeps its names, its request, and its way of paging."""
+    names = [*DRAFTED, "fields"] + (["next_page_selector"] if rule["next_page_selector"] else [])
+    values: Mapping[str, Any] = {name: draft.columns.get(name, COLUMNS[name].default) for name in names}
+    return {name: value for name, value in values.items() if value != rule[name]}

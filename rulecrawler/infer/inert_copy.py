@@ -31,6 +31,9 @@ _CSS_THAT_LOADS = re.compile(
 _HAS_DOCTYPE = re.compile(r"\s*(?:<\?[^>]*>\s*)?<!doctype", re.I)
 _MARKS = """
     * { cursor: pointer !important; animation: none !important; }
+    [data-unstyled] :is([hidden], [style]):not(input) {
+        display: revert !important; visibility: visible !important; opacity: 1 !important; position: static !important;
+    }
     [data-hover] { outline: 2px dashed #1d2324 !important; }
     [data-row] { outline: 2px solid #0f8b84 !important; outline-offset: -2px !important; }
     [data-url] { text-decoration: underline 2px #2563eb !important; }

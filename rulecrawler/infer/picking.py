@@ -15,14 +15,13 @@ from rulecrawler.expressions.selectors import compile_selector
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.addresses import choose_link
 from rulecrawler.infer.dating import Dating, datings
-from rulecrawler.infer.drafting import GROUPS_STUDIED, Draft
+from rulecrawler.infer.drafting import Draft, written
 from rulecrawler.infer.listing import Listing, read_table
-from rulecrawler.infer.naming import names
-from rulecrawler.infer.paging import next_page_selector
+from rulecrawler.infer.ranking import GROUPS_STUDIED
 from rulecrawler.infer.survey import Survey
 from rulecrawler.infer.table import Column, Table
 from rulecrawler.infer.titles import choose_title
-from rulecrawler.infer.writing import expressions, tried
+from rulecrawler.infer.writing import tried
 
 PARTS = ("title", "url", "date")
 _ALSO_SET_BY = {"url": ("prefix",), "date": ("date_format",)}
@@ -99,6 +98,9 @@ class _Picker:
             "date": _selected_by(self.columns.get("date_selector", ""), self.table.texts),
             "field": [element for selector in selectors for element in _selected_by(selector, self.table.texts)],
         }
+        around_titles = {above for title in marked["title"] for above in title.iterancestors()}
+        for part in ("date", "field"):  # one that is read from loose text would colour the whole row
+            marked[part] = [element for element in marked[part] if element not in around_titles]
         return {part: [self.survey.outline.order[one] for one in elements] for part, elements in marked.items()}
 
     def _rows(self) -> list[Element]:
@@ -113,15 +115,11 @@ class _Picker:
         return outline.select(source)
 
     def _take_list_of(self, element: Element) -> bool:
-        listings = list(self._listings_with(element))
-        if not listings:
-            return False
-        best = max(listings, key=lambda listing: listing.score)
-        app_name, info_area = names(best)
-        columns = {"app_name": app_name, "info_area": info_area, "next_page_selector": next_page_selector(best)}
-        self.columns = {name: value for name, value in columns.items() if value} | expressions(best)
-        self.table = best.table
-        return True
+        for listing in sorted(self._listings_with(element), key=lambda listing: -listing.score):
+            if draft := written(listing):
+                self.columns, self.table = draft.columns, listing.table
+                return True
+        return False
 
     def _listings_with(self, title: Element) -> Iterator[Listing]:
         around = {title, *title.iterancestors()}

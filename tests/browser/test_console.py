@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.axe import serious_faults
-from tests.support.console import BUYERS, NAME, PASSWORD, STORIES, WORKS, serve_console, tenders
+from tests.support.console import BUYERS, NAME, PASSWORD, STORIES, WORKS, redesigned_tenders, serve_console, tenders
 from tests.support.docs import blocks
 from tests.support.docs import page as manual
 from tests.support.hooks import Hook
@@ -79,6 +79,7 @@ def test_from_a_pasted_address_to_a_feed_behind_nginx(app, site, logged_in, tmp_
         expect(copy.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
         copy.get_by_text(STORIES[1]).click()
         expect(found.locator(".name")).to_have_text(STORIES)
+        expect(page.get_by_label("Section", exact=True)).to_have_value("Stories")
         press(page, "Undo")
         page.get_by_label("Link", exact=True).check()
         copy.get_by_text("ZIP").nth(2).click()
@@ -86,6 +87,8 @@ def test_from_a_pasted_address_to_a_feed_behind_nginx(app, site, logged_in, tmp_
         page.get_by_label("Name of the further field").fill("who")
         copy.get_by_text(BUYERS[3]).click()
         expect(found.locator(".further")).to_have_text([f"who: {buyer}" for buyer in BUYERS])
+        page.get_by_role("checkbox", name="closes").check()
+        expect(found.locator(".further").first).to_have_text("closes: 2024-05-10")
         assert serious_faults(page) == []
 
         page.get_by_label("Section", exact=True).fill("Works")
@@ -95,9 +98,54 @@ def test_from_a_pasted_address_to_a_feed_behind_nginx(app, site, logged_in, tmp_
     assert {(item["title"], item["url"]) for item in feed["items"]} == {
         (work, site.url(f"/files/{n}.zip")) for n, work in enumerate(WORKS)
     }
-    assert json.loads(app.column("SELECT fields FROM rules")[0]) == {"who": "td.buyer"}
+    assert json.loads(app.column("SELECT fields FROM rules")[0]) == {
+        "closes": {"selector": "td.closes", "type": "date"},
+        "who": "td.buyer",
+    }
     asked = {(request.path, request.headers["x-banned"]) for request in site.asked()}
     assert asked == {("/list", "True"), ("/skin.css", "True")}
+
+
+def test_a_home_page_offers_its_boards(app, site, logged_in):
+    stories = "".join(f'<li><a href="/story/{n}">{story}</a> 2024-02-1{n}</li>' for n, story in enumerate(STORIES * 2))
+    site["/"] = '<title>Port of Example</title><nav><a href="/tenders/">Tenders</a> <a href="/news/">News</a></nav>'
+    site["/tenders/"] = tenders()
+    site["/news/"] = f"<title>News - Port of Example</title><h1>News</h1><ul>{stories}</ul>"
+    page = logged_in(serve_console(app).origin, "/admin/add")
+    paste(page, site.url("/missing"))
+    expect(page.get_by_role("alert")).to_contain_text("404")
+    expect(page.locator("#url")).to_have_value(site.url("/missing"))
+    paste(page, site.url("/").removeprefix("http://"))
+    expect(page.get_by_role("checkbox")).to_have_count(2)
+    assert serious_faults(page) == []
+    page.get_by_role("checkbox", name="News").uncheck()
+    page.locator("li", has_text=WORKS[0]).get_by_label("Section").fill("Works")
+    press(page, "Save and crawl")
+    expect(page).to_have_url(re.compile("area=Works"))
+    assert app.titles() == sorted(WORKS)
+
+
+def test_a_list_behind_a_login_whose_first_crawl_fails_is_corrected_by_clicking(lite, site, logged_in):
+    hidden = tenders("<style>table { display: none }</style>")
+    site["/list"] = lambda request: hidden if request.headers.get("cookie") == "id=SECRET" else Reply("", status=403)
+    page = logged_in(serve_console(lite).origin, "/admin/add")
+    page.get_by_text("needs a login").click()
+    page.locator("[name=curl]").fill(f"curl '{site.url()}' \\\n  -b 'id=SECRET'")
+    press(page, "Read it with this request")
+    copy = page.frame_locator("iframe")
+    expect(copy.get_by_text(WORKS[0])).to_be_visible()
+    assert "SECRET" not in page.content()
+
+    hidden = redesigned_tenders()
+    press(page, "Save and crawl")
+    expect(page.locator(".cause")).to_contain_text("redesigned")
+    press(page, "Correct by clicking")
+    page.get_by_label("Date", exact=True).check()
+    copy.get_by_text("2024-05-10").click()
+    expect(page.locator("#preview .when").first).to_have_text("2024-05-10")
+    press(page, "Save and crawl")
+    expect(page.locator("#last-run")).to_contain_text("New items: 6")
+    assert lite.sql("SELECT info_area, date_selector FROM rules") == [("Tenders", "span.closes")]
 
 
 def test_editing_a_rule_from_its_preview_to_its_deletion_and_back(app, site, logged_in):

@@ -172,7 +172,7 @@ def test_bad_values_are_refused_beside_their_fields_but_an_old_fault_blocks_no_e
     assert (answer.status_code, set(wrong)) == (422, {*bad, "title_regex"})
     assert editor.post("/admin/rules/2", version=0, notes="<b>'; --").status_code == 303
     assert app.column("SELECT notes FROM rules WHERE id = 2") == ["<b>'; --"]
-    for path in ("/rules/3", f"/rules/{10**30}", "/subscriptions/1", "/add/gone", "/crawls/gone"):
+    for path in ("/rules/3", f"/rules/{10**30}", "/subscriptions/1", "/picker/gone", "/crawls/gone"):
         assert editor.client.get(f"/admin{path}").status_code == 404
 
 

@@ -1,5 +1,7 @@
 """A user of the console, and a board with the things that people click on."""
 
+import re
+
 from werkzeug.security import generate_password_hash
 
 from tests.support.website import Website
@@ -17,6 +19,7 @@ WORKS = [
 ]
 BUYERS = ["Harbour Office", "Ferry Company", "Pilots", "Lights Board", "Engineers", "Cargo Terminal"]
 STORIES = ["Regatta returns in August", "A new pilot boat is named", "Open day at the dry dock"]
+_REDESIGN = {"table": "section", "tr": "div", "td": "span", "th": "b"}
 
 
 def add_user(app):
@@ -42,3 +45,8 @@ def tenders(head=""):
         <table class="tenders">
         <tr><th>Work</th><th>Buyer</th><th>Published</th><th>Closes</th><th></th></tr>{rows}</table>
         <div class="stories"><h2>Stories</h2><ul>{stories}</ul></div></body></html>"""
+
+
+def redesigned_tenders():
+    """The same rows, with no table."""
+    return re.sub(r"<(/?)(table|tr|td|th)\b", lambda tag: f"<{tag[1]}{_REDESIGN[tag[2]]}", tenders())

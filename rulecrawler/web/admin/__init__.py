@@ -11,7 +11,19 @@ from rulecrawler.actions.editing import Outdated
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.safe import one_line
 from rulecrawler.fetch.service import fetching
-from rulecrawler.web.admin import access, adding, crawling, editing, hiding, mending, overview, subscribing, words
+from rulecrawler.web.admin import (
+    access,
+    adding,
+    boards,
+    crawling,
+    editing,
+    hiding,
+    mending,
+    overview,
+    picker,
+    subscribing,
+    words,
+)
 from rulecrawler.web.admin.desk import Desk, refusal
 from rulecrawler.web.admin.jobs import Busy, Forgotten, Unfinished
 from rulecrawler.web.admin.words import t
@@ -52,13 +64,14 @@ def install(app: Flask, desk: Desk) -> None:
 def _routes() -> Blueprint:
     """Whatever is registered here is behind `access.guard`."""
     routes = Blueprint("admin", __name__, static_folder="static", template_folder="templates")
-    for module in (access, overview, adding, editing, crawling, mending, subscribing, hiding):
+    for module in (access, overview, adding, boards, picker, editing, crawling, mending, subscribing, hiding):
         routes.register_blueprint(module.routes)
     routes.before_request(access.guard)
     routes.after_request(_protect)
     routes.register_error_handler(Unfinished, _waiting)
     routes.register_error_handler(Forgotten, lambda _: refusal(404, t("This has expired. Please start again.")))
     routes.register_error_handler(Busy, lambda _: refusal(503, t("Too much is under way. Try again in a moment.")))
+    routes.register_error_handler(picker.Unreadable, adding.unreadable)
     routes.register_error_handler(Outdated, _outdated)
     routes.register_error_handler(RulecrawlerError, _failure)
     return routes

@@ -26,6 +26,7 @@ class Forgotten(Exception):
 class Job:
     key: str
     doing: str  # for people, in their language
+    progress: Callable[[], str] = str  # says how far it has got
     started: float = field(default_factory=time.monotonic)
     future: Future[Any] = field(default_factory=Future)
 
@@ -51,9 +52,11 @@ class Jobs:
         self._lock = threading.Lock()
         self._turns = threading.Semaphore(AT_ONCE)
 
-    def start(self, kind: str, doing: str, work: Callable[[], object], key: str = "") -> Job:
+    def start(
+        self, kind: str, doing: str, work: Callable[[], object], key: str = "", progress: Callable[[], str] = str
+    ) -> Job:
         """While a job of that kind and key is unfinished, it stands for this one. Raises Busy."""
-        job = Job(key or secrets.token_urlsafe(12), doing)
+        job = Job(key or secrets.token_urlsafe(12), doing, progress)
         with self._lock:
             unfinished = {name: other for name, other in self._jobs.items() if not other.future.done()}
             if twin := unfinished.get((kind, job.key)):

@@ -12,7 +12,7 @@ from rulecrawler.core.remedies import AutomaticRepair
 from rulecrawler.rules.concealing import concealed
 from rulecrawler.store.repairs import automatic_repairs
 from rulecrawler.store.verdicts import all_verdicts
-from rulecrawler.tracking.verdict import AILING
+from rulecrawler.tracking.verdict import AILING, Verdict
 from rulecrawler.web.admin.crawling import start_crawl
 from rulecrawler.web.admin.desk import desk, given_number, go_to, now
 from rulecrawler.web.admin.words import t
@@ -34,7 +34,7 @@ class _Mended(NamedTuple):
 def ailing() -> str:
     skip, only = given_number("skip"), given_number("rule")
     with desk().database.reading() as session:
-        verdicts = [v for v in all_verdicts(session) if v.health in AILING and only in (0, v.rule_id)]
+        verdicts = [verdict for verdict in all_verdicts(session) if _is_listed(verdict, only)]
         mended = [
             _Mended(repair, _story(repair), editing.versions_of(session, repair.rule_id))
             for repair in automatic_repairs(session, most=_REPAIRS_SHOWN)
@@ -70,6 +70,11 @@ def accept(key: str) -> Response:
     if repaired.repair.changes:
         editing.accept(desk().database, repaired.row, repaired.repair.changes)
     return start_crawl([repaired.row["id"]])
+
+
+def _is_listed(verdict: Verdict, only: int) -> bool:
+    """A rule that is asked for is listed from its first failure, before that counts against its health."""
+    return verdict.rule_id == only and bool(verdict.reason) if only else verdict.health in AILING
 
 
 def _drafted(key: str) -> Repaired:

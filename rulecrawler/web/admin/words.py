@@ -5,10 +5,11 @@ import datetime as dt
 from flask import Flask, current_app
 
 from rulecrawler.core.language import translations
+from rulecrawler.core.reasons import Reason
 from rulecrawler.core.safe import masked_address, one_line
 from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.tracking.verdict import Verdict
-from rulecrawler.tracking.wording import advice
+from rulecrawler.tracking.wording import advice, explain
 from rulecrawler.web.reader.asking import language_code
 
 
@@ -26,14 +27,19 @@ def t(message: str, /, **values: object) -> str:
 
 
 def help_of(column: str) -> str:
-    return t(COLUMNS[column].help)
+    """As a label, which has no full stop."""
+    return t(COLUMNS[column].help).rstrip(".。")
 
 
-def cause_of(verdict: Verdict) -> str:
-    """Why the rule needs a person, as a sentence."""
+def cause_of(verdict: Verdict) -> tuple[str, str]:
+    """Why the rule needs a person, in plain words, and then what its run reported."""
+    if not verdict.why:
+        return one_line(verdict.reason or ""), ""
+    facts = dict(verdict.why.facts)
+    detail = one_line(facts.pop("message", ""))
     say = translations(language_code(), "reasons").gettext
-    cause = one_line(verdict.explained(say, current_app.config["ZONE"]) or "")
-    return cause[:1].upper() + cause[1:]
+    words = one_line(explain(Reason(verdict.why.cause, facts), say, current_app.config["ZONE"]))
+    return words[:1].upper() + words[1:], detail
 
 
 def advice_for(verdict: Verdict) -> str:

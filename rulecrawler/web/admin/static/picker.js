@@ -6,6 +6,7 @@ const form = document.getElementById("picker");
 const frame = form.querySelector("iframe");
 const fieldName = document.getElementById("field-name");
 const undo = document.getElementById("undo-click");
+const unstyled = document.getElementById("unstyled");
 const clicks = []; // each is a hidden input; of two with one name, the later counts
 
 function mark() {
@@ -15,6 +16,14 @@ function mark() {
   for (const part of PARTS) {
     for (const old of page.querySelectorAll(`[data-${part}]`)) old.removeAttribute(`data-${part}`);
     for (const number of marks[part]) elements.get(number)?.setAttribute(`data-${part}`, "");
+  }
+}
+
+// A click may choose another list. Its names replace those that nobody has typed over.
+function suggestNames() {
+  const suggested = document.getElementById("marks").dataset;
+  for (const input of form.querySelectorAll("[data-suggested]")) {
+    if (input.value === input.defaultValue) input.value = input.defaultValue = suggested[input.name];
   }
 }
 
@@ -47,21 +56,38 @@ function fitIntoFrame() {
   root.style.zoom = Math.max(0.5, Math.min(1, root.clientWidth / root.scrollWidth));
 }
 
+// The last sheet draws the marks.
+function applyStyles() {
+  const page = frame.contentDocument;
+  for (const sheet of [...page.styleSheets].slice(0, -1)) sheet.disabled = unstyled.checked;
+  page.documentElement.toggleAttribute("data-unstyled", unstyled.checked);
+  fitIntoFrame();
+  const firstRow = page.querySelector("[data-row]");
+  if (firstRow) frame.contentWindow.scrollBy(0, firstRow.getBoundingClientRect().top - frame.clientHeight / 3);
+}
+
+// Many pages show their list only when a script says so, and none runs here.
+function areRowsHidden() {
+  const rows = [...frame.contentDocument.querySelectorAll("[data-row]")];
+  return rows.length > 0 && !rows.some((row) => row.checkVisibility({ opacityProperty: true, visibilityProperty: true }));
+}
+
 function prepare() {
   const page = frame.contentDocument;
   page.addEventListener("click", pick);
   page.addEventListener("mouseover", (event) => event.target.setAttribute("data-hover", ""));
   page.addEventListener("mouseout", (event) => event.target.removeAttribute("data-hover"));
-  fitIntoFrame();
   mark();
-  const firstRow = page.querySelector("[data-row]");
-  if (firstRow) frame.contentWindow.scrollTo(0, firstRow.getBoundingClientRect().top - frame.clientHeight / 3);
+  unstyled.checked = areRowsHidden();
+  applyStyles();
 }
 
 if (undo) {
   frame.addEventListener("load", prepare);
   if (frame.contentDocument.readyState === "complete" && frame.contentDocument.URL !== "about:blank") prepare();
   document.addEventListener("shown", mark);
+  document.addEventListener("shown", suggestNames);
+  unstyled.addEventListener("change", applyStyles);
   form.addEventListener("input", () => {
     fieldName.hidden = form.elements.tool.value !== "field";
     fieldName.setCustomValidity("");

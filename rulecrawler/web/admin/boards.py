@@ -1,0 +1,81 @@
+"""A site's boards, found from its home page and offered with tick boxes."""
+
+from dataclasses import dataclass
+
+from flask import Blueprint, Response, render_template, request
+
+from rulecrawler.actions.adding import Board, Wishes
+from rulecrawler.actions.adding_all import SiteAdded, add_all
+from rulecrawler.actions.picking import save_board
+from rulecrawler.actions.scouting import Request
+from rulecrawler.fetch.service import FetchService
+from rulecrawler.store.database import Database
+from rulecrawler.web.admin.crawling import start_crawl
+from rulecrawler.web.admin.desk import desk, given_text, go_to, now
+from rulecrawler.web.admin.picker import open_picker, study_of
+from rulecrawler.web.admin.words import t
+
+routes = Blueprint("boards", __name__)
+
+
+@dataclass
+class _Progress:
+    pages: int = 0
+    boards: int = 0
+
+    def note(self, pages: int, boards: int) -> None:
+        self.pages, self.boards = pages, boards
+
+    def in_words(self) -> str:
+        return t("Pages read: {pages}. Boards found: {boards}.", pages=self.pages, boards=self.boards)
+
+
+def find_boards(asked: Request) -> Response:
+    progress = _Progress()
+
+    def work(database: Database, service: FetchService) -> tuple[Request, SiteAdded]:
+        wishes = Wishes(dry_run=True, request=asked)
+        return asked, add_all(database, service, asked["crawl_url"], wishes, now(), progress.note)
+
+    doing = t("Looking through the site for its boards. This can take a minute…")
+    job = desk().jobs.start("boards", doing, desk().fetching(work), progress=progress.in_words)
+    return go_to(f"/admin/boards/{job.key}")
+
+
+@routes.post("/picker/<key>/boards")
+def boards_instead(key: str) -> Response:
+    return find_boards(study_of(key).request)
+
+
+@routes.post("/boards/<key>/page")
+def page_instead(key: str) -> Response:
+    asked, _ = _site(key)
+    return open_picker(asked)
+
+
+@routes.get("/boards/<key>")
+def offer(key: str) -> Response:
+    return _page(key, 200)
+
+
+@routes.post("/boards/<key>")
+def save(key: str) -> Response:
+    _, site = _site(key)
+    rule_ids = []
+    for number, found in enumerate(site.boards):
+        if found.chosen and str(number) in request.form.getlist("board"):
+            board = Board(found.url, given_text("app_name") or None, given_text(f"info_area-{number}") or None)
+            if rule_id := save_board(desk().database, found, board, now()).rule_id:
+                rule_ids.append(rule_id)
+    if rule_ids:
+        return start_crawl(rule_ids, are_new=True)
+    return _page(key, 422, t("Nothing was saved: tick a board that has no rule yet."))
+
+
+def _site(key: str) -> tuple[Request, SiteAdded]:
+    return desk().jobs.result("boards", key)
+
+
+def _page(key: str, status: int, problem: str = "") -> Response:
+    _, site = _site(key)
+    return Response(render_template("admin/boards.html", key=key, site=site, problem=problem), status)

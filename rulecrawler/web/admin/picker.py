@@ -1,0 +1,112 @@
+"""The picker: a page's items beside the page itself, for a new rule or to correct an old one."""
+
+from collections.abc import Callable
+
+from flask import Blueprint, Response, abort, render_template, request
+
+from rulecrawler.actions import picking, studying
+from rulecrawler.actions.editing import shown_statement
+from rulecrawler.actions.picking import Choices
+from rulecrawler.actions.scouting import Request
+from rulecrawler.actions.studying import Study
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.safe import masked_address
+from rulecrawler.fetch.service import FetchService
+from rulecrawler.infer.picking import PARTS, Clicks
+from rulecrawler.store.database import Database
+from rulecrawler.store.rules import rule_rows
+from rulecrawler.web.admin.crawling import start_crawl
+from rulecrawler.web.admin.desk import desk, given_number, given_text, go_to, now
+from rulecrawler.web.admin.words import t
+
+routes = Blueprint("picker", __name__)
+
+_FIELD = "field:"  # before a further field's name, in the form
+# The copy holds nothing that runs or loads. Should something slip through, the browser refuses it.
+_COPY_POLICY = (
+    "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none';"
+    " base-uri 'none'; frame-ancestors 'self'"
+)
+
+
+class Unreadable(Exception):
+    """A pasted address gave no page."""
+
+    def __init__(self, asked: Request, failure: RunFailure) -> None:
+        self.address, self.failure = masked_address(asked["crawl_url"]), failure
+
+
+def open_picker(asked: Request) -> Response:
+    def work(_: Database, service: FetchService) -> Study:
+        try:
+            return studying.study(service, asked, now())
+        except RunFailure as failure:
+            raise Unreadable(asked, failure) from None
+
+    return _start(work)
+
+
+@routes.post("/rules/<id:rule_id>/pick")
+def correct(rule_id: int) -> Response:
+    with desk().database.reading() as session:
+        [row] = rule_rows(session, [rule_id]) or abort(404)
+    return _start(lambda database, service: studying.study_rule(database, service, row, now()))
+
+
+@routes.route("/picker/<key>", methods=["GET", "POST"])
+def preview(key: str) -> Response:
+    return _picker(key, save=False)
+
+
+@routes.post("/picker/<key>/save")
+def save(key: str) -> Response:
+    return _picker(key, save=True)
+
+
+@routes.get("/picker/<key>/page")
+def copy_of_page(key: str) -> Response:
+    headers = {"Content-Security-Policy": _COPY_POLICY, "X-DNS-Prefetch-Control": "off"}
+    return Response(study_of(key).copy, headers=headers)
+
+
+def study_of(key: str) -> Study:
+    return desk().jobs.result("study", key)
+
+
+def _start(work: Callable[[Database, FetchService], Study]) -> Response:
+    job = desk().jobs.start("study", t("Reading the page and looking for its list…"), desk().fetching(work))
+    return go_to(f"/admin/picker/{job.key}")
+
+
+def _picker(key: str, save: bool) -> Response:
+    study, choices = study_of(key), _choices()
+    with desk().previewing():
+        proposal = picking.propose(desk().database, study, choices, now(), save)
+    if proposal.saved_id:
+        return start_crawl([proposal.saved_id], are_new=not study.rule)
+    rule_id = study.rule["id"] if study.rule else None
+    page = render_template(
+        "admin/picker.html",
+        key=key,
+        study=study,
+        choices=choices,
+        proposal=proposal,
+        statement=shown_statement(rule_id, proposal.columns) if proposal.columns else "",
+        is_refused=save,
+    )
+    return Response(page, 422 if save else 200)
+
+
+def _choices() -> Choices:
+    fields = [name for name in request.form if name.startswith(_FIELD)]
+    clicks = Clicks(
+        parts={part: given_number(part) for part in PARTS if given_text(part)},
+        fields={name.removeprefix(_FIELD): given_number(name) for name in fields},
+    )
+    return Choices(
+        list_number=given_number("list", 1),
+        offered_fields=request.form.getlist("offered"),
+        clicks=clicks,
+        app_name=given_text("app_name") or None,
+        info_area=given_text("info_area") if "info_area" in request.form else None,
+    )
