@@ -23,10 +23,7 @@ class Piece(NamedTuple):
 
 class Marker:
     def __init__(self, phrases: Iterable[str]) -> None:
-        # Each finds its phrase in folded text, and a little more: `_matches` checks both ends.
-        self._patterns = [
-            re.compile(r"[\W_]*".join(re.escape("".join(token)) for token in tokens(phrase))) for phrase in phrases
-        ]
+        self._phrases = list(map(_spelling, phrases))
 
     def pieces(self, text: str) -> list[Piece]:
         """All of the text, in pieces that match and pieces that don't."""
@@ -45,25 +42,39 @@ class Marker:
 
     def _spans(self, text: str) -> list[Span]:
         """The matches in order, joined where they touch."""
-        if not self._matches(fold(text)):
-            return []
-        characters = [(found.span(), _folded(found[0])) for found in _CHARACTER.finditer(text)]
-        origins = [span for span, folded in characters for _ in folded]
         spans: list[Span] = []
-        for first, last in self._matches("".join(folded for _, folded in characters)):
-            start, end = origins[first][0], origins[last - 1][1]
+        for start, end in self._traced(text):
             if spans and start <= spans[-1][1]:
                 start, earlier_end = spans.pop()
                 end = max(end, earlier_end)
             spans.append((start, end))
         return spans
 
+    def _traced(self, text: str) -> list[Span]:
+        """The matches in the folded text, each traced back to what it was folded from."""
+        folded = fold(text)
+        matches = self._matches(folded)
+        if not matches or (len(folded) == len(text) and all(len(_folded(one)) == 1 for one in set(text))):
+            return matches
+        characters = [(found.span(), _folded(found[0])) for found in _CHARACTER.finditer(text)]
+        origins = [span for span, plain in characters for _ in plain]
+        matches = self._matches("".join(plain for _, plain in characters))
+        return [(origins[first][0], origins[last - 1][1]) for first, last in matches]
+
     def _matches(self, folded: str) -> list[Span]:
         def splits_a_word(at: int) -> bool:
             return at > 0 and bool(_TWO_LETTERS.match(folded, at - 1))
 
-        spans = (found.span() for pattern in self._patterns for found in pattern.finditer(folded))
+        patterns = (pattern for longest_word, pattern in self._phrases if longest_word in folded)
+        spans = (found.span() for pattern in patterns for found in re.finditer(pattern, folded))
         return sorted(span for span in spans if not any(map(splits_a_word, span)))
+
+
+@lru_cache(maxsize=2000)
+def _spelling(phrase: str) -> tuple[str, str]:
+    """Its longest word, and a regex that finds it in folded text, but also inside other words."""
+    words = ["".join(token) for token in tokens(phrase)]
+    return max(words, key=len), r"[\W_]*".join(map(re.escape, words))
 
 
 def snippet_at(text: str, position: int) -> str:

@@ -77,6 +77,12 @@ class Scope(NamedTuple):
         listed = f"SELECT 1 FROM listings l WHERE l.item_id = t.id AND l.rule_id + 0 IN ({self.rules})"
         return f"(({self.owns_item}) OR EXISTS ({listed}))"
 
+    @property
+    def places(self) -> str:
+        """SQL for the places of its items, of which some may be hidden or come twice. It reads only indexes."""
+        listed = f"SELECT place FROM listings WHERE rule_id IN ({self.rules})"
+        return f"{listed} UNION ALL SELECT place FROM shown_items t WHERE {self.owns_item}"
+
     def _names(self, table: str) -> str:
         tests = [f"{table}.app_name = :app"] if self.app else []
         if self.area or self.unnamed:

@@ -28,7 +28,7 @@ def feed_entries(session: Session, scope: Scope, query: Query | None, now: dt.da
     recent += arrivals(session, scope, since, backlog=True, most=FEED_BACKLOG)
     recent += _amended(session, scope, since)
     if query:
-        tops = [Search(session, scope, query, match).matches() for match in Match]
+        tops = list(map(Search(session, scope, query).matches, Match))
         matches = matching(session, query, (key.id for key in recent))
         recent = [key for key in recent if key.id in matches]
     else:

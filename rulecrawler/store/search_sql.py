@@ -3,9 +3,7 @@
 from typing import Any
 
 from rulecrawler.search.query import Match, Query
-from rulecrawler.store.browsing import Start
 
-_ID_BITS = 2**40 - 1  # of a place
 _ALL_WORDS = "w.title || COALESCE(w.text, '')"
 
 
@@ -18,49 +16,46 @@ class Conditions:
         self.values: dict[str, Any] = {}
 
     def any_match(self) -> str:
-        return f"({self._holds(Match.TEXT)} OR {self._holds(Match.NEAR_TEXT)})"
+        return f"({self.holds(Match.TEXT)} OR {self.holds(Match.NEAR_TEXT)})"
 
     def is_match(self, match: Match, from_index: bool) -> str:
         """The row is this kind of match and no better one. Texts are slow to read, so they come last."""
         better = [other for other in Match if other < match]
-        tests = [f"NOT {self._holds(other)}" for other in better if not other.needs_text]
-        tests.append(self._holds(match, from_index))
-        tests += [f"NOT {self._holds(other)}" for other in better if other.needs_text]
+        tests = [f"NOT {self.holds(other)}" for other in better if not other.needs_text]
+        tests.append(self.holds(match, from_index))
+        tests += [f"NOT {self.holds(other)}" for other in better if other.needs_text]
         return " AND ".join(tests)
 
+    def holds(self, match: Match, from_index: bool = False) -> str:
+        """The row has the words. Of a row `from_index`, only what the index leaves open is tested."""
+        pattern = self._query.pattern(match)
+        if not pattern.needs:
+            return "FALSE"
+        words = _ALL_WORDS if match.needs_text else "w.title"
+        tests = [self._has_any(words, need) for need in (pattern.unsettled if from_index else pattern.needs)]
+        return f"({' AND '.join(tests) or 'TRUE'})"
+
     def candidates(self, match: Match) -> str:
-        """The table of what the index has under the query's keys: on Postgres `w`, and on SQLite `f`."""
+        """A query for the `place` of each item that the index has under the keys."""
         keys = self._query.pattern(match).keys
         if not self._is_postgres:
             wanted = " AND ".join("(" + " OR ".join(f'"{key}"' for key in any_of) + ")" for any_of in keys)
-            return f"{'search_texts' if match.needs_text else 'search_titles'}({self._parameter(wanted)}) f"
+            table = "search_texts" if match.needs_text else "search_titles"
+            return f"SELECT rowid AS place FROM {table}({self._parameter(wanted)})"
         words = f"string_to_array({'w.title || w.text' if match.needs_text else 'w.title'}, ' ')"
         tests = ["w.text IS NOT NULL"] if match.needs_text else []
         if required := [any_of[0] for any_of in keys if len(any_of) == 1]:
             tests.append(f"{words} @> {self._array(required)}")
         tests += [f"{words} && {self._array(any_of)}" for any_of in keys if len(any_of) > 1]
-        return f"(SELECT * FROM search_words w WHERE {' AND '.join(tests)} OFFSET 0) w"
+        return f"SELECT place FROM search_words w WHERE {' AND '.join(tests)} OFFSET 0"
 
-    def candidates_in_order(self, match: Match, start: Start) -> tuple[str, str]:
-        """The candidates beyond `:start` as `w`, and the expression that they come sorted by."""
-        if self._is_postgres:  # `+ 0` keeps the planner from walking the index of places instead
-            in_order = f"WHERE {start.beyond('place')} ORDER BY place + 0 {start.order} OFFSET 0"
-            return f"(SELECT * FROM {self.candidates(match)} {in_order}) w", "w.place + 0"
-        same_item = f"w.item_id = f.rowid & {_ID_BITS} AND w.place + 0 = +f.rowid"
-        source = f"{self.candidates(match)} CROSS JOIN search_words w ON {same_item} AND {start.beyond('f.rowid')}"
-        return source, "f.rowid"
-
-    def _holds(self, match: Match, from_index: bool = False) -> str:
-        pattern = self._query.pattern(match)
-        if not pattern.needs:
-            return "FALSE"
+    def _has_any(self, words: str, phrases: list[str]) -> str:
+        """Postgres unpacks a text each time that it is named, so it gets one regex. `+` is the terms' only sign."""
+        if self._is_postgres and len(phrases) > 1:
+            regex = "|".join(phrases).replace("+", "[+]")
+            return f"{words} ~ {self._parameter(regex)}"
         position = "strpos" if self._is_postgres else "instr"
-        words = _ALL_WORDS if match.needs_text else "w.title"
-        tests = [
-            "(" + " OR ".join(f"{position}({words}, {self._parameter(phrase)}) > 0" for phrase in need) + ")"
-            for need in (pattern.unsettled if from_index else pattern.needs)
-        ]
-        return f"({' AND '.join(tests) or 'TRUE'})"
+        return "(" + " OR ".join(f"{position}({words}, {self._parameter(phrase)}) > 0" for phrase in phrases) + ")"
 
     def _array(self, keys: list[str]) -> str:
         """As a subquery, it hides from the planner what would tempt it away from the index."""

@@ -22,7 +22,7 @@ from rulecrawler.web.reader.paging import Leaf, beyond, leaf
 from rulecrawler.web.reader.sources import why_empty
 
 PAGE = 50
-MOST_COUNTED = 1000  # of results, and of new items
+MOST_COUNTED = 500  # of results, and of new items
 _SITES_BESIDE, _SITES_TO_CHOOSE, _SECTIONS_ABOVE = 30, 300, 30
 
 routes = Blueprint("lists", __name__)
