@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from rulecrawler.actions.adding import Added, Adder, Board, Wishes
 from rulecrawler.actions.scouting import Sighting, look_further
-from rulecrawler.actions.touring import MOST_PAGES, Stop, Tour
+from rulecrawler.actions.touring import MOST_PAGES, Tour, TourStop
 from rulecrawler.core.safe import counted
 from rulecrawler.core.urls import host_of
 from rulecrawler.fetch.service import FetchService
@@ -29,10 +29,10 @@ class SiteAdded:
 
 
 @dataclass(eq=False)
-class _Found:
+class _FoundList:
     """A list that may be a board."""
 
-    stop: Stop
+    stop: TourStop
     sighting: Sighting  # whose first draft is the list
 
     @property
@@ -64,8 +64,8 @@ def add_all(
 ) -> SiteAdded:
     home = Board(site) if isinstance(site, str) else site
     tour = Tour(service, {**(wishes.request or {}), "crawl_url": home.url}, now)
-    stops: list[Stop] = []
-    found: list[_Found] = []
+    stops: list[TourStop] = []
+    found: list[_FoundList] = []
     for stop in tour.walk():
         stops.append(stop)
         found += _lists_at(stop)
@@ -84,11 +84,11 @@ def add_all(
     return SiteAdded(added or [_nothing_found(tour.home, len(stops))], list(_notes(tour, stops)))
 
 
-def _sightings(stops: list[Stop]) -> list[Sighting]:
+def _sightings(stops: list[TourStop]) -> list[Sighting]:
     return [stop.sighting for stop in stops if stop.sighting]
 
 
-def _lists_at(stop: Stop) -> Iterator[_Found]:
+def _lists_at(stop: TourStop) -> Iterator[_FoundList]:
     """Each list of the home page, and of another page its main one."""
     sighting = stop.sighting
     if not sighting or not sighting.has_list:
@@ -96,10 +96,10 @@ def _lists_at(stop: Stop) -> Iterator[_Found]:
     for draft in sighting.drafts.lists[: 1 if stop.clicks else None]:
         if _is_like_a_board(draft, stop) and not draft.joins_boards:
             drafts = Drafts([draft], candidates=sighting.drafts.candidates)
-            yield _Found(stop, replace(sighting, drafts=drafts))
+            yield _FoundList(stop, replace(sighting, drafts=drafts))
 
 
-def _is_like_a_board(draft: Draft, stop: Stop) -> bool:
+def _is_like_a_board(draft: Draft, stop: TourStop) -> bool:
     """Friendly links lead to other sites, and a page of links has neither dates, a pager nor a teaser."""
     items = draft.items
     if sum(bool(item.date) for item in items) > weights.MOSTLY * len(items):
@@ -110,19 +110,19 @@ def _is_like_a_board(draft: Draft, stop: Stop) -> bool:
     return len(own) > weights.MOSTLY * len(items) and (draft.has_pager or is_announced)
 
 
-def _promised_in_vain(stops: list[Stop], found: list[_Found]) -> list[Stop]:
+def _promised_in_vain(stops: list[TourStop], found: list[_FoundList]) -> list[TourStop]:
     """The pages behind a teaser's "more" that show no list, perhaps because a script fills it in."""
     teased = [stop for stop in stops if stop.promise == Promise.MORE and any(_teases(one, stop) for one in found)]
     return [stop for stop in teased if stop.sighting and not stop.sighting.failure and not stop.sighting.has_list]
 
 
-def _teases(one: _Found, stop: Stop) -> bool:
+def _teases(one: _FoundList, stop: TourStop) -> bool:
     return any(signpost.url in one.more for signpost in stop.signposts)
 
 
-def _boards_among(found: list[_Found]) -> list[_Found]:
+def _boards_among(found: list[_FoundList]) -> list[_FoundList]:
     """Each list once, in its fullest form, in the order in which they were found."""
-    boards: list[_Found] = []
+    boards: list[_FoundList] = []
     for one in sorted(found, key=lambda one: (one.is_teaser, not one.draft.has_pager, -len(one.urls))):
         if one.is_teaser:
             is_known = _share(one.urls, set().union(*(board.urls for board in boards))) > weights.MOSTLY
@@ -138,13 +138,13 @@ def _share(urls: set[str], among: set[str] | frozenset[str]) -> float:
     return len(urls & among) / len(urls)
 
 
-def _site_name(found: list[_Found]) -> str | None:
+def _site_name(found: list[_FoundList]) -> str | None:
     """The one that most of its pages give."""
     names = Counter({one.stop: one.draft.columns["app_name"] for one in found}.values())
     return max(names, key=names.__getitem__, default=None)
 
 
-def _named(boards: list[_Found]) -> Iterator[tuple[_Found, str | None]]:
+def _named(boards: list[_FoundList]) -> Iterator[tuple[_FoundList, str | None]]:
     """By its page's heading. Where that is in doubt, the links that lead to the page know its name."""
     headings = Counter(board.draft.columns.get("info_area") for board in boards)
     for board in boards:
@@ -156,7 +156,7 @@ def _named(boards: list[_Found]) -> Iterator[tuple[_Found, str | None]]:
 
 
 def _add(
-    board: _Found, app_name: str | None, name: str | None, database: Database, wishes: Wishes, now: dt.datetime
+    board: _FoundList, app_name: str | None, name: str | None, database: Database, wishes: Wishes, now: dt.datetime
 ) -> Added:
     """A page's teasers are told apart by their items. A whole board is known by any address that leads to it."""
     adder = Adder(database, wishes._replace(pick=1 if board.is_teaser else None), now)
@@ -167,15 +167,15 @@ def _add(
     return added
 
 
-def _nothing_found(home: Stop, pages: int) -> Added:
+def _nothing_found(home: TourStop, pages: int) -> Added:
     sighting = home.sighting
     if sighting and (failure := sighting.failure):
         return Added(home.url, sighting.page, reasons=[f"{failure.status}: {failure}"])
     reason = f"no board was found on {counted(pages, 'page')} of the site; give the address of a board itself"
-    return Added(home.url, sighting and sighting.page, reasons=[reason])
+    return Added(home.url, sighting.page if sighting else None, reasons=[reason])
 
 
-def _notes(tour: Tour, stops: list[Stop]) -> Iterator[str]:
+def _notes(tour: Tour, stops: list[TourStop]) -> Iterator[str]:
     """What the user may want to look at, since a board may be there."""
     for stop in stops[1:]:
         if stop.sighting and (failure := stop.sighting.failure):

@@ -26,7 +26,7 @@ class Outdated(RulecrawlerError):
     """The rule was changed or deleted after the person saw it."""
 
 
-class Difference(NamedTuple):
+class ColumnChange(NamedTuple):
     """Both values are concealed."""
 
     name: str
@@ -34,11 +34,11 @@ class Difference(NamedTuple):
     new: Any
 
 
-class Revision(NamedTuple):
+class RuleVersion(NamedTuple):
     version: int  # restoring it takes the change back
     changed_at: dt.datetime
     is_deletion: bool
-    differences: list[Difference]
+    differences: list[ColumnChange]
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,13 @@ class Versions:
         """The rule as it stood while that was its latest version."""
         return next((row for row in self.earlier if row["id"] > version), self.current or BLANK)
 
-    def revisions(self) -> list[Revision]:
+    def revisions(self) -> list[RuleVersion]:
         """Newest first."""
         found = []
         for old in reversed(self.earlier):
             is_deletion = old["operation"] == "DELETE"
             new = BLANK if is_deletion else self.as_of(old["id"])
-            found.append(Revision(old["id"], old["changed_at"], is_deletion, differences(old, new)))
+            found.append(RuleVersion(old["id"], old["changed_at"], is_deletion, differences(old, new)))
         return found
 
 
@@ -76,7 +76,7 @@ class Edit:
     changes: dict[str, Any]
     problems: dict[str, str]  # by column
     unknown_masks: list[str]  # columns
-    clashes: list[Difference]  # from what someone else has written meanwhile to what this form would write
+    clashes: list[ColumnChange]  # from what someone else has written meanwhile to what this form would write
     is_acceptable: bool  # an old problem doesn't stand in the way of another change
     saved_id: int | None = None
 
@@ -160,10 +160,10 @@ def accept(database: Database, row: Columns, changes: Columns) -> None:
             raise Outdated
 
 
-def differences(old: Columns, new: Columns) -> list[Difference]:
+def differences(old: Columns, new: Columns) -> list[ColumnChange]:
     before, after = RuleRow(old), RuleRow(new)
     changed = (name for name in COLUMNS if before[name] != after[name])
-    return [Difference(name, concealed(name, before[name]), concealed(name, after[name])) for name in changed]
+    return [ColumnChange(name, concealed(name, before[name]), concealed(name, after[name])) for name in changed]
 
 
 def shown_statement(rule_id: int | None, columns: Columns) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from rulecrawler.actions.cases import Case
 from rulecrawler.actions.later_pages import leads_on, proved_further
-from rulecrawler.actions.relocating import Search
+from rulecrawler.actions.relocating import SiteSearch
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.core.reasons import Cause
@@ -104,7 +104,7 @@ class _Attempt:
         if not self._case.may_search or not self._past.items:
             return here
         seen = [*seen, self._rule.source.address(1, self._now).url]
-        search = Search(self._fetcher, self._rule, self._past, self._now, seen, is_stale=not here.is_needed)
+        search = SiteSearch(self._fetcher, self._rule, self._past, self._now, seen, is_stale=not here.is_needed)
         found = replace(await search.run(), remedy=Remedy.RELOCATION)
         if found.is_proved or (found.changes and not here.changes):
             return await self._unless_undone(found)

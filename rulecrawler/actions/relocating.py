@@ -42,7 +42,7 @@ class _Candidate(NamedTuple):
         return self.is_named and (self.repair.is_paged or not self.repair.has_link_to_more)
 
 
-class Search:
+class SiteSearch:
     """`seen` holds addresses that are known not to have the list. With `is_stale`, the old page still has it."""
 
     def __init__(

@@ -26,6 +26,7 @@ from rulecrawler.store.database import Database
 
 MOST_SHEETS, SECONDS_FOR_SHEETS = 8, 8
 _SOURCE_SHOWN = 20_000  # characters of a page that is no HTML
+_OF_A_CONNECTION = ("crawl_url", "proxy", "verify_tls")
 _OF_A_DRAFT = (*DRAFTED, "fields", "next_page_selector")
 
 
@@ -78,7 +79,7 @@ def _as_source(text: str) -> str:
 
 async def _fetch_sheets(fetcher: Fetcher, request: Request, addresses: list[str]) -> dict[str, str]:
     """Those that can be had in time; the page is of use without them."""
-    visit = Visit(source_of({name: request.get(name) for name in ("crawl_url", "proxy", "verify_tls")}))
+    visit = Visit(source_of({name: value for name, value in request.items() if name in _OF_A_CONNECTION}))
     texts = {}
     with suppress(TimeoutError):
         async with asyncio.timeout(SECONDS_FOR_SHEETS):

@@ -22,7 +22,7 @@ _FRONT_PAGE = re.compile(r"(?i)(?<=/)(?:index|default)\.\w{3,5}$")
 
 
 @dataclass(eq=False)
-class Stop:
+class TourStop:
     """A page of the site, with the links that lead to it."""
 
     url: str
@@ -45,12 +45,12 @@ class Tour:
 
     def __init__(self, service: FetchService, request: Request, now: dt.datetime) -> None:
         self._service, self._request, self._now = service, request, now
-        self.home = Stop(request["crawl_url"], 0)
+        self.home = TourStop(request["crawl_url"], 0)
         self._stops = {_key(self.home.url): self.home}
         self._items: set[str] = set()
         self._root = ""
 
-    def walk(self) -> Iterator[Stop]:
+    def walk(self) -> Iterator[TourStop]:
         """Yields each stop when it has been fetched, the home page first."""
         for _ in range(MOST_PAGES):
             if not (pending := self.unvisited):
@@ -60,14 +60,14 @@ class Tour:
             yield stop
 
     @property
-    def unvisited(self) -> list[Stop]:
+    def unvisited(self) -> list[TourStop]:
         stops = dict.fromkeys(self._stops.values())
         return [stop for stop in stops if not stop.sighting and stop.url not in self._items]
 
-    def stop_at(self, url: str) -> Stop | None:
+    def stop_at(self, url: str) -> TourStop | None:
         return self._stops.get(_key(url))
 
-    def _visit(self, stop: Stop) -> None:
+    def _visit(self, stop: TourStop) -> None:
         request = {**self._request, "crawl_url": self._with_login(stop.url)}
         [page] = fetch_pages(self._service, [request], self._now)
         stop.sighting = sight(request, page, self._now)
@@ -84,7 +84,7 @@ class Tour:
         for signpost in stop.shows.links:
             clicks = stop.clicks + (signpost.promise != Promise.FRAME)
             if clicks <= _MOST_CLICKS and self._is_of_the_site(signpost):
-                self._stops.setdefault(_key(signpost.url), Stop(signpost.url, clicks)).signposts.append(signpost)
+                self._stops.setdefault(_key(signpost.url), TourStop(signpost.url, clicks)).signposts.append(signpost)
 
     def _is_of_the_site(self, signpost: Signpost) -> bool:
         root = self._root if signpost.promise > Promise.MORE else self._root.partition("/")[0] + "/"

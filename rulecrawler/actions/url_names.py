@@ -31,8 +31,8 @@ def name_columns(above: list[Cells], rows: list[Cells]) -> NameColumns:
     filled = [place for place in range(width) if any(_name_at(row, place) for row in rows)]
     headings = next((cells for cells in reversed(above) if _are_headings(cells)), None)
     if headings is None:
-        site, section, *_ = *filled, None, None
-        return NameColumns(None, site, section)
+        places = iter(filled)
+        return NameColumns(None, next(places, None), next(places, None))
     titles = {place: headings[place] for place in filled if place < len(headings)}
     titles = {place: title for place, title in titles.items() if not _OF_A_PERSON.search(title)}
     section = _take(titles, _SECTION)

@@ -33,10 +33,10 @@ class Archives:
 
     def __iter__(self) -> Iterator[Content]:
         for path in self.paths:
-            yield from _Walk(path, self._base).entries()
+            yield from _FolderWalk(path, self._base).entries()
 
 
-class _Walk:
+class _FolderWalk:
     def __init__(self, given: Path, base_url: str | None) -> None:
         self._given, self._base = given, base_url
         self._top = given if given.is_dir() else given.parent

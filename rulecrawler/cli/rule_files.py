@@ -13,7 +13,7 @@ from rulecrawler.core.safe import MASK, counted, printable
 
 if TYPE_CHECKING:
     from rulecrawler.actions.rule_files.drafts import FiledRule
-    from rulecrawler.actions.rule_files.syncing import Difference
+    from rulecrawler.actions.rule_files.syncing import RuleDifference
 
 app = typer.Typer()
 commands = typer.Typer(help="Keep the rules in files, and in git.", no_args_is_help=True)
@@ -92,7 +92,7 @@ def _warn(message: str) -> None:
     print(f"rulecrawler: {printable(message)}", file=sys.stderr)
 
 
-def _as_data(difference: "Difference") -> dict[str, Any]:
+def _as_data(difference: "RuleDifference") -> dict[str, Any]:
     from rulecrawler.rules.concealing import holds_secret
 
     def shown(name: str, value: Any) -> Any:

@@ -71,7 +71,7 @@ def _show_candidates(candidates: Sequence[Candidate]) -> None:
     for candidate in candidates:
         signals = (f"{name} {value:.2f}" for name, value in candidate.signals.items() if round(value, 2) != 1)
         say(f"{candidate.score:7.2f}  {one_line(candidate.rows, 70)}: {candidate.fate}")
-        say(f"{'':9}{counted(candidate.count, 'row')}, the first being '{one_line(candidate.first_title, 70)}'")
+        say(f"{'':9}{counted(candidate.size, 'row')}, the first being '{one_line(candidate.first_title, 70)}'")
         say(f"{'':9}{', '.join(signals)}")
 
 

@@ -43,7 +43,7 @@ class Command(crawl.Command):
         except BadSetting as error:
             raise UsageError(str(error), print_help=False) from None
         if self.settings.getdict("FEEDS") or self.settings["FEED_URI"]:
-            self.settings["EXTENSIONS_BASE"].update(_CHECKED_EXPORTS, priority="command")
+            self.settings["EXTENSIONS_BASE"].update(_CHECKED_EXPORTS, priority="cmdline")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if args != ["rules"]:

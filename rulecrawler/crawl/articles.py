@@ -21,7 +21,7 @@ from rulecrawler.store.attachments import WantedFile
 from rulecrawler.store.database import Database, Session
 from rulecrawler.store.errands import wanted_by
 from rulecrawler.store.revisions import Revised
-from rulecrawler.tracking.revisions import Past
+from rulecrawler.tracking.revisions import StoredArticle
 
 MOST_NEW, MOST_AGAIN, MOST_EARLIER = 1000, 500, 50  # articles of one rule in one run
 MOST_SECONDS = 600  # after which a run starts no more: its announcements, and the next run, are waiting
@@ -64,10 +64,10 @@ class _ArticleRound(Round[Wanted, Behind]):
         return wanted_by(session, rule, most, dt.datetime.now(dt.UTC))
 
     async def _read(self, errand: Errand[Wanted]) -> Behind:
-        past = await asyncio.to_thread(self._past_of, errand) if errand.wanted.was_asked else Past()
+        past = await asyncio.to_thread(self._past_of, errand) if errand.wanted.was_asked else StoredArticle()
         return await self._visitor.visit(errand, past)
 
-    def _past_of(self, errand: Errand[Wanted]) -> Past:
+    def _past_of(self, errand: Errand[Wanted]) -> StoredArticle:
         with self._database.reading() as session:
             return revisions.past_of(session, errand.wanted.item_id, errand.rule.id)
 

@@ -44,7 +44,8 @@ class Readers:
         has_room = len(self._waiting) < _MOST_WAITING and len(page.body) <= _LARGEST_SHARED
         if self._requests and has_room:
             self._requests.write(_framed((rule, page, now, known)))
-            self._waiting.append(answer := asyncio.Future())
+            answer = asyncio.Future[Extraction | None]()
+            self._waiting.append(answer)
             if found := await answer:
                 return found
         return await bounded_async(extract, rule, page, now, known=known)

@@ -20,7 +20,15 @@ from rulecrawler.fetch.text_download import TextDownloader, in_own_encoding
 from rulecrawler.store.articles import Wanted
 from rulecrawler.store.following import TRIES
 from rulecrawler.tracking.passages import restless_shapes
-from rulecrawler.tracking.revisions import Past, Revision, Values, Version, doubt_about, needs_second_look, revise
+from rulecrawler.tracking.revisions import (
+    Revision,
+    StoredArticle,
+    Values,
+    Version,
+    doubt_about,
+    needs_second_look,
+    revise,
+)
 
 
 @dataclass
@@ -38,7 +46,7 @@ class Visitor:
     def __init__(self, fetcher: Fetcher) -> None:
         self._pages, self._files = TextDownloader(fetcher), FileDownloader(fetcher)
 
-    async def visit(self, errand: Errand[Wanted], past: Past) -> Behind:
+    async def visit(self, errand: Errand[Wanted], past: StoredArticle) -> Behind:
         """Raises RunFailure, also for a reading that is not to be believed before the last try."""
         rule, found = errand.rule, await self._look(errand)
         if not found.version:

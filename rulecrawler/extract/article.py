@@ -43,7 +43,7 @@ class Article:
         return sha256(self.text.encode()).hexdigest()
 
 
-class Match(NamedTuple):
+class Selected(NamedTuple):
     """One thing that a selector found."""
 
     source: str
@@ -76,7 +76,7 @@ class Document:
         """All the text that a reader sees."""
         return visible_lines(self.tree, self.is_xml) if self.is_html or self.is_xml else plain_lines(self._page.text)
 
-    def select(self, selector: Selector) -> list[Match]:
+    def select(self, selector: Selector) -> list[Selected]:
         return [self._match(found) for found in self._found(selector)]
 
     def article(self, now: dt.datetime, selector: Selector | None = None, listed_title: str = "") -> Article:
@@ -113,16 +113,16 @@ class Document:
             return Row(self._page.text, self._budget).select(selector)
         return selector.in_tree(self.tree, self.is_xml, self._budget)
 
-    def _match(self, found: Any) -> Match:
+    def _match(self, found: Any) -> Selected:
         if etree.iselement(found):
             original = self._originals.get(found)
             source = original.html if original else etree.tostring(found, encoding="unicode", with_tail=False)
-            return Match(source, "\n".join(visible_lines(found, self.is_xml)), links_in(found, self._resolver))
+            return Selected(source, "\n".join(visible_lines(found, self.is_xml)), links_in(found, self._resolver))
         source = found if isinstance(found, str) else JsonRow(found, self._budget).source
         if self.is_html or "<" not in source:
-            return Match(source, "\n".join(plain_lines(source)), [])
+            return Selected(source, "\n".join(plain_lines(source)), [])
         tree = mirror(parse_html(source, self._budget).root)  # type: ignore[arg-type]
-        return Match(source, "\n".join(visible_lines(tree)), links_in(tree, self._resolver))
+        return Selected(source, "\n".join(visible_lines(tree)), links_in(tree, self._resolver))
 
 
 def _outermost(found: list[Any]) -> list[Any]:

@@ -127,8 +127,8 @@ def _entries(fields: Sequence[Element], button: Element | None) -> Iterator[tupl
             continue
         if field is button and kind_of(field) == "image":
             yield from ((f"{name}.x", "1"), (f"{name}.y", "1"))
-        elif field is button:
-            yield name, field.get("value", "Submit" if field.tag == "input" else "")
+        elif button is not None and field is button:
+            yield name, button.get("value", "Submit" if button.tag == "input" else "")
         elif not is_disabled(field):
             yield from ((name, _LINE_BREAK.sub("\r\n", value)) for value in values_of(field))
 

@@ -31,9 +31,9 @@ _PRIVATE_VARIABLES = ("RULECRAWLER_", "DATABASE_URL", "PG")
 # Each context has a proxy of ours. Whatever goes round it, such as a call to Chromium's makers, finds no address.
 _DEAD_PROXY = "http://nowhere.invalid"
 # Chromium heeds only the last such list, so this one repeats those of Playwright's that bear on reading a page.
-_FEATURES_OFF = """AvoidUnnecessaryBeforeUnloadCheckSync AvoidCorsURLLoaderRestartOnRedirect DestroyProfileOnBrowserClose
-    HttpsUpgrades HttpsFirstBalancedModeAutoEnable PaintHolding ThirdPartyStoragePartitioning LensOverlay MediaRouter
-    OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch""".split()
+_FEATURES_OFF = """AvoidUnnecessaryBeforeUnloadCheckSync AvoidCorsURLLoaderRestartOnRedirect HttpsUpgrades
+    DestroyProfileOnBrowserClose HttpsFirstBalancedModeAutoEnable PaintHolding ThirdPartyStoragePartitioning LensOverlay
+    MediaRouter OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch""".split()
 # Each of these costs a process for every window: its toolbar, which nobody sees, and a spare for the next page.
 _PROCESSES_OFF = """InitialWebUI WebUIReloadButton WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI
     SpareRendererForSitePerProcess""".split()

@@ -6,7 +6,7 @@ Each set of terms has a pool of its own, so a connection that was made under lax
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from OpenSSL import SSL
 from scrapy import Request
@@ -151,7 +151,7 @@ class _Route:
         proxy_tls = self._tls(proxy.host) if proxy.is_https else None
         if not tls:
             return await self._checked(factory, proxy.host, proxy.port, bind, proxy_tls)
-        inner = TLSMemoryBIOFactory(tls, True, factory).buildProtocol(None)
+        inner = TLSMemoryBIOFactory(cast("Any", tls), True, factory).buildProtocol(None)
         authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         tunnel = Tunnel(proxy.tunnel_request(authority), inner)
         await self._checked(Factory.forProtocol(lambda: tunnel), proxy.host, proxy.port, bind, proxy_tls)
@@ -176,7 +176,7 @@ class _Route:
 
     def _direct(self, host: str, port: int, bind: Any, tls: TlsClient | None, seconds: float) -> Any:
         endpoint: Any = HostnameEndpoint(self._reactor, host, port, seconds, bind)
-        return wrapClientTLS(tls, endpoint) if tls else endpoint
+        return wrapClientTLS(cast("Any", tls), endpoint) if tls else endpoint
 
     def _tls(self, host: str) -> TlsClient:
         return TlsClient(self._handler.context(self._terms), host, self._terms.verify)

@@ -44,7 +44,7 @@ EndpointMaker = Callable[[bool, str, int, Any], Any]
 def build_handler(crawler: Crawler, make_endpoint: EndpointMaker) -> HTTP11DownloadHandler:
     """Scrapy's handler, with our connections and our parser. It hands over a body that ended early, with a flag."""
     handler = HTTP11DownloadHandler(crawler)
-    handler._contextFactory = _UnusedPolicy()
+    handler._contextFactory = cast("Any", _UnusedPolicy())
     handler._pool = _Pool(handler._pool, make_endpoint)
     handler._fail_on_dataloss = False
     return handler
@@ -185,7 +185,7 @@ class _TolerantParser(_LenientHTTPClientParser):
         response, reader = self.response, self.response._bodyProtocol
         coding = coding_of(self.headers.getRawHeaders(b"content-encoding", [b""])[-1])
         if reader and self.transport and is_whole(response.code, reader._bodybuf.getvalue(), coding):
-            self.transport.loseConnection()
+            cast("Any", self.transport).loseConnection()
 
 
 def _goes_on(data: bytes, promised: int) -> bool:

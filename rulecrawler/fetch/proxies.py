@@ -41,6 +41,8 @@ class Proxy(NamedTuple):
 class Tunnel(Protocol):
     """Asks a proxy for a tunnel, and then hands the connection to an inner protocol. Scrapy's can't start from TLS."""
 
+    transport: Any
+
     def __init__(self, request: bytes, inner: Any) -> None:
         self.opened: Deferred[None] = Deferred()
         self._request, self._inner = request, inner
@@ -48,7 +50,6 @@ class Tunnel(Protocol):
         self._is_open = False
 
     def connectionMade(self) -> None:
-        assert self.transport
         self.transport.write(self._request)
 
     def dataReceived(self, data: bytes) -> None:
@@ -58,7 +59,6 @@ class Tunnel(Protocol):
         self._head += data
         if b"\r\n\r\n" not in self._head and len(self._head) < _MOST_HEAD_BYTES:
             return
-        assert self.transport
         if _SUCCESS.match(self._head):
             self._is_open = True
             self._inner.makeConnection(self.transport)

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -187,7 +187,7 @@ def readings(column: Column, now: dt.datetime, language: str) -> Iterator[Dating
             yield Dating(column.but(cost=column.cost + _UNLIKELY_ORDER), other.days, other.date_format)
 
 
-def _formats_for(probes: dict[str, object], language: str) -> list[str]:
+def _formats_for(probes: Mapping[str, object], language: str) -> list[str]:
     """Empty unless the texts leave the order of their numbers open."""
     if probes and all(map(_YEAR_LAST_IN_DIGITS.fullmatch, probes)):
         return _formats("", "", "yyyy", language)

@@ -42,7 +42,7 @@ class Draft:
     paging_guesses: list[dict[str, Any]] = field(default_factory=list)  # columns that a fetch has yet to confirm
 
 
-class Fate(StrEnum):
+class Ruling(StrEnum):
     OFFERED = "offered"
     REPEATS = "repeats"  # another reading of a better candidate
     MENU = "menu"  # or too few links, or too unlike
@@ -54,11 +54,11 @@ class Candidate(NamedTuple):
     """A group of like elements that was weighed as the page's list."""
 
     rows: str  # what they are, for people
-    count: int
+    size: int
     first_title: str
     score: float
     signals: dict[str, float]
-    fate: Fate
+    fate: Ruling
 
 
 @dataclass
@@ -73,7 +73,7 @@ def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | Non
     survey = Survey(page, now, budget)
     shortlist = _Shortlist(DRAFTS if len(survey.outline.elements) < _HUGE else _DRAFTS_IF_HUGE, bool(example))
     candidates = [_candidate(listing, shortlist.consider(listing)) for listing in ranked(survey, example)]
-    shown = [one for place, one in enumerate(candidates) if place < _CANDIDATES or one.fate == Fate.OFFERED]
+    shown = [one for place, one in enumerate(candidates) if place < _CANDIDATES or one.fate == Ruling.OFFERED]
     result = Drafts(list(shortlist.drafts.values()), candidates=shown)
     best = next(iter(shortlist.drafts), None)
     if not best or not (example or is_a_list(best)):
@@ -89,15 +89,15 @@ class _Shortlist:
         self._most, self._has_example = most, has_example
         self._tries_left = 2 * most
 
-    def consider(self, listing: Listing) -> Fate:
+    def consider(self, listing: Listing) -> Ruling:
         best = next(iter(self.drafts), listing)
         if any(repeats(listing, better) for better in self.drafts):
-            return Fate.REPEATS
+            return Ruling.REPEATS
         is_sure = listing is best and is_a_list(listing)
         if not (self._has_example or is_sure or is_worth_offering(listing, best)):
-            return Fate.MENU
+            return Ruling.MENU
         if len(self.drafts) == self._most or not self._tries_left:
-            return Fate.NOT_TRIED
+            return Ruling.NOT_TRIED
         self._tries_left -= 1
         try:
             draft = written(listing)
@@ -106,12 +106,12 @@ class _Shortlist:
                 raise
             draft = None
         if not draft:
-            return Fate.UNWRITABLE
+            return Ruling.UNWRITABLE
         self.drafts[listing] = draft
-        return Fate.OFFERED
+        return Ruling.OFFERED
 
 
-def _candidate(listing: Listing, fate: Fate) -> Candidate:
+def _candidate(listing: Listing, fate: Ruling) -> Candidate:
     rows = listing.table.row_expressions.get("item_selector", "markup in a script")
     if listing.rows:
         row = listing.rows[0]

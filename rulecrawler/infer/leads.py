@@ -15,8 +15,8 @@ from rulecrawler.extract.frame import frame_of
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.candidates import known_elements
 from rulecrawler.infer.identifying import is_within, old_name, words_of
-from rulecrawler.infer.memory import Memory, Past
 from rulecrawler.infer.judging import Judge
+from rulecrawler.infer.memory import Memory, Past
 from rulecrawler.infer.proposal import Repair
 from rulecrawler.infer.repair import best_repair
 from rulecrawler.infer.standing import is_further_page

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, pairwise, takewhile
-from typing import Any
+from typing import Any, cast
 
 from lxml import etree
 
@@ -59,7 +59,8 @@ def _column(path: str, cost: float, found: tuple[Element | str | None, ...], out
 
 def _borrowed(found: tuple[Any, ...]) -> frozenset[int]:
     """The places of the rows that lead to the same node as the next row does."""
-    nodes = [one.getparent() if isinstance(one, str) else one for one in found]  # lxml's texts know their element
+    # lxml's texts know their element.
+    nodes = [cast("Any", one).getparent() if isinstance(one, str) else one for one in found]
     return frozenset(place for place, (own, following) in enumerate(pairwise(nodes)) if own is following)
 
 

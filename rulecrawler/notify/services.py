@@ -55,7 +55,7 @@ class Service:
             self._quirks.most_escaped,
             takes_data=self._name == "NotifyJSON",
         )
-        self._own_extras = self._plugin.payload_extras if self.channel.takes_data else {}
+        self._own_extras = getattr(self._plugin, "payload_extras", {})
 
     def _adjust(self) -> None:
         """Apprise's own time-outs are 4 s, after which a slow target would get the message again at every run."""

@@ -6,7 +6,7 @@ from html import escape
 from typing import NamedTuple
 from urllib.parse import quote
 
-from rulecrawler.notify.wording import Link, Story
+from rulecrawler.notify.wording import ShownLink, Story
 
 _WHOLE_ROOM = "(?:everyone|here|channel|all|room)"
 # The signs that start something live in some chat room, also in one that is sent plain text.
@@ -68,7 +68,7 @@ def as_markdown(content: Content) -> str:
     def text(words: str) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", defused(words))
 
-    def link(one: Link) -> str:
+    def link(one: ShownLink) -> str:
         if not one.url.lower().startswith(_WEB):
             return text(one.text)
         address = _defused_link(one.url).replace("(", "%28").replace(")", "%29")
@@ -88,7 +88,7 @@ def as_markdown(content: Content) -> str:
 def as_mail(content: Content) -> str:
     """Styles stand inline, since mail programs drop style sheets."""
 
-    def link(one: Link) -> str:
+    def link(one: ShownLink) -> str:
         words = escape(one.text or one.url)
         return f'<a href="{escape(one.url)}">{words}</a>' if one.url.lower().startswith(_WEB) else words
 

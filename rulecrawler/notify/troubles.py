@@ -15,7 +15,7 @@ from rulecrawler.store.database import Database, Session
 from rulecrawler.store.subscriptions import KINDS, Subscription
 
 
-class Trouble(NamedTuple):
+class SubscriptionTrouble(NamedTuple):
     code: str  # the column at fault, or `delivery`
     words: str
 
@@ -87,12 +87,12 @@ def in_words(found: list[BadColumn]) -> str:
     return one_line("; ".join(map(str, found)))
 
 
-def trouble_of(session: Session, subscription: Subscription, asks_apprise: bool = False) -> Trouble | None:
+def trouble_of(session: Session, subscription: Subscription, asks_apprise: bool = False) -> SubscriptionTrouble | None:
     """A failed delivery counts for as long as something waits."""
     if found := problems(session, subscription, asks_apprise):
-        return Trouble(found[0].column, in_words(found))
+        return SubscriptionTrouble(found[0].column, in_words(found))
     if subscription.last_error and subscription.waiting:
-        return Trouble("delivery", subscription.last_error)
+        return SubscriptionTrouble("delivery", subscription.last_error)
     return None
 
 
@@ -110,7 +110,7 @@ def take_untold(database: Database) -> list[str]:
     return messages
 
 
-def _news(subscription: Subscription, trouble: Trouble | None) -> str:
+def _news(subscription: Subscription, trouble: SubscriptionTrouble | None) -> str:
     name = f"subscription {subscription.id}"
     if not trouble:
         return f"{name} works again."

@@ -16,7 +16,7 @@ _MOST_ATTACHMENTS = 10
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-class Link(NamedTuple):
+class ShownLink(NamedTuple):
     text: str
     url: str
 
@@ -24,10 +24,10 @@ class Link(NamedTuple):
 class Story(NamedTuple):
     """What a digest says about one item."""
 
-    link: Link
+    link: ShownLink
     date: dt.date | None
     details: list[str]  # its fields, or its changes
-    attachments: list[Link]
+    attachments: list[ShownLink]
 
 
 class Wording:
@@ -55,12 +55,12 @@ class Wording:
         return self._("{name}: {what}").format(name=self.name, what=what)
 
     def story(self, entry: Entry, changes: Sequence[Change]) -> Story:
-        link = Link(flat(entry.title, _LONGEST_TITLE), entry.url)
+        link = ShownLink(flat(entry.title, _LONGEST_TITLE), entry.url)
         if changes:
             return Story(link, None, list(dict.fromkeys(map(self.change, changes))), [])
         label = self._("{field}: {value}")
         details = [label.format(field=flat(name), value=flat(value)) for name, value in entry.fields.items() if value]
-        files = [Link(flat(file.name or ""), file.url) for file in entry.attachments if file.url != entry.url]
+        files = [ShownLink(flat(file.name or ""), file.url) for file in entry.attachments if file.url != entry.url]
         if (more := len(files) - _MOST_ATTACHMENTS) > 0:
             details.append(self._("attachments that are not listed here: {number}").format(number=more))
         return Story(link, entry.date, details, files[:_MOST_ATTACHMENTS])

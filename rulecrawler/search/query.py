@@ -38,7 +38,7 @@ class Passage(NamedTuple):
     snippet: str
 
 
-class Pattern:
+class Needs:
     """A text matches if it meets every need. With no needs, nothing matches."""
 
     def __init__(self, needs: list[Need]) -> None:
@@ -93,22 +93,22 @@ class Query:
         pieces = (quoted or word for quoted, word in found)
         self.phrases = list(dict.fromkeys(filter(tokens, pieces)))[:MOST_PHRASES]
         self._quoted = {quoted for quoted, _ in found}
-        self.exact = Pattern([[phrase] for phrase in self.phrases])
+        self.exact = Needs([[phrase] for phrase in self.phrases])
 
     @cached_property
-    def near(self) -> Pattern:
+    def near(self) -> Needs:
         """What the matches hold that are not exact. A phrase in quotes stays as it is."""
         if sum(len(phrase) for phrase in self.phrases if phrase not in self._quoted) > MOST_FOR_NEAR:
-            return Pattern([])
+            return Needs([])
         needs: list[Need] = []
         for phrase in self.phrases:
             needs += [[phrase]] if phrase in self._quoted else near_needs(phrase)
         if len(needs) == 1:  # without the word itself, the index need not offer the exact matches again
             needs = [needs[0][1:]] if needs[0][1:] else []
-        pattern = Pattern(needs)
-        return Pattern([]) if pattern.needs == self.exact.needs else pattern
+        pattern = Needs(needs)
+        return Needs([]) if pattern.needs == self.exact.needs else pattern
 
-    def pattern(self, match: Match) -> Pattern:
+    def pattern(self, match: Match) -> Needs:
         return self.near if match.is_near else self.exact
 
     def match(self, title_terms: str, text_terms: str) -> Match | None:

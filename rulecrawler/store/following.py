@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from rulecrawler.store.database import Session, packed
-from rulecrawler.tracking.legibility import Sighting, is_lost
+from rulecrawler.tracking.legibility import FieldReading, is_lost
 
 TRIES = 3  # runs in which an article or an attachment is asked for, before it is given up
 # Conditions on a row `a` of `articles` and `f` of `attachments`.
@@ -68,5 +68,5 @@ def _latest_readings(session: Session, rule_id: int) -> list[tuple[dict[str, Any
     return [(json_object(read), json_object(held)) for read, held in rows]
 
 
-def _sightings(name: str, readings: list[tuple[dict[str, Any], dict[str, Any]]]) -> list[Sighting]:
-    return [Sighting(read[name] is not None, held.get(name) is not None) for read, held in readings if name in read]
+def _sightings(name: str, readings: list[tuple[dict[str, Any], dict[str, Any]]]) -> list[FieldReading]:
+    return [FieldReading(read[name] is not None, held.get(name) is not None) for read, held in readings if name in read]

@@ -10,7 +10,7 @@ from rulecrawler.rules.rule import Rule
 from rulecrawler.store.changes import mark_as_changed, record_changes
 from rulecrawler.store.database import Session, packed
 from rulecrawler.store.following import json_object
-from rulecrawler.tracking.revisions import Past, Revision, Version, method_of, wishes_of
+from rulecrawler.tracking.revisions import Revision, StoredArticle, Version, method_of, wishes_of
 
 
 class Revised(NamedTuple):
@@ -25,7 +25,7 @@ def written_wishes(rule: Rule) -> str | None:
     return json.dumps(wishes, sort_keys=True) if wishes else None
 
 
-def past_of(session: Session, item_id: int, rule_id: int) -> Past:
+def past_of(session: Session, item_id: int, rule_id: int) -> StoredArticle:
     """The text of an item whose own link is a document is that document's."""
     row = session.run(
         """SELECT COALESCE(a.text, (SELECT max(f.text) FROM attachments f WHERE f.item_id = t.id)),
@@ -36,10 +36,10 @@ def past_of(session: Session, item_id: int, rule_id: int) -> Past:
         rule=rule_id,
     ).first()
     if not row:
-        return Past()
+        return StoredArticle()
     text, fields, method, earlier_versions, wishes, held = row
     version = None if text is None else Version(str(text), json_object(fields))
-    return Past(version, method, json_object(wishes), (earlier_versions or "").split(), json_object(held))
+    return StoredArticle(version, method, json_object(wishes), (earlier_versions or "").split(), json_object(held))
 
 
 def store_revisions(session: Session, revised: Sequence[Revised], now: dt.datetime) -> None:

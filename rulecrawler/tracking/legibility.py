@@ -9,14 +9,14 @@ _LEAST_EVIDENCE = 2  # articles in which the field was read before
 _BY_CHANCE = 0.001  # a streak that is less likely than this is no accident
 
 
-class Sighting(NamedTuple):
+class FieldReading(NamedTuple):
     """One field in the last reading of one article."""
 
     was_read: bool
     has_value: bool  # the item has one, from this reading or an earlier one
 
 
-def is_lost(sightings: Sequence[Sighting]) -> bool:
+def is_lost(sightings: Sequence[FieldReading]) -> bool:
     """Whether the field used to be readable and is no more. The latest reading comes first."""
     streak = list(takewhile(lambda one: not one.was_read, sightings))
     earlier = [one.was_read for one in sightings[len(streak) :]]

@@ -30,7 +30,7 @@ class Version(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Past:
+class StoredArticle:
     """What is stored of an item and its article. The defaults are for one that was never read."""
 
     version: Version | None = None
@@ -62,7 +62,7 @@ def wishes_of(rule: Rule) -> dict[str, str]:
     return wishes | {_FILES: "files"} if rule.fetch_attachments else wishes
 
 
-def doubt_about(rule: Rule, past: Past, new: Version) -> str | None:
+def doubt_about(rule: Rule, past: StoredArticle, new: Version) -> str | None:
     """Why this reading may well be a passing fault of the site's, and should be believed only if it lasts."""
     old = _comparable(rule, past)
     if not old or new == old or new.digest == old.digest:
@@ -74,13 +74,13 @@ def doubt_about(rule: Rule, past: Past, new: Version) -> str | None:
     return None
 
 
-def needs_second_look(rule: Rule, past: Past, new: Version) -> bool:
+def needs_second_look(rule: Rule, past: StoredArticle, new: Version) -> bool:
     """Whether a number has moved, which another request may show to be a counter with no label that we know."""
     old = _comparable(rule, past)
     return bool(old and difference(old.text, new.text).may_be_counter)
 
 
-def revise(rule: Rule, past: Past, new: Version, restless: Set[str] = frozenset()) -> Revision:
+def revise(rule: Rule, past: StoredArticle, new: Version, restless: Set[str] = frozenset()) -> Revision:
     """`restless` is what a second look has shown: see `restless_shapes`."""
     revision = Revision(new, past.earlier_versions, is_update=past.wishes != wishes_of(rule))
     _revise_fields(rule, past, revision)
@@ -96,7 +96,7 @@ def revise(rule: Rule, past: Past, new: Version, restless: Set[str] = frozenset(
     return revision
 
 
-def _revise_fields(rule: Rule, past: Past, revision: Revision) -> None:
+def _revise_fields(rule: Rule, past: StoredArticle, revision: Revision) -> None:
     """A value is never given up for none, and without `track_changes` only an edit of the rule replaces it."""
     wishes = wishes_of(rule)
     for name, new in revision.version.fields.items():
@@ -113,7 +113,7 @@ def _revise_fields(rule: Rule, past: Past, revision: Revision) -> None:
                 revision.changes.append((name, old, new))
 
 
-def _comparable(rule: Rule, past: Past) -> Version | None:
+def _comparable(rule: Rule, past: StoredArticle) -> Version | None:
     return past.version if past.method == method_of(rule) else None
 
 

@@ -58,6 +58,16 @@ HEALTHS = ("broken", "degraded", "stale")
 
 def explain(reason: Reason, say: Say = str, zone: dt.tzinfo = dt.UTC) -> str:
     """The cause in plain words, and then what the run itself reported, which stays in English."""
+    reported = report(reason)
+    return cause(reason, say, zone) + (f" ({reported})" if reported else "")
+
+
+def report(reason: Reason) -> str:
+    facts = reason.facts
+    return f"{facts['status']}: {facts['message']}" if "message" in facts else ""
+
+
+def cause(reason: Reason, say: Say = str, zone: dt.tzinfo = dt.UTC) -> str:
     facts = _Facts(reason.facts)
     if isinstance(facts.get("since"), int):
         facts["since"] = _time(facts["since"], zone)
@@ -69,8 +79,7 @@ def explain(reason: Reason, say: Say = str, zone: dt.tzinfo = dt.UTC) -> str:
         parts.append(say(IN_A_ROW).format_map(facts))
     if "resume_at" in facts:
         parts.append(say(BACKS_OFF).format(until=_time(facts["resume_at"], zone)))
-    details = f" ({facts['status']}: {facts['message']})" if "message" in facts else ""
-    return "; ".join(parts) + details
+    return "; ".join(parts)
 
 
 def advice(reason: Reason, say: Say = str) -> str:

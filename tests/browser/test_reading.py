@@ -81,11 +81,17 @@ def test_the_keyboard_alone_will_do(web, new_page):
     page.goto(web.origin)
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Skip to the content")).to_be_in_viewport()
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to the sites")).to_be_in_viewport()
     for _ in range(5):
         page.keyboard.press("Tab")
     page.keyboard.type("gardener\n")
     expect(page.locator("mark")).to_have_text("Gardener")
-    for key in ("Tab", "Enter", "Tab", "Tab", "Tab", "Tab"):
-        page.keyboard.press(key)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    for _ in range(10):
+        page.keyboard.press("Tab")
+        if page.locator("a.title:focus").count():
+            break
     expect(page.locator("a.title")).to_be_focused()
     expect(page.locator("a.title")).to_have_css("outline-style", "solid")

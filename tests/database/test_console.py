@@ -90,14 +90,15 @@ def test_every_route_needs_a_login_and_every_write_a_token(lite, console):
     assert member.is_in()
 
 
-def test_the_cookie_is_safe_and_readers_get_none(console):
+def test_the_cookie_is_safe_and_readers_get_no_session(console):
     visitor = Visitor(console)
     proxy = {"X-Forwarded-Proto": "https", "X-Forwarded-Prefix": "/boards"}
     answer = visitor.log_in(via=proxy, next="/admin/rules/3?done=saved")
     assert answer.location == "/boards/admin/rules/3?done=saved"
     assert {"Secure", "HttpOnly", "SameSite=Lax", "Path=/boards/admin"} <= set(answer.headers["Set-Cookie"].split("; "))
     assert answer.headers["Cache-Control"] == "no-store"
-    assert "Set-Cookie" not in Visitor(console).client.get("/").headers
+    [only] = Visitor(console).client.get("/").headers.getlist("Set-Cookie")
+    assert only.startswith("rulecrawler_seen=")
     for elsewhere in ("//other.test/admin", "https://other.test/", "/admin/../x", "/admin\\other.test"):
         assert visitor.log_in(next=elsewhere).location == "/admin"
 

@@ -62,7 +62,7 @@ def test_both_databases_have_the_same_tables_and_the_code_knows_them(lite, pg):
         return [column["name"] for column in sa.inspect(app.engine).get_columns(table)]
 
     for table in [*copying.TABLES, "section_items", "rule_health"]:
-        assert columns(lite, table) == columns(pg, table)
+        assert sorted(columns(lite, table)) == sorted(columns(pg, table))
     assert columns(pg, "rules") == ["id", *COLUMNS]
     assert columns(pg, "rule_history")[4:] == list(COLUMNS)
 

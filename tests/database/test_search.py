@@ -10,12 +10,13 @@ import pytest
 
 from rulecrawler.search.query import Match, Query
 from rulecrawler.search.words import terms
-from rulecrawler.store import searching
+from rulecrawler.store import search_ways, searching
 from rulecrawler.store.browsing import Scope, Start
 from rulecrawler.store.database import Database
 from rulecrawler.store.entries import entries, snapshot
 from rulecrawler.store.items import Finder
 from rulecrawler.store.migrate import migrate, open_database
+from rulecrawler.store.search_ways import Ways
 from tests.support.postgres import find_programs
 from tests.support.product import Product
 from tests.support.website import add_article, add_section, index, store
@@ -35,11 +36,23 @@ def in_index(app, term):
     return sum(len(app.sql(f"SELECT rowid FROM {table}(:t)", t=term)) for table in ("search_titles", "search_texts"))
 
 
-@pytest.mark.parametrize(("newest", "rare"), [((0, 0), 1), ((7, 3), 1), ((999, 999), 1), ((999, 999), 999)])
-def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypatch, newest, rare):
-    monkeypatch.setattr(searching, "_RARE", rare)
-    monkeypatch.setattr(searching, "_NEWEST_OF_ALL", newest)
-    monkeypatch.setattr(searching, "_NEWEST_OF_A_SECTION", newest)
+WAYS = {
+    "quickest": Ways.quickest,
+    "index": Ways.by_index,
+    "scope": lambda ways, start: ways.by_scope(start) if ways._size else ways.by_index(start),
+    "newest, then index": lambda ways, start: ways.by_newest(start, 7),
+    "newest": lambda ways, start: ways.by_newest(start, 999),
+}
+
+
+@pytest.mark.parametrize(
+    ("way", "small_scope"),
+    [("quickest", 999), ("index", 0), ("index", 999), ("scope", 999), ("newest, then index", 0), ("newest", 0)],
+)
+def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypatch, way, small_scope):
+    if app.is_postgres:  # SQLite always goes by its index
+        monkeypatch.setattr(Ways, "quickest", WAYS[way])
+    monkeypatch.setattr(search_ways, "_LARGEST_SMALL_SCOPE", small_scope)
     monkeypatch.setattr(searching, "_CHUNK", 20)
     rng, words = (
         random.Random(1),

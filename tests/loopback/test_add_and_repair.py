@@ -163,7 +163,7 @@ def test_a_rule_that_cannot_run_is_repaired_from_its_items(lite, site):
 
 
 def test_an_edit_made_during_a_repair_is_kept(lite, site):
-    rule = broken_rule(lite, site, "")
+    rule = broken_rule(lite, site, surrounded(list_of(NEW)))
     site["/list"] = lambda _: lite.edit_rule(rule, item_selector="article") or surrounded(list_of(NEW))
     assert "edited or deleted meanwhile" in lite.run("repair", "--apply", status=3).stdout
     assert lite.column("SELECT item_selector FROM rules") == ["article"]

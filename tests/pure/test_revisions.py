@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.tracking.legibility import Sighting, is_lost
+from rulecrawler.tracking.legibility import FieldReading, is_lost
 from rulecrawler.tracking.passages import EXCERPT_LENGTH, difference, gist, restless_shapes
-from rulecrawler.tracking.revisions import Past, Version, doubt_about, method_of, revise, wishes_of
+from rulecrawler.tracking.revisions import StoredArticle, Version, doubt_about, method_of, revise, wishes_of
 from tests.support.reading import rule
 
 INTRO = "The port invites bids for dredging the north basin."
@@ -22,7 +22,7 @@ def tenders(selector=".due", track_changes=True, **columns):
 
 
 def past(version, earlier=()):
-    return Past(version, method_of(tenders()), wishes_of(tenders()), earlier, version.fields)
+    return StoredArticle(version, method_of(tenders()), wishes_of(tenders()), earlier, version.fields)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_an_amendment_gives_the_fields_values_and_the_sentences():
 
 
 def test_a_first_reading_and_an_edit_of_the_rule_are_no_change():
-    for reader, before in [(tenders(), Past()), (tenders(".closes", content_selector="main"), past(JANUARY))]:
+    for reader, before in [(tenders(), StoredArticle()), (tenders(".closes", content_selector="main"), past(JANUARY))]:
         revision = revise(reader, before, FEBRUARY)
         assert (revision.changes, revision.values, revision.is_update) == ([], FEBRUARY.fields, True)
 
@@ -127,4 +127,4 @@ def test_an_earlier_version_and_an_error_page_are_doubted():
 )
 def test_a_field_is_lost_when_chance_does_not_explain_its_absence(latest_first, lost):
     """`+`: it was read. `-`: it was not. `k`: it was not, but the item has kept a value."""
-    assert is_lost([Sighting(mark == "+", mark != "-") for mark in latest_first]) == lost
+    assert is_lost([FieldReading(mark == "+", mark != "-") for mark in latest_first]) == lost

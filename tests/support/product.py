@@ -67,7 +67,9 @@ class Product:
         return _checked(subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr), status)
 
     def run(self, *args, status=0, stdin=None, program="rulecrawler", cwd=None):
-        """`rulecrawler ARGS`, from the fork server."""
+        """`rulecrawler ARGS`, from the fork server. One that fetches makes no pause between requests."""
+        if args and args[0] in ("add", "repair", "test", "page"):
+            args = (args[0], "-s", "DOWNLOAD_DELAY=0", *args[1:])
         done = forking.run([program, *map(str, args)], self.env, cwd or self.folder, stdin or "")
         return _checked(done, status)
 

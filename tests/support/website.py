@@ -87,7 +87,7 @@ def store(app, finder, *items, news=False, hours_ago=0):
     ]
     with open_database(app.url) as database, database.writing() as session:
         now = dt.datetime.now(dt.UTC) - dt.timedelta(hours=hours_ago)
-        [known] = look_up_lists(session, [(finder, listed)])
+        [known] = look_up_lists(session, [(finder.rule_id, listed)])
         [stored] = store_items(session, [ItemList(finder, listed, known, range(len(listed)) if news else ())], now)
     return [stored.new[place] for place in sorted(stored.new)]
 

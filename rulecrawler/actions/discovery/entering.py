@@ -9,7 +9,7 @@ from rulecrawler.core.identity import link_identity
 from rulecrawler.core.safe import shortened
 from rulecrawler.core.urls import join, without_login
 from rulecrawler.fetch.failures import HttpError
-from rulecrawler.infer.discovery.gates import Gate, Kind, gates_on
+from rulecrawler.infer.discovery.gates import Gate, GateKind, gates_on
 from rulecrawler.infer.discovery.signs import is_home_page
 
 MOST_GATES = 3  # one after another
@@ -38,7 +38,7 @@ def is_sure(explorer: Explorer, sighting: Sighting) -> bool:
 
 def note_on(gate: Gate) -> str:
     label = shortened(gate.label, _QUOTED)
-    if gate.kind == Kind.DISCLAIMER:
+    if gate.kind == GateKind.DISCLAIMER:
         return f"accepted the site's disclaimer ('{label}'), as each crawl will; read it, and make sure that you agree"
     return f"submitted the search form ('{label}') with its defaults, as each crawl will"
 
@@ -47,13 +47,13 @@ async def _ways_on(explorer: Explorer, sighting: Sighting) -> AsyncGenerator[Sig
     gates = await _plain_gates(explorer, sighting)
     has_list = bool(explorer.aim.chosen(sighting.drafts))
     for gate in gates:
-        if gate.kind == Kind.DISCLAIMER and (further := await _accepting(explorer, sighting, gate)):
+        if gate.kind == GateKind.DISCLAIMER and (further := await _accepting(explorer, sighting, gate)):
             yield further
     was_sent_home = _was_sent_elsewhere(sighting) and sighting.page and is_home_page(sighting.page.url)
     if was_sent_home and (further := await _with_session(explorer, sighting)):
         yield further
     for gate in () if has_list else gates:
-        if gate.kind == Kind.SEARCH and (further := await _searching(explorer, sighting, gate)):
+        if gate.kind == GateKind.SEARCH and (further := await _searching(explorer, sighting, gate)):
             yield further
     if not has_list and not was_sent_home and (further := await _with_session(explorer, sighting)):
         yield further
@@ -91,7 +91,7 @@ async def _is_past(explorer: Explorer, sighting: Sighting, gate: Gate) -> bool:
 async def _searching(explorer: Explorer, sighting: Sighting, gate: Gate) -> Sighting | None:
     further = await explorer.sight(with_steps(sighting.request, "steps_after", [gate.step]))
     further.notes = [*sighting.notes, note_on(gate)]
-    if further.has_list or any(other.kind == Kind.DISCLAIMER for other in await _plain_gates(explorer, further)):
+    if further.has_list or any(other.kind == GateKind.DISCLAIMER for other in await _plain_gates(explorer, further)):
         return further
     return None
 

@@ -7,7 +7,7 @@ from rulecrawler.actions.discovery.paging import UNFOLLOWED, with_paging
 from rulecrawler.actions.discovery.replaying import replayed
 from rulecrawler.actions.discovery.row_links import linked_rows
 from rulecrawler.actions.discovery.sighting import Sighting
-from rulecrawler.actions.discovery.watching import Watched, watch
+from rulecrawler.actions.discovery.watching import Observed, watch
 from rulecrawler.core.errors import BadColumn, RunFailure
 from rulecrawler.infer.discovery import shown
 
@@ -42,7 +42,7 @@ async def with_scripted_pager(explorer: Explorer, plain: Sighting) -> Sighting:
     return await _best_rule(explorer, plain, watched) or plain.noting(UNFOLLOWED)
 
 
-async def _best_rule(explorer: Explorer, plain: Sighting, watched: Watched) -> Sighting | None:
+async def _best_rule(explorer: Explorer, plain: Sighting, watched: Observed) -> Sighting | None:
     found = await replayed(explorer, plain, watched) or await _rendered(explorer, watched)
     draft = found and explorer.aim.chosen(found.drafts)
     if not found or not draft:
@@ -54,7 +54,7 @@ async def _best_rule(explorer: Explorer, plain: Sighting, watched: Watched) -> S
     return replace(found, notes=[*plain.notes, *watched.notes, *found.notes])
 
 
-async def _rendered(explorer: Explorer, watched: Watched) -> Sighting | None:
+async def _rendered(explorer: Explorer, watched: Observed) -> Sighting | None:
     view = watched.first
     if not (draft := explorer.aim.chosen(view.drafts)):
         if not (found := await explorer.think(shown.source_of_rows, view.rows, [view.page])):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from rulecrawler.actions.discovery.explorer import Explorer, Read
 from rulecrawler.actions.discovery.paging import UNFOLLOWED, with_paging, without_paging
 from rulecrawler.actions.discovery.sighting import Request, Sighting, changed, headers_of, steps_of
-from rulecrawler.actions.discovery.watching import View, Watched
+from rulecrawler.actions.discovery.watching import Observed, Rendered
 from rulecrawler.core.item import Item
 from rulecrawler.core.urls import host_of, without_login
 from rulecrawler.infer.discovery import numbering, shown
@@ -47,7 +47,7 @@ class _Plan(NamedTuple):
     paging: Request
 
 
-async def replayed(explorer: Explorer, plain: Sighting, watched: Watched) -> Sighting | None:
+async def replayed(explorer: Explorer, plain: Sighting, watched: Observed) -> Sighting | None:
     """A sighting that needs no browser, if one reads all that the browser showed. `plain` is what we had without."""
     replay = _Replay(explorer, plain, watched)
     first = await replay.bringer_of(watched.first)
@@ -58,7 +58,7 @@ async def replayed(explorer: Explorer, plain: Sighting, watched: Watched) -> Sig
 
 
 class _Replay:
-    def __init__(self, explorer: Explorer, plain: Sighting, watched: Watched) -> None:
+    def __init__(self, explorer: Explorer, plain: Sighting, watched: Observed) -> None:
         self._explorer, self._plain, self._watched = explorer, plain, watched
         self._page_url = without_login(plain.request["crawl_url"])
         traffic = watched.first.traffic
@@ -68,7 +68,7 @@ class _Replay:
         others = [one for one in traffic if one.kind != "document"]
         self._origins = Origins(self._page_url, self._document.reply if self._document else None, plain.page, others)
 
-    async def bringer_of(self, view: View) -> _Bringer | None:
+    async def bringer_of(self, view: Rendered) -> _Bringer | None:
         replies = [one.reply for one in view.traffic]
         found = await self._explorer.think(shown.source_of_rows, view.rows, replies)
         return _Bringer(view.traffic[found[0]], found[1]) if found else None

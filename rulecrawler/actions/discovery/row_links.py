@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from rulecrawler.actions.discovery.explorer import Explorer
 from rulecrawler.actions.discovery.sighting import Request
-from rulecrawler.actions.discovery.watching import Watched
+from rulecrawler.actions.discovery.watching import Observed
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
@@ -18,7 +18,7 @@ from rulecrawler.rules.source import source_of
 _CLICK_SECONDS = 3  # in which a click must have begun to lead somewhere
 
 
-async def linked_rows(explorer: Explorer, watched: Watched) -> list[Item] | None:
+async def linked_rows(explorer: Explorer, watched: Observed) -> list[Item] | None:
     """The first page's rows, of which at least two have their links; None if those can't be learnt."""
     view, rows = watched.first, list(watched.first.rows)
     if template := explorer.aim.link:

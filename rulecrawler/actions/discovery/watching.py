@@ -15,7 +15,7 @@ from rulecrawler.expressions.selectors import compile_selector
 from rulecrawler.fetch.pager import Pager, open_tab
 from rulecrawler.infer.discovery import shown
 from rulecrawler.infer.discovery.calls import Call, Recorded
-from rulecrawler.infer.discovery.gates import Kind, gates_on
+from rulecrawler.infer.discovery.gates import GateKind, gates_on
 from rulecrawler.infer.discovery.pagers import pagers_on
 from rulecrawler.infer.discovery.rows import not_among
 from rulecrawler.infer.drafting import Drafts
@@ -30,7 +30,7 @@ _OF_THE_BROWSER = re.compile(r"(?i)user-agent|cookie|host|accept-(?:encoding|lan
 
 
 @dataclass
-class View:
+class Rendered:
     """A page of the list, as the browser showed it."""
 
     page: Page
@@ -39,22 +39,22 @@ class View:
     traffic: list[Recorded] = field(default_factory=list)  # that led to it
 
 
-class Watched(NamedTuple):
+class Observed(NamedTuple):
     request: Request  # that renders the list
     notes: list[str]
-    first: View
+    first: Rendered
     has_pager: bool = False
     pager: str | None = None  # the selector of the control that turned the page
-    second: View | None = None
+    second: Rendered | None = None
 
 
-async def watch(explorer: Explorer, sighting: Sighting, ignored: list[Item]) -> Watched:
+async def watch(explorer: Explorer, sighting: Sighting, ignored: list[Item]) -> Observed:
     """Raises RunFailure. It waits for other rows than `ignored`, which the page has without its scripts."""
     request = changed(sighting.request, render=True)
     async with open_tab(explorer.fetcher, source_of(request, explorer.zone)) as tab:
         watcher = _Watcher(explorer, cast("BrowserTab", tab), request)
         first = await watcher.first_view(ignored)
-        watched = Watched(watcher.request, watcher.notes, first)
+        watched = Observed(watcher.request, watcher.notes, first)
         if first.rows and not is_numbered(request):
             watched = await watcher.turned(watched)
         return watched
@@ -67,18 +67,18 @@ class _Watcher:
         self._traffic: list[Recorded] = []
         self._pager = Pager(tab)
 
-    async def first_view(self, ignored: list[Item]) -> View:
+    async def first_view(self, ignored: list[Item]) -> Rendered:
         page = await self._pager.first(self._explorer.now)
         view = await self._view_of(page, ignored)
-        for kind in Kind:
+        for kind in GateKind:
             view = view if view.rows else await self._past_a_gate(kind, view, ignored)
         return view if view.rows else await self._wait_for_rows(ignored)
 
-    async def _past_a_gate(self, kind: Kind, view: View, ignored: list[Item]) -> View:
+    async def _past_a_gate(self, kind: GateKind, view: Rendered, ignored: list[Item]) -> Rendered:
         """A list that is only slow to come must not be searched for, so the wait for it comes first."""
         if not any(gate.kind == kind for gate in await self._explorer.think(gates_on, view.page)):
             return view
-        view = await self._wait_for_rows(ignored) if kind == Kind.SEARCH else view
+        view = await self._wait_for_rows(ignored) if kind == GateKind.SEARCH else view
         gates = [] if view.rows else await self._explorer.think(gates_on, view.page)
         for gate in (gate for gate in gates if gate.kind == kind):
             await self._tab.click(compile_selector("steps_after", gate.selector), gate.fill)
@@ -87,7 +87,7 @@ class _Watcher:
             view = await self._view_of(await self._tab.read(), ignored)
         return view
 
-    async def turned(self, watched: Watched) -> Watched:
+    async def turned(self, watched: Observed) -> Observed:
         first = watched.first
         draft = self._explorer.aim.chosen(first.drafts)
         pagers = await self._explorer.think(pagers_on, first.page, [row.title for row in first.rows], True)
@@ -105,17 +105,17 @@ class _Watcher:
                 return watched._replace(has_pager=True, pager=selector, second=second)
         return watched._replace(has_pager=has_pager)
 
-    async def _wait_for_rows(self, known: list[Item], like: View | None = None) -> View:
+    async def _wait_for_rows(self, known: list[Item], like: Rendered | None = None) -> Rendered:
         async def new_titles(page: Page) -> list[str]:
             return [row.title for row in (await self._view_of(page, known, like)).rows]
 
         return await self._view_of(await self._tab.read(new_titles, is_patient=False), known, like)
 
-    async def _view_of(self, page: Page, known: list[Item], like: View | None = None) -> View:
+    async def _view_of(self, page: Page, known: list[Item], like: Rendered | None = None) -> Rendered:
         """`like` is an earlier page of the list, whose draft must read this one too."""
         explorer = self._explorer
         self._traffic += filter(None, map(_recorded, await self._recorder.take()))
-        view = View(page, traffic=list(self._traffic))
+        view = Rendered(page, traffic=list(self._traffic))
         if like and like.rows[0].url and (draft := explorer.aim.chosen(like.drafts)):
             view.rows = not_among(await explorer.think(shown.read_with, draft.columns, page), known)
             return view

@@ -19,7 +19,7 @@ from rulecrawler.store import rules
 from rulecrawler.store.database import Database, Session
 
 
-class Difference(NamedTuple):
+class RuleDifference(NamedTuple):
     slug: str | None
     rule_id: int | None  # None for a rule that a dry run would add
     outcome: Literal["added", "changed", "disabled"]
@@ -69,7 +69,7 @@ def _with_placeholders(url: str, slug: str) -> str:
     return re.sub(re.escape(MASK), lambda _: f"{{secret:{stem}_{next(numbers)}}}", concealed_address(url))
 
 
-def apply_rules(database: Database, filed: Sequence[FiledRule], prune: bool, dry_run: bool) -> list[Difference]:
+def apply_rules(database: Database, filed: Sequence[FiledRule], prune: bool, dry_run: bool) -> list[RuleDifference]:
     """Makes the database's rules match these, all or nothing. Raises FileError."""
     _check_slugs(filed)
     with database.writing() as session:
@@ -81,7 +81,9 @@ def apply_rules(database: Database, filed: Sequence[FiledRule], prune: bool, dry
             current = by_slug.get(rule.columns["slug"]) or unnamed.pop(_place(RuleRow(rule.columns)), None)
             differences.append(_difference(rule, rest.pop(current.id) if current else None))
         left_over = [row for row in rest.values() if prune and row["enabled"]]
-        differences += [Difference(row["slug"], row.id, "disabled", {"enabled": (True, False)}) for row in left_over]
+        differences += [
+            RuleDifference(row["slug"], row.id, "disabled", {"enabled": (True, False)}) for row in left_over
+        ]
         return [one if dry_run else _saved(session, one) for one in differences if one.columns]
 
 
@@ -99,7 +101,7 @@ def _place(row: RuleRow) -> tuple[object, ...]:
     return row.app_name, row.info_area, row["crawl_url"]
 
 
-def _difference(rule: FiledRule, current: RuleRow | None) -> Difference:
+def _difference(rule: FiledRule, current: RuleRow | None) -> RuleDifference:
     old, new = current or RuleRow({}), RuleRow(rule.columns)
     changed = [name for name in COLUMNS if not _stays(name, rule, old, new)]
     columns = {name: (old[name], new[name]) for name in changed}
@@ -109,7 +111,7 @@ def _difference(rule: FiledRule, current: RuleRow | None) -> Difference:
         except BadRule as failure:
             problem = failure.problems[0]
             raise rule.error(problem.column, problem.detail) from None
-    return Difference(new["slug"], old.id or None, "changed" if current else "added", columns)
+    return RuleDifference(new["slug"], old.id or None, "changed" if current else "added", columns)
 
 
 def _stays(name: str, rule: FiledRule, old: RuleRow, new: RuleRow) -> bool:
@@ -125,7 +127,7 @@ def _stays(name: str, rule: FiledRule, old: RuleRow, new: RuleRow) -> bool:
     return False
 
 
-def _saved(session: Session, difference: Difference) -> Difference:
+def _saved(session: Session, difference: RuleDifference) -> RuleDifference:
     columns = {name: new for name, (_, new) in difference.columns.items()}
     if difference.rule_id is None:
         return difference._replace(rule_id=rules.insert_rule(session, columns))

@@ -20,13 +20,13 @@ _FEW_WORDS = 3
 _LEVELS_OF_A_BANNER = 4
 
 
-class Kind(Enum):
+class GateKind(Enum):
     DISCLAIMER = auto()
     SEARCH = auto()
 
 
 class Gate(NamedTuple):
-    kind: Kind
+    kind: GateKind
     label: str  # of the control
     selector: str
     fill: dict[str, Any]
@@ -46,16 +46,16 @@ def gates_on(page: Page, now: dt.datetime, budget: Budget) -> list[Gate]:
         if survey.outline.size[control] <= _LONGEST_LABEL and kind_of(control) != "reset"
     ]
     found.sort(key=lambda control: not controls.is_button(control))
-    disclaimers = (_gate(Kind.DISCLAIMER, control, survey) for control in found if _accepts(control, survey))
-    searches = (_gate(Kind.SEARCH, control, survey) for control in found if _searches(control, survey))
+    disclaimers = (_gate(GateKind.DISCLAIMER, control, survey) for control in found if _accepts(control, survey))
+    searches = (_gate(GateKind.SEARCH, control, survey) for control in found if _searches(control, survey))
     return [gate for gates in (disclaimers, searches) for gate in islice(filter(None, gates), 1)]
 
 
-def _gate(kind: Kind, control: Element, survey: Survey) -> Gate | None:
+def _gate(kind: GateKind, control: Element, survey: Survey) -> Gate | None:
     selector = controls.first_that_finds(control, _selectors(control, survey), survey)
     if not selector:
         return None
-    fill = _consents(control, survey) if kind == Kind.DISCLAIMER else {}
+    fill = _consents(control, survey) if kind == GateKind.DISCLAIMER else {}
     label = controls.label_of(control, survey) or selector
     return Gate(kind, label, selector, fill, controls.needs_script(selector, fill, survey))
 

@@ -43,7 +43,7 @@ def _listing_like(table: Table, shown: Sequence[Item], survey: Survey) -> Listin
         return None
     link = links.learnt(table, {place: row.url for place, row in pairs.items() if row.url}, survey)
     days = {place: row.date for place, row in pairs.items() if row.date}
-    return link and _dated_like(replace(table, links=[link]), title, days, survey)
+    return _dated_like(replace(table, links=[link]), title, days, survey) if link else None
 
 
 def _dated_like(table: Table, title: Column, days: dict[int, dt.date], survey: Survey) -> Listing | None:

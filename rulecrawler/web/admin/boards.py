@@ -19,7 +19,7 @@ routes = Blueprint("boards", __name__)
 
 
 @dataclass
-class _Progress:
+class _TourProgress:
     pages: int = 0
     boards: int = 0
 
@@ -31,7 +31,7 @@ class _Progress:
 
 
 def find_boards(asked: Request) -> Response:
-    progress = _Progress()
+    progress = _TourProgress()
 
     def work(database: Database, service: FetchService) -> tuple[Request, SiteAdded]:
         wishes = Wishes(dry_run=True, request=asked)

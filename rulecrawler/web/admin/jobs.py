@@ -23,7 +23,7 @@ class Forgotten(Exception):
 
 
 @dataclass
-class Job:
+class SlowJob:
     key: str
     doing: str  # for people, in their language
     progress: Callable[[], str] = str  # says how far it has got
@@ -42,21 +42,21 @@ class Job:
 
 
 class Unfinished(Exception):
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: SlowJob) -> None:
         self.job = job
 
 
 class Jobs:
     def __init__(self) -> None:
-        self._jobs: dict[tuple[str, str], Job] = {}  # by kind and key; the last to be used comes last
+        self._jobs: dict[tuple[str, str], SlowJob] = {}  # by kind and key; the last to be used comes last
         self._lock = threading.Lock()
         self._turns = threading.Semaphore(AT_ONCE)
 
     def start(
         self, kind: str, doing: str, work: Callable[[], object], key: str = "", progress: Callable[[], str] = str
-    ) -> Job:
+    ) -> SlowJob:
         """While a job of that kind and key is unfinished, it stands for this one. Raises Busy."""
-        job = Job(key or secrets.token_urlsafe(12), doing, progress)
+        job = SlowJob(key or secrets.token_urlsafe(12), doing, progress)
         with self._lock:
             unfinished = {name: other for name, other in self._jobs.items() if not other.future.done()}
             if twin := unfinished.get((kind, job.key)):
@@ -69,7 +69,7 @@ class Jobs:
         threading.Thread(target=self._run, args=(job, work), name=kind, daemon=True).start()
         return job
 
-    def find(self, kind: str, key: str) -> Job | None:
+    def find(self, kind: str, key: str) -> SlowJob | None:
         with self._lock:
             if job := self._jobs.pop((kind, key), None):
                 self._jobs[kind, key] = job
@@ -81,7 +81,7 @@ class Jobs:
             raise Forgotten
         return job.result()
 
-    def _run(self, job: Job, work: Callable[[], object]) -> None:
+    def _run(self, job: SlowJob, work: Callable[[], object]) -> None:
         with self._turns:
             try:
                 job.future.set_result(work())

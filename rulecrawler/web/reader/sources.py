@@ -30,18 +30,19 @@ _MAY_HOLD_SECRETS = re.compile(r"[?;#].*", re.S)
 routes = Blueprint("sources", __name__)
 
 
-class Trouble(NamedTuple):
+class Ailment(NamedTuple):
     """What ails a rule, in the reader's language."""
 
     verdict: Verdict
     cause: str
-    advice: str
+    advice: str = ""
+    report: str = ""  # the run's own, in English
 
 
 class SourceRow(NamedTuple):
     verdict: Verdict
     position: int
-    trouble: Trouble
+    trouble: Ailment
     board: str | None
     chart: Chart
 
@@ -52,7 +53,7 @@ class Emptiness(NamedTuple):
     rules: int
     enabled: int
     has_run: bool
-    failures: list[Trouble]
+    failures: list[Ailment]
 
 
 @routes.get("/sources")
@@ -118,13 +119,15 @@ def _start() -> Start:
     return FROM_THE_TOP if after is None else Start(-after)
 
 
-def _trouble(verdict: Verdict) -> Trouble:
+def _trouble(verdict: Verdict) -> Ailment:
     """`one_line` also masks the secrets in what an earlier release stored."""
     if not verdict.why:
-        return Trouble(verdict, one_line(verdict.reason or ""), "")
+        return Ailment(verdict, one_line(verdict.reason or ""))
     gettext = translations(language().code, "reasons").gettext
-    cause = verdict.explained(gettext, current_app.config["ZONE"]) or ""
-    return Trouble(verdict, one_line(cause), wording.advice(verdict.why, gettext))
+    why = verdict.why
+    cause = wording.cause(why, gettext, current_app.config["ZONE"])
+    report = wording.report(why) if why.facts else verdict.reason or ""
+    return Ailment(verdict, one_line(cause), wording.advice(why, gettext), one_line(report))
 
 
 def _board(page_url: str | None, list_url: str) -> str | None:
