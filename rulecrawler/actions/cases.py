@@ -38,6 +38,7 @@ class Case:
     is_stale: bool
     may_search: bool  # for the list, on other pages of its site
     may_follow_redirects: bool = True
+    may_click: bool = True  # through a disclaimer or a form
     undone: Sequence[Version] = ()  # versions that someone has gone back from, and that are not to be saved again
 
     @property
@@ -73,7 +74,7 @@ def upkeep_case(session: Session, row: dict[str, Any], has_lasted: bool, now: dt
     was_pointed_elsewhere = last and last["id"] not in ours and last["crawl_url"] != row["crawl_url"]
     is_being_tried = was_pointed_elsewhere and case.state.is_edited(RuleRow(row))
     case.may_search = case.may_search and has_lasted and not is_being_tried
-    case.may_follow_redirects = has_lasted
+    case.may_follow_redirects, case.may_click = has_lasted, False
     case.undone = undone_versions(row, versions, ours)
     return case
 

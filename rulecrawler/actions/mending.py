@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from rulecrawler.actions.cases import Case
+from rulecrawler.actions.discovery.rerouting import Route, other_route
 from rulecrawler.actions.later_pages import leads_on, proved_further
 from rulecrawler.actions.relocating import SiteSearch
 from rulecrawler.core.errors import RunFailure
@@ -15,16 +16,23 @@ from rulecrawler.core.reasons import Cause
 from rulecrawler.core.remedies import Remedy
 from rulecrawler.core.sandbox import bounded_async
 from rulecrawler.extract import extract
+from rulecrawler.fetch.failures import HttpError
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.pager import open_pager
 from rulecrawler.infer.objections import Ground
 from rulecrawler.infer.proposal import Repair
-from rulecrawler.infer.repair import repair_rule
+from rulecrawler.infer.repair import repair_on_route, repair_rule
 from rulecrawler.rules.moving import after_redirects
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 
+# The limit is 40. The rest is for the rule's own page, before the search and after it, and for robots.txt.
+_REQUESTS = 32
+# Of those, for another way to the same page. Behind a redirect the list has more likely moved, so the search gets most.
+_FOR_A_ROUTE, _FOR_A_ROUTE_IF_REDIRECTED = 24, 8
 _LACKS_PAGES = (Cause.GAP, Cause.UNREAD_PAGES)
+_REFUSALS = (400, 401, 403, 412, 521)
+_LEFT_TO_A_PERSON = frozenset({Ground.CLICKS, Ground.UNDONE})
 # With only these against it, the list is on its page, and a search of the site would be in vain.
 _OF_THE_READING = frozenset(
     {
@@ -51,13 +59,14 @@ class _Attempt:
     def __init__(self, fetcher: Fetcher, case: Case, now: dt.datetime) -> None:
         self._fetcher, self._case, self._now = fetcher, case, now
         self._rule, self._past = case.rule(), case.past
+        self._requests_left = _REQUESTS
 
     async def best_repair(self) -> Repair:
         try:
             page = await self._first_page(self._rule)
         except RunFailure as failure:
             if failure.cause != Cause.GONE:
-                return _failed(failure, Ground.NO_PAGE)
+                return await self._for_a_refusal(failure)
             return await self._or_elsewhere(_failed(failure), [])
         repair = await bounded_async(repair_rule, self._rule, page, self._past, self._now)
         if not repair.is_needed:
@@ -67,7 +76,42 @@ class _Attempt:
         )
         if repair.is_proved:
             return await self._unless_undone(repair, page)
-        return repair if repair.grounds <= _OF_THE_READING else await self._or_elsewhere(repair, [page.url])
+        if repair.grounds <= _OF_THE_READING:
+            return repair
+        rerouted = await self._rerouted(page)
+        if rerouted and rerouted.grounds <= _LEFT_TO_A_PERSON:
+            return rerouted
+        return await self._or_elsewhere(rerouted if rerouted and not repair.changes else repair, [page.url])
+
+    async def _for_a_refusal(self, failure: RunFailure) -> Repair:
+        """The site may have begun to want a session, or a cookie that its script sets."""
+        if isinstance(failure, HttpError) and failure.page.status in _REFUSALS:
+            return await self._rerouted(failure.page) or _failed(failure)
+        return _failed(failure, Ground.NO_PAGE)
+
+    async def _rerouted(self, page: Page) -> Repair | None:
+        """For a page that now has a gate before its list, or gets it from a script."""
+        route = await self._other_route(_FOR_A_ROUTE_IF_REDIRECTED if page.hops else _FOR_A_ROUTE)
+        is_beside_the_point = route and page.hops and route.changes.keys() & {"crawl_url", "render"}
+        if not route or route.only_pages or is_beside_the_point:  # a script's list on some other page is not ours
+            return None
+        return await self._on_route(route)
+
+    async def _other_route(self, most_requests: int) -> Route | None:
+        fetcher = self._fetcher.limited(most_requests)
+        route = await other_route(fetcher, self._rule, self._now)
+        self._requests_left -= most_requests - fetcher.requests_left
+        return route
+
+    async def _on_route(self, route: Route) -> Repair | None:
+        rules = [self._edited(route.changes), self._edited(route.changes | route.expressions)]
+        repair = await bounded_async(repair_on_route, rules, route.page, self._past, self._now)
+        if not repair or not repair.changes:
+            return None
+        repair = await proved_further(self._fetcher, repair, self._past, self._now, self._rule.timezone, True)
+        if route.adds_a_click and not self._case.may_click:
+            repair.objections.append(Ground.CLICKS.objection())
+        return await self._unless_undone(replace(repair, remedy=Remedy.ROUTE))
 
     async def _first_page(self, rule: Rule) -> Page:
         async with open_pager(self._fetcher, rule) as pager:
@@ -85,10 +129,13 @@ class _Attempt:
 
     async def _with_paging(self, sound: Repair) -> Repair:
         lacking = replace(sound, is_needed=True, objections=[Ground.NO_PAGER.objection()])
-        if not sound.paging:
+        route = None if sound.paging else await self._other_route(_FOR_A_ROUTE)
+        if route and not route.only_pages:
+            return await self._on_route(route) or lacking
+        if not (paging := route.changes if route else sound.paging):
             return lacking
-        is_proved = await leads_on(self._fetcher, self._edited(sound.paging), self._past, self._now)
-        paged = replace(lacking, changes=sound.paging, remedy=Remedy.PAGING)
+        is_proved = await leads_on(self._fetcher, self._edited(paging), self._past, self._now)
+        paged = replace(lacking, changes=paging, remedy=Remedy.PAGING)
         return await self._unless_undone(replace(paged, objections=[])) if is_proved else paged
 
     async def _at_new_address(self, sound: Repair, changes: dict[str, str]) -> Repair:
@@ -104,7 +151,8 @@ class _Attempt:
         if not self._case.may_search or not self._past.items:
             return here
         seen = [*seen, self._rule.source.address(1, self._now).url]
-        search = SiteSearch(self._fetcher, self._rule, self._past, self._now, seen, is_stale=not here.is_needed)
+        fetcher = self._fetcher.limited(self._requests_left, self._rule.source.host)
+        search = SiteSearch(fetcher, self._rule, self._past, self._now, seen, is_stale=not here.is_needed)
         found = replace(await search.run(), remedy=Remedy.RELOCATION)
         if found.is_proved or (found.changes and not here.changes):
             return await self._unless_undone(found)

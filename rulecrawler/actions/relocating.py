@@ -22,8 +22,6 @@ from rulecrawler.infer.proposal import Repair
 from rulecrawler.rules.moving import after_redirects, at_address
 from rulecrawler.rules.rule import Rule
 
-# The limit is 40. The rest is for the rule's own page, before the search and after it, and for robots.txt.
-SEARCH_REQUESTS = 32
 _FADING = 0.7  # of a link's promise, with each step from the home page
 _OF_THE_OLD_FOLDER = 2.0  # on the scale of `infer.leads`
 _MOST_WAITING = 1000  # leads
@@ -43,12 +41,12 @@ class _Candidate(NamedTuple):
 
 
 class SiteSearch:
-    """`seen` holds addresses that are known not to have the list. With `is_stale`, the old page still has it."""
+    """The fetcher is a limited one. `seen` holds addresses without the list; with `is_stale`, the old one has it."""
 
     def __init__(
         self, fetcher: Fetcher, rule: Rule, past: Past, now: dt.datetime, seen: list[str], is_stale: bool
     ) -> None:
-        self._fetcher = fetcher.limited(rule.source.host, SEARCH_REQUESTS)
+        self._fetcher = fetcher
         self._rule, self._past, self._now, self._is_stale = rule, past, now, is_stale
         self._old_url = rule.source.address(1, now).url
         self._seen = {link_identity(url) for url in seen}

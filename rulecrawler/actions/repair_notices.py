@@ -11,6 +11,7 @@ _WHY = {
     Remedy.REDIRECT: "The page has moved for good.",
     Remedy.RELOCATION: "The list was found at another address.",
     Remedy.PAGING: "The list goes on beyond its first page.",
+    Remedy.ROUTE: "The list is now reached in another way.",
 }
 
 

@@ -13,6 +13,7 @@ class Remedy(StrEnum):
     REDIRECT = "redirect"  # the address that a permanent redirect leads to
     RELOCATION = "relocation"  # the address at which a search of the site found the list
     PAGING = "paging"
+    ROUTE = "route"  # steps, a script's request or the browser
 
 
 class AutomaticRepair(NamedTuple):

@@ -48,6 +48,7 @@ class Fetcher:
         self.concurrency = settings.getint("CONCURRENT_REQUESTS") or _CONCURRENCY_IF_UNLIMITED
         self.timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self.requests_left = 0  # see `limited`
+        self._is_limited = False
         self._only_host: str | None = None
         self._headers = {name.title(): value for name, value in settings.getdict("DEFAULT_REQUEST_HEADERS").items()}
         self._headers.setdefault("User-Agent", settings["USER_AGENT"])
@@ -64,10 +65,10 @@ class Fetcher:
         """Ends whatever the fetcher has started beside Scrapy's downloader."""
         await self.chromium.close()
 
-    def limited(self, host: str, requests: int) -> "Fetcher":
-        """A view of this fetcher that stays on one host, and makes so many requests at most, robots.txt aside."""
+    def limited(self, requests: int, host: str | None = None) -> "Fetcher":
+        """A view of this fetcher that makes so many requests at most, robots.txt aside, and only to that host."""
         view = copy.copy(self)
-        view._only_host, view.requests_left = host, requests
+        view._is_limited, view._only_host, view.requests_left = True, host, requests
         return view
 
     def visit_for(self, rule: Rule) -> Visit | None:
@@ -144,12 +145,12 @@ class Fetcher:
         return replace(ask, headers={}) if may_reload else None
 
     def _count_request(self, url: str) -> None:
-        if self._only_host is None:
+        if not self._is_limited:
             return
-        if host_of(url) != self._only_host:
+        if self._only_host not in (None, host_of(url)):
             raise RunFailure(Status.BLOCKED, f"{one_line(url, 200)} is not on {self._only_host}")
         if self.requests_left <= 0:
-            raise RunFailure(Status.BLOCKED, f"the requests that may go to {self._only_host} are used up")
+            raise RunFailure(Status.BLOCKED, f"the requests that may go to {host_of(url)} are used up")
         self.requests_left -= 1
 
     async def _with_retries(self, visit: Visit, ask: Ask) -> Page:

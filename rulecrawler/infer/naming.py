@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rulecrawler.core.text import clean, text_of_html
 from rulecrawler.core.urls import host_of
 from rulecrawler.extract.trees import text_of
+from rulecrawler.infer import weights
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.outline import title_parts
 from rulecrawler.infer.steps import HEADINGS
@@ -33,9 +34,16 @@ def names(listing: Listing) -> tuple[str, str | None]:
     parts, heading = _title_parts(survey), _heading(listing)
     site = site_name(survey, heading)
     sections = [part for part in parts if part not in site and site not in part]
-    is_heading_best = heading != site and (heading in sections or not sections)
+    is_heading_best = heading != site and (heading in sections or not sections or _is_a_side_box(listing, sections))
     section = heading if is_heading_best else next(iter(sections), None)
     return site, section[:_LONGEST] if section else None
+
+
+def _is_a_side_box(listing: Listing, sections: list[str]) -> bool:
+    """Whether the page is headed with its section's name, and this list is a small one under a heading of its own."""
+    outline = listing.survey.outline
+    is_headed = any(outline.text(h1) in sections for h1 in outline.select("h1"))
+    return is_headed and listing.text_share < weights.MOSTLY and not listing.is_under_page_heading
 
 
 def site_name(survey: Survey, heading: str | None = None) -> str:

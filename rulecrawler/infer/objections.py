@@ -46,6 +46,7 @@ class Ground(Enum):
     NO_PAGE = "the page could not be had: {message}"
     FAILURE = "{message}"
     # The draft is not to be saved.
+    CLICKS = "each crawl would accept the site's terms or submit its form, which is for a person to decide"
     UNDONE = "this repair was made before, and undone"
     EDITED = "the rule was edited or deleted meanwhile; see: rulecrawler history {rule_id}"
 

@@ -1,7 +1,7 @@
 """Chooses a rule's repair among the ways to read today's page: one that is proved, or else the best guess."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -29,6 +29,16 @@ _DRAFTS_TRIED = 7
 def repair_rule(old: Rule, page: Page, past: Past, now: dt.datetime, budget: Budget) -> Repair:
     """Raises RunFailure."""
     return best_repair(Judge(old, Survey(page, now.astimezone(old.timezone), budget), past))
+
+
+def repair_on_route(rules: Sequence[Rule], page: Page, past: Past, now: dt.datetime, budget: Budget) -> Repair | None:
+    """For a page that was reached in a new way, with the first of the rules that reads it. Raises RunFailure.
+
+    It is judged as strictly as one that a search of the site has found.
+    """
+    survey = Survey(page, now.astimezone(rules[0].timezone), budget)
+    judges = (Judge(rule, survey, past, label="") for rule in rules)
+    return next((best_repair(judge) for judge in judges if judge.as_it_is), None)
 
 
 def best_repair(judge: Judge) -> Repair:

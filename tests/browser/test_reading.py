@@ -83,6 +83,8 @@ def test_the_keyboard_alone_will_do(web, new_page):
     expect(page.get_by_role("link", name="Skip to the content")).to_be_in_viewport()
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Skip to the sites")).to_be_in_viewport()
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to the other pages")).to_be_in_viewport()
     for _ in range(5):
         page.keyboard.press("Tab")
     page.keyboard.type("gardener\n")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from rulecrawler.actions.discovery.explorer import Explorer
 from rulecrawler.actions.discovery.exploring import explored
 from rulecrawler.actions.discovery.paging import PAGING, is_numbered
-from rulecrawler.actions.discovery.sighting import Aim, Request, changed, headers_of
+from rulecrawler.actions.discovery.sighting import Aim, Request, changed, headers_of, steps_of
 from rulecrawler.core.page import Page
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.rules.columns import DRAFTED
@@ -26,7 +26,11 @@ class Route(NamedTuple):
     changes: dict[str, Any]  # to the columns about reaching and paging; None empties one
     expressions: dict[str, Any]  # every drafted column, as it reads the list there
     page: Page  # the first
-    notes: list[str]  # what was done to get there
+    adds_a_click: bool
+
+    @property
+    def only_pages(self) -> bool:
+        return self.changes.keys() <= {*PAGING, "read_all_pages"}
 
 
 async def other_route(fetcher: Fetcher, rule: Rule, now: dt.datetime) -> Route | None:
@@ -47,7 +51,11 @@ async def other_route(fetcher: Fetcher, rule: Rule, now: dt.datetime) -> Route |
         return None
     if new["read_all_pages"] and not row["read_all_pages"]:
         changes["read_all_pages"] = True
-    return Route(changes, {name: new[name] for name in DRAFTED}, found.page, found.notes)
+    return Route(changes, {name: new[name] for name in DRAFTED}, found.page, _clicks(new) > _clicks(row))
+
+
+def _clicks(row: RuleRow) -> int:
+    return sum("click" in step for column in ("steps_before", "steps_after") for step in steps_of(row.given, column))
 
 
 def _is_personal(step: RuleStep) -> bool:
