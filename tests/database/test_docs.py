@@ -12,6 +12,7 @@ import typer
 from rulecrawler.cli import MODULES, command_line
 from rulecrawler.core.errors import Status
 from rulecrawler.rules.columns import COLUMNS
+from tests.support import gates
 from tests.support.docs import blocks, page
 from tests.support.postgres import find_programs
 from tests.support.product import ROOT, Product
@@ -20,6 +21,12 @@ from tests.support.web import board
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
 RECIPES = {section.partition("\n")[0]: blocks(section) for section in page("docs/recipes.md").split("\n## ")}
+GATES = {
+    "A login": gates.Login,
+    "An ASP.NET pager": gates.Postback,
+    "A script's request that needs a token": gates.Scripted,
+    "A list that only a browser can get": gates.Signed,
+}
 
 
 def commands_of(group, start=""):
@@ -56,7 +63,7 @@ def test_links_lead_somewhere(name):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("title", [title for title, found in RECIPES.items() if found])
+@pytest.mark.parametrize("title", [title for title, found in RECIPES.items() if len(found) == 2])
 def test_a_recipe_reads_its_page(lite, title):
     source, statement = RECIPES[title]
     (lite.folder / "page").write_text(source, encoding="utf-8")
@@ -64,6 +71,18 @@ def test_a_recipe_reads_its_page(lite, title):
     [item] = json.loads(lite.run("test", 1, "--file", "page", "--json").stdout)["items"]
     assert (item["title"], item["delivery_date"]) == ("Term dates", "2024-03-05")
     assert item["url"] in ("https://example.org/7.htm", "https://example.org/7.pdf")
+
+
+@pytest.mark.parametrize("title", [title for title, found in RECIPES.items() if len(found) == 1])
+def test_a_recipe_reaches_its_list(lite, site, request, title):
+    [statement] = RECIPES[title]
+    if "render" in statement:
+        request.getfixturevalue("chromium")
+    harbour = GATES[title]().served_by(site)
+    lite.env["RULECRAWLER_SECRET_PORT"] = gates.Login.PASSWORD
+    lite.run("sql", stdin=statement.replace("https://example.org/", site.url("/")))
+    gates.assert_followed(lite, site, harbour)
+    gates.assert_followed(lite, site, harbour)
 
 
 def test_the_other_sql_runs(app):

@@ -116,6 +116,21 @@ class NeedsReferer(NeedsSession):
         return super().board(visit) if visit.session and "referer" in visit.headers else Reply("No", 403)
 
 
+class Login(Harbour):
+    PASSWORD = "tide & time"
+
+    def board(self, visit):
+        return super().board(visit) if visit.session.get("user") else redirect("/login")
+
+    def other(self, visit):
+        if visit.values.get("key") in visit.session and visit.values.get("password") == self.PASSWORD:
+            visit.session["user"] = visit.values["user"]
+            return redirect("/")
+        form = f"""<form method="post" action="/login"><input type="hidden" name="key" value="{visit.token()}">
+            <input name="user"><input type="password" name="password"><button>Log in</button></form>"""
+        return self.page(form, "Log in") if visit.path == "/login" else super().other(visit)
+
+
 class Disclaimer(Harbour):
     def board(self, visit):
         if visit.is_post and visit.values.get("read") == "yes" and visit.values.get("key") in visit.session:
