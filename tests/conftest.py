@@ -32,6 +32,15 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def chromium():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not program:
+        missing = "Chromium is not on the PATH (Debian: apt-get install chromium), so no browser tests run"
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(missing)
+    return program
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def empty(request, tmp_path):
     """The product, with a database that has no tables yet."""

@@ -1,23 +1,12 @@
 """The system's Chromium, through Playwright."""
 
-import os
 import re
-import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 QUIET = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.*"]
 REFUSED_FORM = re.compile("responded with a status of (403|409|422)")
-
-
-@pytest.fixture(scope="session")
-def chromium():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not program:
-        missing = "Chromium is not on the PATH (Debian: apt-get install chromium), so no browser tests run"
-        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(missing)
-    return program
 
 
 # Not for the whole session: Playwright keeps an event loop running, which other tests would trip over.

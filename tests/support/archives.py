@@ -1,6 +1,7 @@
 """Article pages, and archives of them as crawlers write them."""
 
 import gzip
+import uuid
 from io import BytesIO
 
 from warcio.statusandheaders import StatusAndHeaders
@@ -27,7 +28,9 @@ def record(url, body, status="200 OK", headers=(), day="2014-04-28", kind="respo
     writer = WARCWriter(output, gzip=gzipped)
     fields = {"Content-Type": "text/html; charset=utf-8" if isinstance(body, str) else "text/html", **dict(headers)}
     http = StatusAndHeaders(status, list(fields.items()), protocol="HTTP/1.1")
-    options = {"http_headers": http, "warc_headers_dict": {"WARC-Date": f"{day}T10:00:00Z"}}
+    identity = uuid.uuid5(uuid.NAMESPACE_URL, f"{url} {day} {kind}")  # warcio's own is random, and so would be the bytes
+    warc_headers = {"WARC-Date": f"{day}T10:00:00Z", "WARC-Record-ID": f"<{identity.urn}>"}
+    options = {"http_headers": http, "warc_headers_dict": warc_headers}
     writer.write_record(writer.create_warc_record(url, kind, BytesIO(data), len(data), **options))
     return output.getvalue()
 
