@@ -18,7 +18,8 @@ def test_it_shows_health_and_runs_but_no_secrets(app, site):
     page = web.get("/sources")
     assert (page.texts("a.title"), page.texts("td .health")) == (["Bad", "Gone", "Good"], ["broken", "degraded", "ok"])
     assert page.css("rect::attr(class)").getall() == [*["failed"] * 4, "news", "quiet"]
-    assert ("404" in page.texts(".snippet")[1], "SECRET" in page.text) == (True, False)
+    assert page.texts(".snippet")[1] == "the page is gone; 2 runs in a row"
+    assert ("404" in page.texts(".report span")[1], "SECRET" in page.text) == (True, False)
     assert [text[:2] for text in page.texts(".when")] == ["ne", "ne", "20"]
     assert page.css(".board::attr(href)").getall() == [site.url(), "http://b.test/", site.url()]
     assert "SECRET" not in web.get(app="Gone").text
