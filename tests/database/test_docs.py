@@ -55,7 +55,8 @@ def test_every_column_and_status_is_in_the_docs():
 @pytest.mark.parametrize("name", PAGES)
 def test_links_lead_somewhere(name):
     assert name == "README.md" or f"({name})" in page("README.md")
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page(name)):
+    code_with_links = r"`[^`\n]*\]\([^`\n]*\)`"
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(code_with_links, "", page(name))):
         path = (ROOT / name).parent / target if target else ROOT / name
         assert path.exists(), target
         if anchor:

@@ -28,7 +28,7 @@ def record(url, body, status="200 OK", headers=(), day="2014-04-28", kind="respo
     writer = WARCWriter(output, gzip=gzipped)
     fields = {"Content-Type": "text/html; charset=utf-8" if isinstance(body, str) else "text/html", **dict(headers)}
     http = StatusAndHeaders(status, list(fields.items()), protocol="HTTP/1.1")
-    identity = uuid.uuid5(uuid.NAMESPACE_URL, f"{url} {day} {kind}")  # warcio's own is random, and so would be the bytes
+    identity = uuid.uuid5(uuid.NAMESPACE_URL, f"{url} {day} {kind}")  # warcio's own is random
     warc_headers = {"WARC-Date": f"{day}T10:00:00Z", "WARC-Record-ID": f"<{identity.urn}>"}
     options = {"http_headers": http, "warc_headers_dict": warc_headers}
     writer.write_record(writer.create_warc_record(url, kind, BytesIO(data), len(data), **options))

@@ -178,7 +178,8 @@ class Scripted(Harbour):
                 const body = JSON.stringify({{start, size: {PER_PAGE}}});
                 const data = await (await fetch("/api", {{method: "POST", headers, body}})).json();
                 notices.innerHTML = data.result.rows.map(row =>
-                    `<li><a href="/notice/${{row.noticeId}}.html">${{row.subject}}</a> <time>${{row.posted}}</time>`).join("");
+                    `<li><a href="/notice/${{row.noticeId}}.html">${{row.subject}}</a> <time>${{row.posted}}</time>`
+                ).join("");
                 further.disabled = !data.result.more;
             }}
             further.onclick = () => {{ start += {PER_PAGE}; show() }}; show()"""
