@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import scrapy.core.downloader  # noqa: F401 - it inspects every loaded module, so it comes before ours
 from scrapy import signals
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler

@@ -1,10 +1,11 @@
-"""Reads list pages. In a long crawl a second process takes a share, since reading is half of all the work.
+"""Reads list pages. In a long crawl a second process does that, since reading is half of all the work.
 
 That process reads a page for a moment at most, as this one does. A heavier page goes to the sandbox from either.
 """
 
 import asyncio
 import datetime as dt
+import fcntl
 import gc
 import os
 import pickle
@@ -19,14 +20,15 @@ from rulecrawler.extract import Extraction, extract
 from rulecrawler.rules.rule import Rule
 
 _RULES_TO_SHARE = 300  # with fewer, starting a process costs more than it saves
-_MOST_WAITING = 32  # pages; any more are read here
+_MOST_WAITING = 100  # pages; any more are read here
+_PIPE_BYTES = 2**20  # the usual size holds two pages, so that the other process would mostly wait
 _LARGEST_SHARED = 300_000  # bytes
 _LENGTH_BYTES = 4
 
 
 class Readers:
     def __init__(self) -> None:
-        self._requests: asyncio.StreamWriter | None = None  # while the other process is ready
+        self._requests: asyncio.StreamWriter | None = None  # while the other process runs
         self._waiting = deque[asyncio.Future[Extraction | None]]()
         self._task: asyncio.Task[None] | None = None
 
@@ -61,7 +63,6 @@ class Readers:
         assert process.stdout
         try:
             with suppress(asyncio.IncompleteReadError, OSError):
-                await _received(process.stdout)
                 self._requests = process.stdin
                 while True:
                     self._answer(await _received(process.stdout))
@@ -90,20 +91,26 @@ async def _received(replies: asyncio.StreamReader) -> Extraction | None:
 
 
 def _serve(requests: BinaryIO, replies: BinaryIO) -> None:
-    """Its first reply says that it is ready."""
-    found = None
     with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):
         while True:
-            replies.write(_framed(found))
-            replies.flush()
             length = int.from_bytes(requests.read(_LENGTH_BYTES))
             rule, page, now, known = pickle.loads(requests.read(length))
             found = None
             with suppress(Exception):
                 found = at_once(extract, rule, page, now, known=known)
+            replies.write(_framed(found))
+            replies.flush()
+
+
+def _widen(pipe: BinaryIO) -> None:
+    with suppress(AttributeError, OSError):  # only Linux can, and it may refuse
+        fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 if __name__ == "__main__":
     gc.freeze()
+    gc.set_threshold(50_000)
     pipes, sys.stdout = (sys.stdin.buffer, sys.stdout.buffer), sys.stderr
+    for pipe in pipes:
+        _widen(pipe)
     _serve(*pipes)

@@ -21,7 +21,7 @@ from rulecrawler.rules.rule import Rule
 from rulecrawler.tracking import emptiness
 from rulecrawler.tracking.health import Shape
 from rulecrawler.tracking.memory import ListMemory
-from rulecrawler.tracking.reading import Reading, Stop, digest_of
+from rulecrawler.tracking.reading import Reading, Stop
 from rulecrawler.tracking.result import Result
 from rulecrawler.tracking.state import RuleState, Shortcuts
 
@@ -100,7 +100,7 @@ class _Walk:
             return self.unchanged()
         try:
             found = await self.readers.extract(self.rule, page, self.now, known=known.source_digest)
-            rows_digest = known.rows_digest if found.same_source else digest_of(found)
+            rows_digest = known.rows_digest if found.same_source else found.rows_digest
             result.shortcuts = result.shortcuts._replace(source_digest=found.source_digest, rows_digest=rows_digest)
             if rows_digest == known.rows_digest:
                 return self.unchanged()

@@ -11,6 +11,7 @@ from rulecrawler.expressions.selectors import Selector
 from rulecrawler.extract.area import area_of
 from rulecrawler.extract.clicks import pager_click
 from rulecrawler.extract.fields import link_of
+from rulecrawler.extract.frame import count_links, frame_of
 from rulecrawler.extract.items import read_items
 from rulecrawler.extract.links import Resolver, base_of
 from rulecrawler.extract.passed_over import in_skipped_rows, passed_over
@@ -37,7 +38,7 @@ def extract(rule: Rule, page: Page, now: dt.datetime, budget: Budget | None = No
     result = Extraction(of_area + of_rows, same_source=known.endswith(of_rows), passed_over=others)
     if result.same_source:
         return result
-    result.rows_found = len(rows)
+    result.rows_found, result.frame, result.links = len(rows), frame_of(page), count_links(page)
     read_items(rule, page, rows, Resolver(base, page.encoding, rule.prefix), now, result)
     if result.skipped:
         result.passed_over += in_skipped_rows(rows, {row.number for row in result.skipped})

@@ -83,7 +83,8 @@ def read_date_texts(field: Field, row: Row) -> list[str]:
         texts = [whole_text(found.element), found.value]
         stamp = next((time.get("datetime") for time in found.element.iter("time")), None)
     else:
-        texts = [_plain(text, found.syntax, row) for text in (found.trimmed, found.value, found.whole) if text]
+        sources = dict.fromkeys([found.trimmed, found.value, found.whole])
+        texts = [_plain(source, found.syntax, row) for source in sources if source]
         stamp = stamp_in(found.whole or found.value)
     texts = list(dict.fromkeys(texts)) or [""]
     return [*texts, Stamp(stamp)] if stamp else texts

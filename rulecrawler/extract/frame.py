@@ -50,6 +50,10 @@ def frame_of(page: Page) -> Frame:
     return Frame(" ".join(words), may_ask and bool(_PASSWORD.search(text)), any(map(stands_in, names)))
 
 
+def count_links(page: Page) -> int:
+    return page.text.count("href") + page.text.count("HREF")
+
+
 def has_pager(page: Page) -> bool:
     """Whether the page seems to link to a second one."""
     return bool(_PAGER.search(page.text))

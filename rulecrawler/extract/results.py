@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
+from rulecrawler.core.identity import digest
 from rulecrawler.core.item import Item
 from rulecrawler.extract.forms import Target
+from rulecrawler.extract.frame import Frame
 from rulecrawler.extract.passed_over import PassedOver
 
 
@@ -40,7 +43,16 @@ class Extraction:
     notes: list[str] = field(default_factory=list)
     next_url: str | None = None
     next_click: Target | None = None  # the request of a pager that is no plain link: a postback or a button
+    frame: Frame = field(default_factory=Frame)
+    links: int = 0  # in the whole page
 
     @property
     def is_empty(self) -> bool:
         return not self.items and not self.filtered
+
+    @cached_property
+    def rows_digest(self) -> str:
+        """Of the rows as items, so that a view counter or a session id inside a row changes nothing."""
+        rows = [f"{row.identity}{row.date}{row.title}{row.fields or ''}" for row in self.rows]
+        others = [row.kind for row in self.passed_over]
+        return digest("\n".join([*rows, *others, str((self.rows_found, len(self.skipped)))]))

@@ -6,6 +6,7 @@ Each set of terms has a pool of its own, so a connection that was made under lax
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 from OpenSSL import SSL
@@ -125,7 +126,7 @@ def _hidden_tunnel(request: Request) -> Iterator[None]:
 
 
 class _Endpoint(NamedTuple):
-    """What Twisted's pool connects by."""
+    """What Twisted's pool connects by. It is made for each request, and most find a connection open."""
 
     connect: Any
 
@@ -141,8 +142,11 @@ class _Route:
 
     def endpoint(self, is_https: bool, host: str, port: int, bind: Any) -> Any:
         if self._terms.policy.allows_all and not self._terms.proxy:
-            return self._direct(host, port, bind, self._tls(host) if is_https else None, self._timeout)
+            return _Endpoint(partial(self._connect_directly, is_https, host, port, bind))
         return _Endpoint(lambda factory: deferred_from_coro(self._connect(factory, is_https, host, port, bind)))
+
+    def _connect_directly(self, is_https: bool, host: str, port: int, bind: Any, factory: Any) -> Any:
+        return self._direct(host, port, bind, self._tls(host) if is_https else None, self._timeout).connect(factory)
 
     async def _connect(self, factory: Any, is_https: bool, host: str, port: int, bind: Any) -> Any:
         proxy, tls = self._terms.proxy, self._tls(host) if is_https else None

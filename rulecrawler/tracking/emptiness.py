@@ -13,7 +13,7 @@ from rulecrawler.core.safe import one_line
 from rulecrawler.core.text import clean, text_of_html
 from rulecrawler.core.urls import join
 from rulecrawler.extract import Extraction
-from rulecrawler.extract.frame import Frame, frame_of
+from rulecrawler.extract.frame import Frame, count_links, frame_of
 from rulecrawler.extract.passed_over import ANCHOR, link_shape
 from rulecrawler.tracking.memory import ListMemory, title_mark
 
@@ -28,10 +28,6 @@ class NotTheList(RunFailure):
     def __init__(self, status: Status, message: str, cause: Cause, may_pass: bool) -> None:
         super().__init__(status, message, cause)
         self.may_pass = may_pass
-
-
-def count_links(page: Page) -> int:
-    return page.text.count("href") + page.text.count("HREF")
 
 
 def explained(failure: RunFailure, page: Page, memory: ListMemory) -> RunFailure:

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from enum import StrEnum
 from itertools import pairwise
 
-from rulecrawler.core.identity import digest
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
 from rulecrawler.extract import Extraction
-from rulecrawler.extract.frame import frame_of, has_pager
+from rulecrawler.extract.frame import has_pager
 from rulecrawler.rules.rule import Rule
 from rulecrawler.tracking import emptiness
 from rulecrawler.tracking.memory import ListMemory, Mark, Order, mark_of
@@ -70,8 +69,8 @@ class Reading:
         self._has_news = False
         self.add(found)
         self.first_page, self.passed_over = found.rows, found.passed_over
-        self.digest = digest_of(found)[:12]
-        self.frame, self.links = frame_of(page), emptiness.count_links(page)
+        self.digest = found.rows_digest[:12]
+        self.frame, self.links = found.frame, found.links
         self.shapes, self.strays = emptiness.surroundings(page, found, memory) if rule.allow_empty else ([], 0)
         self.has_unused_pager = not rule.is_paged and self.order == Order.OLDEST_FIRST and has_pager(page)
 
@@ -151,10 +150,3 @@ class Reading:
         is_partial_view = len(self.rows) < FULL * self.memory.last_rows
         if self.memory.order != Order.MIXED or not is_partial_view:
             self.order = order_of(self.rows, self.today, self.memory.order)
-
-
-def digest_of(found: Extraction) -> str:
-    """Of the rows as items, so that a view counter or a session id inside a row changes nothing."""
-    rows = [f"{row.identity}{row.date}{row.title}{row.fields or ''}" for row in found.rows]
-    others = [row.kind for row in found.passed_over]
-    return digest("\n".join([*rows, *others, str((found.rows_found, len(found.skipped)))]))

@@ -15,7 +15,7 @@ from rulecrawler.extract import extract
 from tests.support.reading import LIST, NOW, rule
 
 pytestmark = pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="one core gets no second process")
-PAGES = [Page(LIST, f"<ul><li><a href={n}.htm>Notice {n}</a></ul>".encode()) for n in range(100)]
+PAGES = [Page(LIST, f"<ul><li><a href={n}.htm>Notice {n}</a></ul>".encode()) for n in range(150)]
 
 
 @pytest.fixture
