@@ -22,6 +22,7 @@ _LEVELS_UP = 6
 _LINKS_IN_A_HEADING = 2  # with more, it is another list
 _LONGEST_DATE_HEADING = 160  # characters
 _MOST_SIBLINGS_SEARCHED = 500
+_MOST_SIBLINGS_SORTED = 2000
 _LEAST_DITTO = 0.2  # the share of rows without a date from which a blank cell means "as above"
 _MIDDLE = 0.5  # a neighbour has no position in the row
 _HAS_A_DIGIT = '[translate(., "0123456789", "") != .]'
@@ -139,7 +140,8 @@ def _dates_above(row: Element, holders: set[Element], outline: Outline) -> Itera
             if heading not in outline.dated or outline.links[heading] > _LINKS_IN_A_HEADING:
                 continue
             starts = {f"{up}{step}": cost + climb for step, cost in _ways_back(heading, seen, outline).items()}
-            if heading.tag in HEADINGS or _named(heading):
+            # That path sorts all the earlier headings, for each row.
+            if (heading.tag in HEADINGS or _named(heading)) and len(element.getparent()) < _MOST_SIBLINGS_SORTED:
                 step = next(iter(_named(heading)), heading.tag)
                 starts[f"(ancestor-or-self::*/preceding-sibling::{step})[last()]"] = _AT_ANY_LEVEL
             for inside, cost in _dates_inside(heading, outline):
