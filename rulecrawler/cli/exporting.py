@@ -2,16 +2,14 @@
 
 import datetime as dt
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated
 
 import typer
 
 from rulecrawler.cli.choosing import Area, Site, chosen_entries
-from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.cli.output import written
 
 app = typer.Typer()
 
@@ -51,25 +49,5 @@ def export(
     write = WRITERS.get(kind or output.suffix[1:].lower(), WRITERS["csv"])
     query = Query(words) if words.strip() else None
     days = {"since": since and since.date(), "until": until and until.date()}
-    with chosen_entries(site, area, query, **days) as entries, _written(output) as file:
+    with chosen_entries(site, area, query, **days) as entries, written(output) as file:
         write(map(record, entries), file)
-
-
-@contextmanager
-def _written(path: Path) -> Iterator[BinaryIO]:
-    """An earlier file is replaced only by a whole one."""
-    is_stdout = str(path) == "-"
-    is_file = not is_stdout and not path.is_symlink() and (path.is_file() or not path.exists())
-    draft = path.with_name(f"{path.name}.part") if is_file else path
-    try:
-        with open(1 if is_stdout else draft, "wb", closefd=not is_stdout) as file:
-            yield file
-        if is_file:
-            draft.replace(path)
-    except BrokenPipeError:
-        raise typer.Exit from None
-    except OSError as error:
-        raise RulecrawlerError(f"{'standard output' if is_stdout else path}: {error.strerror}") from None
-    finally:
-        if is_file and draft.is_file():
-            draft.unlink()
