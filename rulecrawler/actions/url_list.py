@@ -68,9 +68,9 @@ def _delimiter(texts: list[str]) -> str | None:
         is_table = is_headed or all(map(before_url.match, with_urls))
         is_table = is_table or all(before_name.search(line) and _ends_in_a_name(line) for line in with_urls)
         having = sum(delimiter in line for line in with_urls)
-        if (having and delimiter == "\t") or (is_table and having * 2 > len(with_urls)):
+        if (is_table or delimiter == "\t") and having * 2 > len(with_urls):
             return delimiter
-    return None
+    return "\t" if any("\t" in line for line in with_urls) else None
 
 
 def _ends_in_a_name(line: str) -> bool:

@@ -100,3 +100,9 @@ def test_a_merged_cell_names_the_rows_of_its_own_site():
 
 def test_a_stray_quotation_mark_swallows_no_address():
     assert urls(f'site,url\n"Town,{C}\nSchool",{D}') == [C, D]
+
+
+def test_a_tab_in_one_name_does_not_make_it_the_delimiter():
+    text = "url,site\nhttp://a.test/,Town\thall\nhttp://b.test/,Port\n"
+    named = [(line.url, line.app_name) for line in read_url_list(text.encode())]
+    assert named == [("http://a.test/", "Town hall"), ("http://b.test/", "Port")]
