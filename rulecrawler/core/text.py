@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Sequence
 from html.entities import html5
 
 from lxml.html.defs import tags as known_tags
@@ -106,3 +107,10 @@ def completes(short: str, full: str) -> bool:
         return False
     stem = short.rstrip(".… \ufffd")  # a cut by bytes can leave half a character
     return full != short and full.startswith(stem) and len(full.rstrip(".…")) > len(stem)
+
+
+def common_start(texts: Sequence[str]) -> str:
+    """What they all begin with."""
+    first, last = min(texts, default=""), max(texts, default="")
+    length = next((place for place, letter in enumerate(first) if letter != last[place]), len(first))
+    return first[:length]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import prod
-from posixpath import commonprefix
 from statistics import fmean
 
+from rulecrawler.core.text import common_start
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer import weights
 from rulecrawler.infer.table import Column, Table
@@ -106,7 +106,7 @@ def shape_of(link: str) -> str:
 
 def home_of(urls: Sequence[str]) -> str:
     """The folder that the links share, without its years and months, and the parameters that they share."""
-    shared = commonprefix([url.partition("?")[0] for url in urls])
+    shared = common_start([url.partition("?")[0] for url in urls])
     queries = [set(url.partition("?")[2].split("&")) for url in urls]
     parameters = sorted(set.intersection(*queries)) if queries[1:] else []
     return _DATED_FOLDERS.sub("/", shared[: shared.rfind("/") + 1]) + "&".join(parameters)

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, reduce
 from itertools import islice
-from posixpath import commonprefix
 from typing import NamedTuple
 
+from rulecrawler.core.text import common_start
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.addresses import DOCUMENT_TYPES
 from rulecrawler.infer.outline import Outline
@@ -126,7 +126,7 @@ def _narrowed(near: _Tried, rows: list[Element], gives_item: Callable[[Element],
 
 def _address_tests(rows: list[Element]) -> Iterator[str]:
     addresses = [next((a.get("href") for a in row.iter("a") if a.get("href")), "") for row in rows]
-    if start := _FOLDER.match(commonprefix(addresses)):
+    if start := _FOLDER.match(common_start(addresses)):
         yield f'[href^="{start[0]}"]'
     if file_type := _FILE_TYPE.search(addresses[0]):
         yield f'[href*="{file_type[0]}" i]'

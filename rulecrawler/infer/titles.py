@@ -5,10 +5,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 from math import prod
-from posixpath import commonprefix
 from statistics import fmean
 
-from rulecrawler.core.text import BLOCKS
+from rulecrawler.core.text import BLOCKS, common_start
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer import weights
 from rulecrawler.infer.outline import Outline
@@ -87,7 +86,7 @@ def _is_plausible(own: Signals) -> bool:
 def signals(column: Column, table: Table) -> Signals:
     values = [value for value in column.values if value]
     few = spread(values, _VALUES_JUDGED)
-    opening = commonprefix(few) if few[1:] else ""
+    opening = common_start(few) if few[1:] else ""
     caption = re.sub(r"[^:：]*$", "", opening)
     is_formula = letters(opening) > weights.FORMULA_LETTERS and not caption and len(few) > weights.FEW_ROWS
     found = {

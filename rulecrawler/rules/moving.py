@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from itertools import takewhile
-from posixpath import commonprefix
 from typing import Any
 from urllib.parse import urlsplit
 
 from rulecrawler.core.page import Hop
+from rulecrawler.core.text import common_start
 from rulecrawler.core.urls import host_of, without_login
 from rulecrawler.rules.rule import Rule
 
@@ -94,6 +94,6 @@ def _with_login(url: str, old: str) -> str:
 
 def _differing_starts(old: str, new: str) -> tuple[str, str]:
     """Both addresses up to the first slash of the ending that they share."""
-    shared = commonprefix([old[::-1], new[::-1]])[::-1]
+    shared = common_start([old[::-1], new[::-1]])[::-1]
     length = len(shared.partition("/")[2])
     return old[: len(old) - length], new[: len(new) - length]
