@@ -30,7 +30,9 @@ class SqliteFile:
 
     def connect(self, lock_wait: float) -> sqlite3.Connection:
         address = self.path.as_uri() + ("?mode=ro&immutable=1" if self.is_unlockable else "")
-        connection = sqlite3.connect(address, lock_wait, isolation_level=None, check_same_thread=False, uri=True)
+        connection = sqlite3.connect(
+            address, timeout=lock_wait, isolation_level=None, check_same_thread=False, uri=True
+        )
         connection.text_factory = lambda data: data.decode(errors="replace")  # one badly pasted rule stops no other
         return connection
 
