@@ -1,6 +1,7 @@
 """Scrapy's feed exports, made to fail aloud. An item is new only once, so a failed export misses it for good."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -56,6 +57,9 @@ class CheckedExporter(FeedExporter):
                 slot.file.flush()
         except Exception as error:
             self._fail(f"{slot.uri}: {error}")
+            if slot.file and isinstance(slot.storage, FileFeedStorage):
+                with suppress(OSError):  # or Python tries the same writes again as it exits, and prints a traceback
+                    slot.file.close()
             return False
         return True
 

@@ -38,8 +38,7 @@ def record(session: Session, results: Sequence[Result], now: dt.datetime) -> lis
 def _is_unchanged(result: Result, findings: Findings, stored: Stored) -> bool:
     """For a rule that had to read its list in full, and found it as it was."""
     reading, before = result.reading, result.before
-    follows_a_good_run = int(before.last_ok_at) == before.history.last_at
-    if not reading or result.status != Status.OK or result.is_changed or not follows_a_good_run:
+    if not reading or result.status != Status.OK or result.is_changed or not before.history.was_last_run_good:
         return False
     is_same = [reading.digest] == reading.memory.digests[-1:] and reading.marks == reading.memory.last
     return is_same and not reading.rule.source.is_dated and not (stored.newly_listed or findings.corrections)

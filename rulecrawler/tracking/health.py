@@ -80,6 +80,10 @@ class History(NamedTuple):
     doubted: Sequence[Any] | None = None  # `doubt`, as JSON gives it back
 
     @property
+    def was_last_run_good(self) -> bool:
+        return not self.failures and not self.partials and self.health not in ("new", "broken")
+
+    @property
     def doubt(self) -> Reason | None:
         """That of the last reading, which holds while the page is unchanged."""
         return Reason(Cause(self.doubted[0]), self.doubted[1]) if self.doubted else None
