@@ -41,6 +41,10 @@ ifneq ($(wildcard $(ACCEPTANCE)/bench.py),)
 	-$(BENCH_PY)
 	-$(ON_POSTGRES) --rules 1
 endif
+	$(BIN)/python -m benchmarks.https $(if $(URLWATCH),--urlwatch $(URLWATCH))
+	$(BIN)/python -m benchmarks.rendering
+	$(BIN)/python -m benchmarks.documents
+	$(BIN)/python -m benchmarks.console
 	@$(BIN)/python -m benchmarks.drafting $(wildcard $(ACCEPTANCE)/pages/*.html)
 	$(BIN)/python -m benchmarks.importing
 	$(BIN)/python -m benchmarks.growth
