@@ -46,6 +46,22 @@ def test_verdicts(steps, verdict, words):
     assert (history.health, words in (history.reason or "")) == (verdict, True)
 
 
+@pytest.mark.parametrize(
+    ("steps", "is_good"),
+    [
+        ([], False),
+        ([FULL], True),
+        ([FULL, Status.UNCHANGED], True),
+        ([FULL, FAILED], False),
+        ([FULL, Status.PARTIAL], False),
+        ([FULL, Status.NO_ITEMS], False),
+        ([FULL, FAILED, FULL], True),
+    ],
+)
+def test_the_last_run_is_told_from_others_in_the_same_second(steps, is_good):
+    assert after(*steps, every=0).was_last_run_good == is_good
+
+
 def test_a_list_that_may_be_empty_has_no_usual_size():
     assert after(*[FULL] * 5, Shape(0), size_varies=True).health == "ok"
 
