@@ -36,7 +36,6 @@ RENDER_PAGES = 3  # that the browser has open at a time
 REDIRECT_MAX_TIMES = 10
 METAREFRESH_MAXDELAY = limits.REFRESH_SECONDS
 
-REFUSE_LINK_LOCAL = False  # true: not even a rule may name such an address
 CHROMIUM_PATH = ""  # the default is `chromium` on PATH, else Playwright's own
 
 # Nothing listens, and nothing but http(s) is fetched.

@@ -4,12 +4,13 @@ import itertools
 import os
 import shutil
 import signal
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from rulecrawler.store.migrate import open_database
+from tests.support.nginx import running_nginx
 from tests.support.postgres import Postgres, find_programs
 from tests.support.product import Product
 from tests.support.web import Site
@@ -110,3 +111,10 @@ def new_site():
 @pytest.fixture
 def site(new_site):
     return new_site()
+
+
+@pytest.fixture
+def nginx(tmp_path):
+    """Starts one with a `location` block, and gives its origin."""
+    with ExitStack() as servers:
+        yield lambda location: servers.enter_context(running_nginx(tmp_path, location))

@@ -127,7 +127,14 @@ class Adder:
             drafted = {name: value for name, value in drafted.items() if name not in _PAGING}
         if self._wishes.takes_fields and draft.fields:
             drafted["fields"] = json.dumps(draft.fields, ensure_ascii=False)
-        columns = {"app_name": None, "info_area": None, **request, **drafted, "auto_repair": True}
+        columns = {
+            "app_name": None,
+            "info_area": None,
+            **request,
+            **drafted,
+            "auto_repair": True,
+            "track_changes": True,
+        }
         for names in (board, self._wishes):
             given = {"app_name": names.app_name, "info_area": names.info_area}
             columns |= {name: value for name, value in given.items() if value is not None}

@@ -11,7 +11,7 @@ from rulecrawler.core.errors import BadRule
 from rulecrawler.core.item import Item
 from rulecrawler.core.reasons import Cause
 from rulecrawler.infer.memory import Past
-from rulecrawler.rules.columns import DRAFTED
+from rulecrawler.rules.columns import DRAFTED, REPAIRED
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store import repairs, rules, runs
@@ -23,7 +23,6 @@ from rulecrawler.tracking.state import RuleState
 from rulecrawler.tracking.trouble import is_stale
 
 ITEMS_RECALLED = 5000
-_REPAIRED = (*DRAFTED, "crawl_url", "next_page_selector", "next_page_url", "fields")
 # Causes that say nothing against what the rule does read.
 _READS_WELL = (None, Cause.GAP, Cause.UNREAD_PAGES, Cause.LATER_PAGE_FAILS, Cause.NO_PAGE)
 
@@ -84,7 +83,7 @@ def undone_versions(row: Mapping[str, Any], versions: Sequence[Version], replace
 
     def repaired_columns(version: Version) -> list[Any]:
         columns = RuleRow(version)
-        return [columns[name] for name in _REPAIRED]
+        return [columns[name] for name in REPAIRED]
 
     is_as_now = [repaired_columns(version) == repaired_columns(row) for version in versions]
     start = is_as_now.index(True) if any(is_as_now) else len(versions)

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import BadRule, RulecrawlerError
 from rulecrawler.rules.columns import COLUMNS
-from rulecrawler.rules.concealing import concealed
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
+from rulecrawler.rules.secrets import concealed
 from rulecrawler.rules.typed import Typed, changes_of
 from rulecrawler.store import editing, rules
 from rulecrawler.store.database import Database, Session
@@ -148,7 +148,10 @@ def restore(database: Database, rule_id: int, version: int, seen: int) -> str | 
     """Returns a note on what could not be restored. Raises Outdated unless `seen` is still the latest version."""
     with database.writing() as session:
         editing.lock_rule(session, rule_id)
-        if versions_of(session, rule_id).latest != seen:
+        versions = versions_of(session, rule_id)
+        if versions.latest != seen:
+            if versions.current and not differences(versions.current, versions.as_of(version - 1)):
+                return None  # a first click has restored it
             raise Outdated
         return rules.restore(session, rule_id, version)
 
@@ -157,7 +160,9 @@ def accept(database: Database, row: Columns, changes: Columns) -> None:
     """Saves a drafted repair. Raises Outdated unless the rule is still the row that it was drafted for."""
     with database.writing() as session:
         if rules.update_if_unchanged(session, row, changes) is None:
-            raise Outdated
+            is_saved_already = rules.rule_rows(session, [row["id"]]) == [{**row, **changes}]  # by a first click
+            if not is_saved_already:
+                raise Outdated
 
 
 def differences(old: Columns, new: Columns) -> list[ColumnChange]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rulecrawler.store import merging
+from rulecrawler.store import merging, runs
 from rulecrawler.store.database import Database
 from rulecrawler.tracking.duplicates import Arrival, duplicates
+from rulecrawler.tracking.state import RuleState
 
 
 class Copies(NamedTuple):
@@ -20,7 +21,8 @@ def merge_duplicates(database: Database, apply: bool) -> Iterator[Copies]:
     told: set[int] = set()
     for rule_id in rule_ids:
         with database.writing() if apply else database.reading() as session:
-            found = duplicates(merging.arrivals_of(session, rule_id))
+            state = runs.load_states(session, [rule_id]).get(rule_id) or RuleState()
+            found = duplicates(merging.arrivals_of(session, rule_id), state.memory)
             groups = [group for group in found if group[-1].id not in told]
             if apply:
                 merging.merge(session, groups)

@@ -19,7 +19,8 @@ _RECALLED, _RECALLED_AFTER_AN_EDIT = 5000, 1_000_000  # of a rule's newest items
 
 def recall(session: Session, results: Sequence[Result]) -> list[Recalled]:
     recalled = list(map(Recalled, items.look_up_lists(session, [(one.row.id, one.items) for one in results])))
-    names = {one.row.id: [field.name for field in one.rule.article_fields] for one in results if one.rule}
+    rules = [one.rule for one in results if one.rule]
+    names = {rule.id: [field.name for field in rule.article_fields if not field.is_optional] for rule in rules}
     lost = lost_article_fields(session, names)
     for result, one in zip(results, recalled, strict=True):
         one.lost_fields = lost.get(result.row.id, ())

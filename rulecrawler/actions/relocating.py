@@ -16,7 +16,7 @@ from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.pager import open_pager
 from rulecrawler.infer import proof
 from rulecrawler.infer.leads import Lead, examine, list_name
-from rulecrawler.infer.memory import Past
+from rulecrawler.infer.memory import Past, is_newer
 from rulecrawler.infer.objections import Ground
 from rulecrawler.infer.proposal import Repair
 from rulecrawler.rules.moving import after_redirects, at_address
@@ -24,6 +24,7 @@ from rulecrawler.rules.rule import Rule
 
 _FADING = 0.7  # of a link's promise, with each step from the home page
 _OF_THE_OLD_FOLDER = 2.0  # on the scale of `infer.leads`
+_RIVAL_PROMISE = 0.75
 _MOST_WAITING = 1000  # leads
 
 
@@ -32,8 +33,8 @@ class _Candidate(NamedTuple):
     is_named: bool
 
     @property
-    def merit(self) -> tuple[bool, bool, bool]:
-        return self.is_named, self.repair.is_paged, not self.repair.has_link_to_more
+    def merit(self) -> tuple[bool, ...]:
+        return self.is_named, _has_news(self.repair), self.repair.is_paged, not self.repair.has_link_to_more
 
     @property
     def is_beyond_doubt(self) -> bool:
@@ -55,6 +56,7 @@ class SiteSearch:
         self._pages_read = 0
         self._proved: list[_Candidate] = []
         self._guess: Repair | None = None  # a page with the list's name, and too few known items
+        self._least_promise = 0.0  # of the links that are still worth following once a list without news is found
 
     async def run(self) -> Repair:
         self._add([*self._starts()], depth=0)
@@ -65,7 +67,10 @@ class SiteSearch:
 
     @property
     def _is_settled(self) -> bool:
-        return any(candidate.is_beyond_doubt for candidate in self._proved)
+        """A list with nothing new may be the archive, so the links that promise as much as its own are followed."""
+        sure = [candidate for candidate in self._proved if candidate.is_beyond_doubt]
+        has_rivals = any(lead.promise >= self._least_promise for lead, _ in self._waiting.values())
+        return any(_has_news(candidate.repair) or not has_rivals for candidate in sure)
 
     def _starts(self) -> Iterator[Lead]:
         """The home page, and then the folders above the old address, which may be a department's own home."""
@@ -123,6 +128,7 @@ class SiteSearch:
             repair = await proved_further(self._fetcher, repair, self._past, self._now, rule.timezone, True)
         if repair.is_proved and (not self._is_stale or (is_named and _has_news(repair))):
             self._proved.append(_Candidate(repair, is_named))
+            self._least_promise = _RIVAL_PROMISE * lead.promise
         elif is_named and repair.grounds and repair.grounds <= proof.TOO_FEW_KNOWN:
             self._guess = self._guess or repair
 
@@ -133,6 +139,9 @@ class SiteSearch:
         # A list that stands on several pages alike is part of the site's furniture.
         if not best.is_named and not best.repair.is_paged and others:
             best.repair.objections.append(Ground.AMBIGUOUS.objection())
+        others_rows = self._guess.items if self._guess and not _has_news(best.repair) else []
+        if any(is_newer(item.url, item.date, best.repair.items) for item in others_rows):
+            return self._guess or best.repair  # the known items are in an archive
         return best.repair
 
 

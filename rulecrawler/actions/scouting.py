@@ -66,7 +66,7 @@ async def _explore(fetcher: Fetcher, sightings: list[Sighting], now: dt.datetime
         lanes[host_in(sighting.request["crawl_url"])].append(place)
 
     async def explore(place: int) -> None:
-        found[place] = await explored(Explorer(fetcher, now, aim), found[place])
+        found[place] = await explored(Explorer(fetcher, now, aim, found[place].request), found[place])
 
     for put_off in await run_lanes(fetcher, lanes, explore):
         await explore(put_off)  # its requests fail at once, and its notes say what is missing

@@ -118,7 +118,7 @@ def troubles(session: Session) -> list[dict[str, Any]]:
     return [{name: row[name] for name in names} for row in overview(session) if row["last_error"]]
 
 
-def send_test(database: Database, subscription_id: int, refuses_link_local: bool = False) -> str | None:
+def send_test(database: Database, subscription_id: int) -> str | None:
     """Sends a sample, unless the subscription can't be used. Returns what went wrong."""
     with database.reading() as session:
         subscription = existing(session, subscription_id)
@@ -126,7 +126,7 @@ def send_test(database: Database, subscription_id: int, refuses_link_local: bool
     if found:
         return in_words(found)
     try:
-        send_sample(subscription, refuses_link_local)
+        send_sample(subscription)
     except RulecrawlerError as error:
         return one_line(error)
     return None

@@ -4,7 +4,6 @@ import datetime as dt
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
 from rulecrawler.actions.adding import page_key
 from rulecrawler.actions.scouting import Request, Sighting, fetch_pages, sight
@@ -12,9 +11,11 @@ from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.core.sandbox import bounded
-from rulecrawler.core.urls import origin_of, without_login
+from rulecrawler.core.urls import without_login
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.signposts import Promise, Signpost, Signposts, signposts
+from rulecrawler.rules.moving import linked_address
+from rulecrawler.rules.source import Source, source_of
 
 MOST_PAGES = 60
 _MOST_CLICKS = 3
@@ -49,6 +50,7 @@ class Tour:
         self._stops = {_key(self.home.url): self.home}
         self._items: set[str] = set()
         self._root = ""
+        self._source: Source | None = None  # of the home page
 
     def walk(self) -> Iterator[TourStop]:
         """Yields each stop when it has been fetched, the home page first."""
@@ -64,16 +66,15 @@ class Tour:
         stops = dict.fromkeys(self._stops.values())
         return [stop for stop in stops if not stop.sighting and stop.url not in self._items]
 
-    def stop_at(self, url: str) -> TourStop | None:
-        return self._stops.get(_key(url))
-
     def _visit(self, stop: TourStop) -> None:
-        request = {**self._request, "crawl_url": self._with_login(stop.url)}
+        is_home = stop is self.home
+        request = {**self._request, "crawl_url": stop.url if is_home else linked_address(stop.url, self.home.url)}
         [page] = fetch_pages(self._service, [request], self._now)
         stop.sighting = sight(request, page, self._now)
         if not isinstance(page, Page) or stop.sighting.failure:
             return
         self._root = self._root or _folder_of(page.url)
+        self._source = self._source or source_of(request)
         self._stops.setdefault(_key(page.url), stop)
         if stop.sighting.has_list:
             self._items.update(item.url for draft in stop.sighting.drafts.lists for item in draft.items if item.date)
@@ -87,14 +88,10 @@ class Tour:
                 self._stops.setdefault(_key(signpost.url), TourStop(signpost.url, clicks)).signposts.append(signpost)
 
     def _is_of_the_site(self, signpost: Signpost) -> bool:
+        if self._source and self._source.secrets.login_column and not self._source.is_own(signpost.url):
+            return False
         root = self._root if signpost.promise > Promise.MORE else self._root.partition("/")[0] + "/"
         return _without_scheme(signpost.url).startswith(root)
-
-    def _with_login(self, url: str) -> str:
-        """A password in the home page's address is for its whole origin."""
-        if origin_of(url) != origin_of(self.home.url):
-            return url
-        return urlsplit(url)._replace(netloc=urlsplit(self.home.url).netloc).geturl()
 
 
 def _key(url: str) -> str:

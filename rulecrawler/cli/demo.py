@@ -66,7 +66,7 @@ def _serve(running: "Demo", port: int) -> None:
 
     password = secrets.token_hex(6)  # other users of this machine can reach the port too
     add_user(running.database, _USER, password)
-    site, crawls = create_app(running.database), Crawls(running.database, SETTINGS, refuses_link_local=True)
+    site, crawls = create_app(running.database), Crawls(running.database, SETTINGS)
     with console(site, crawls), listening(site, DEFAULT_HOST, port) as (address, run):
         say(f"\nServing on {address} (Ctrl-C stops it)")
         say(f"Console: {address}admin (name: {_USER}, password: {password})")

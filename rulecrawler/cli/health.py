@@ -20,12 +20,16 @@ app = typer.Typer()
 @app.command()
 def status(
     problems: Annotated[bool, typer.Option("--problems", help="Only the rules that need you.")] = False,
+    dismiss: Annotated[
+        int | None, typer.Option(metavar="ID", help="End this rule's warning: what it reads now is normal.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Show the health of all rules, worst first. Exits 3 if a rule or a subscription needs you.
 
     \b
     rulecrawler status --problems
+    rulecrawler status --dismiss 12
     """
     from rulecrawler.core.environment import default_zone
     from rulecrawler.store import queue, verdicts
@@ -33,6 +37,8 @@ def status(
     from rulecrawler.tracking.verdict import AILING
 
     zone = default_zone()
+    if dismiss is not None:
+        return _dismiss(dismiss, as_json, zone)
     with open_database() as database, database.reading() as session:
         rules, failing, cluster = (
             verdicts.all_verdicts(session),
@@ -50,6 +56,8 @@ def status(
         _print_rules(listed, zone)
         counts = ", ".join(f"{number:,} {health}" for health, number in Counter(v.health for v in rules).items())
         say(f"{counted(len(rules), 'rule')}: {counts}." if rules else "No rules yet. Add one: rulecrawler add URL")
+        if commands := [one.dismiss_command for one in ailing if one.can_be_dismissed]:
+            say(f"If a warning is as it should be, end it, as in: {commands[0]}")
         for one in failing:
             waiting = counted(one["waiting"], "announcement")
             say(f"subscription {one['id']} fails, with {waiting} waiting: {one['last_error']}")
@@ -57,6 +65,17 @@ def status(
         if cluster:
             _print_queue(cluster, zone)
     raise typer.Exit(3 if ailing or failing else 0)
+
+
+def _dismiss(rule_id: int, as_json: bool, zone: dt.tzinfo) -> None:
+    from rulecrawler.actions.health import dismiss
+    from rulecrawler.store.migrate import open_database
+
+    with open_database() as database:
+        verdict = dismiss(database, rule_id, dt.datetime.now(dt.UTC))
+    if as_json:
+        return print_json(_as_data(verdict, zone))
+    return say(f"Rule {rule_id} is {verdict.health}" + (f": {verdict.explained(zone=zone)}" if verdict.reason else "."))
 
 
 def _failing_subscriptions(session: "Session") -> list[dict[str, Any]]:

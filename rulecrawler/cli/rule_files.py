@@ -9,7 +9,7 @@ import typer
 
 from rulecrawler.cli.output import Json, print_json, read_bytes, say, text_of_file, written
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import MASK, counted, printable
+from rulecrawler.core.safe import counted, mask, printable
 
 if TYPE_CHECKING:
     from rulecrawler.actions.rule_files.drafts import FiledRule
@@ -93,10 +93,10 @@ def _warn(message: str) -> None:
 
 
 def _as_data(difference: "RuleDifference") -> dict[str, Any]:
-    from rulecrawler.rules.concealing import holds_secret
+    from rulecrawler.rules.secrets import replace_secrets
 
     def shown(name: str, value: Any) -> Any:
-        return MASK if holds_secret(name, value) else value
+        return replace_secrets(name, value, mask) if isinstance(value, str) else value
 
     columns = {
         name: {"old": shown(name, old), "new": shown(name, new)} for name, (old, new) in difference.columns.items()

@@ -24,6 +24,7 @@ def serve(
     host: Annotated[str, typer.Option(metavar="H", help="0.0.0.0 lets other machines in.")] = DEFAULT_HOST,
     port: Port = DEFAULT_PORT,
     admin: Annotated[bool, typer.Option("--admin", help="Add the console, at /admin, behind a login.")] = False,
+    private: Annotated[bool, typer.Option("--private", help="Show nothing to a visitor who is no user.")] = False,
     crawl_every: Annotated[
         float | None, typer.Option(metavar="MINUTES", help="Also run the crawl: at once, and then this often.")
     ] = None,
@@ -57,16 +58,22 @@ def serve(
     environment.check()
     with ExitStack() as stack:
         database = stack.enter_context(open_database(given.get("DATABASE_URL")))
-        site, crawls = create_app(database, proxies), Crawls(database, given, refuses_link_local=admin)
+        site, crawls = create_app(database, proxies, private), Crawls(database, given)
         if admin:
             from rulecrawler.web.admin import console
 
             stack.enter_context(console(site, crawls))
+        elif private:
+            from rulecrawler.web.admin import install_login
+
+            install_login(site)
         address, run = stack.enter_context(listening(site, host, port))
         say(f"Serving on {address} (Ctrl-C stops it)")
         say(f"Database: {database.name}")
         if admin:
             say(f"Console: {address}admin{users.advice_if_nobody(database)}")
+        elif private:
+            say(f"Login: {address}admin/login")
         sys.stdout.flush()
         if crawl_every:
             crawls.repeat(crawl_every)

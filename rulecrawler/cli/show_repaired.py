@@ -65,8 +65,10 @@ def _show_columns(row: dict[str, Any], changes: dict[str, Any]) -> None:
 def _conclusion(repaired: Repaired) -> str:
     rule_id = repaired.row["id"]
     undo = f"To undo it: rulecrawler history {rule_id} --restore {repaired.version}"
+    dismissal = f"If it has a warning, that ends with: rulecrawler status --dismiss {rule_id}"
     conclusions = {
-        "sound": f"It reads {counted(len(repaired.repair.items), 'item')} today, and no better reading was found.",
+        "sound": f"It reads {counted(len(repaired.repair.items), 'item')} today, and no better reading was found.\n"
+        + dismissal,
         "repaired": f"Proved and saved. {undo}",
         "accepted": f"Saved without proof. {undo}",
         "proved": f"Proved. To save it: rulecrawler repair {rule_id} --apply",

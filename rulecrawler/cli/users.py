@@ -1,4 +1,4 @@
-"""`user add`, `user remove` and `user list`."""
+"""`user add`, `user token`, `user remove` and `user list`."""
 
 import sys
 from pathlib import Path
@@ -12,7 +12,7 @@ from rulecrawler.core.errors import RulecrawlerError
 if TYPE_CHECKING:
     from rulecrawler.store.database import Database
 
-app = typer.Typer(no_args_is_help=True, help="Keep the people who may use the console.")
+app = typer.Typer(no_args_is_help=True, help="Keep the people who may use the console and see private boards.")
 
 UserName = Annotated[str, typer.Argument(metavar="NAME")]
 _HOW_TO_ADD = "rulecrawler user add NAME"
@@ -44,6 +44,20 @@ def add_user(
             password = typer.prompt("Password", hide_input=True, confirmation_prompt=True)
         users.add_user(database, name, password, replace)
     say(f"{name} can log in. Next: rulecrawler serve --admin")
+
+
+@app.command("token")
+def new_token(name: UserName) -> None:
+    """Print a new token, which reads private boards as this user and can edit nothing. The old one ends.
+
+    \b
+    curl -H "Authorization: Bearer $(rulecrawler user token alex)" http://127.0.0.1:8000/api/items
+    """
+    from rulecrawler.actions import users
+    from rulecrawler.store.migrate import open_database
+
+    with open_database() as database:
+        say(users.new_token(database, name))
 
 
 @app.command("remove")

@@ -56,6 +56,12 @@ def _of_signature(names: set[str]) -> set[str]:
     return {name for marks, parts in _SIGNATURES if marks <= names for name in names if re.fullmatch(parts, name)}
 
 
+def is_another_part(url: str, other: str) -> bool:
+    """Whether both links name a place within their page, and not the same one."""
+    ours, theirs = url.partition("#")[2], other.partition("#")[2]
+    return bool(ours and theirs) and ours != theirs
+
+
 def digest(text: str) -> str:
     return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
 

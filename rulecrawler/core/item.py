@@ -27,6 +27,7 @@ class Known(NamedTuple):
     withdrawn: bool = False  # from that rule's list
     is_orphan: bool = False  # the rule that found it has been deleted
     fields: Mapping[str, str | None] | None = None
+    finders_fields: str = ""  # the column `fields` of the rule that found it, if that is another one
 
 
 class Change(NamedTuple):

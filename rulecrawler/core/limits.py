@@ -10,3 +10,4 @@ LINK_LENGTH = 65_536
 EXPRESSION_LENGTH = 20_000
 REGEX_UNROLLED_SIZE = 200_000  # compiling writes out every counted repetition, and can't be interrupted
 LONGEST_WAIT = 60.0  # seconds; a host that asks for more is put off to a later run
+LONGEST_PUT_OFF = 86_400  # seconds for which a host that asks for a longer wait is left alone

@@ -11,7 +11,8 @@ _spellings: tuple[str, ...] = ()  # the longest first; it is replaced and never 
 def conceal(value: str) -> None:
     """From now on, `masked` hides this value."""
     global _spellings
-    _spellings = tuple(sorted({*_spellings, *spellings_of(value)}, key=len, reverse=True))
+    if value not in _spellings:
+        _spellings = tuple(sorted({*_spellings, *spellings_of(value)}, key=len, reverse=True))
 
 
 def spellings_of(value: str) -> set[str]:

@@ -23,6 +23,7 @@ class Cause(StrEnum):
     # The rule reads its page, but not all is well.
     GAP = "gap"  # `since`, a day, and `stop`, a `tracking.reading.Stop`
     UNREAD_PAGES = "unread_pages"  # the list is not newest first, and goes on beyond what is read; `stop`
+    LINKS_REPLACED = "links_replaced"  # undated rows kept their titles and got other links; `count`
     ROWS_PASSED_OVER = "rows_passed_over"  # `count`, and the `example` of a title
     DATES_GONE = "dates_gone"  # `count` of `rows`
     FIELD_GONE = "field_gone"  # `name`
@@ -34,9 +35,14 @@ class Cause(StrEnum):
 
 
 # Those with which notices may be lost while the rule goes on working.
-LOSSES = (Cause.GAP, Cause.UNREAD_PAGES, Cause.ROWS_PASSED_OVER)
+LOSSES = (Cause.GAP, Cause.UNREAD_PAGES, Cause.LINKS_REPLACED, Cause.ROWS_PASSED_OVER)
 
 
 class Reason(NamedTuple):
     cause: Cause
     facts: Mapping[str, str | int]
+
+    @property
+    def key(self) -> str:
+        """Equal for two reasons that are the same warning. It is stored."""
+        return f"{self.cause} {self.facts.get('name', '')}".strip()

@@ -20,13 +20,18 @@ def join(base: str, link: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def host_of(url: str) -> str:
-    """The host name with no port: the unit of manners, locks and trust."""
+    """The host name with no port: the unit of politeness and of locks."""
     return URL(url).hostname
 
 
 def origin_of(url: str) -> str:
     """The scheme, host and port of a URL in a browser's form."""
     return "/".join(without_login(url).split("/", 3)[:3])
+
+
+def upgraded(origin: str) -> str:
+    """The https twin of an http origin on the default port. Any other origin is its own."""
+    return origin if re.search(r":\d+\Z", origin) else origin.replace("http:", "https:", 1)
 
 
 def without_login(url: str) -> str:

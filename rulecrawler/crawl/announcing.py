@@ -7,7 +7,7 @@ from rulecrawler.store import subscriptions
 from rulecrawler.store.database import Database
 
 
-def announce(database: Database, report: Report, refuses_link_local: bool = False) -> None:
+def announce(database: Database, report: Report) -> None:
     with database.reading() as session:
         enabled = subscriptions.enabled(session)
     if not enabled:
@@ -18,5 +18,5 @@ def announce(database: Database, report: Report, refuses_link_local: bool = Fals
     if any(subscription.waiting for subscription in enabled):
         from rulecrawler.notify.sending import send_waiting
 
-        report.afterword += [delivery.summary for delivery in send_waiting(database, refuses_link_local)]
+        report.afterword += [delivery.summary for delivery in send_waiting(database)]
     report.alarms += troubles.take_untold(database)

@@ -46,7 +46,7 @@ class FileDownloader:
     async def get(self, visit: Visit, url: str, referrer: str | None = None) -> Page:
         """Raises RunFailure."""
         headers = {"Referer": referrer} if referrer else {}
-        ask = Ask(url, headers=headers, meta={"download_maxsize": self._limit})
+        ask = Ask(visit.unmasked(url), headers=headers, meta={"download_maxsize": self._limit})
         try:
             return await self._fetcher.get(visit, ask)
         except RunFailure as failure:

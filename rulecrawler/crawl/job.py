@@ -157,7 +157,7 @@ class Job:
         self._announce()
 
     def _announce(self) -> None:
-        announce(self._database, self.report, self._crawler.settings.getbool("REFUSE_LINK_LOCAL"))
+        announce(self._database, self.report)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

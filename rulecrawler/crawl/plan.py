@@ -11,7 +11,7 @@ from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.source import host_in
-from rulecrawler.store import items, rules, runs
+from rulecrawler.store import items, privacy, rules, runs
 from rulecrawler.store.database import Session
 from rulecrawler.store.locks import Locks, bucket_of
 from rulecrawler.tracking.state import RuleState
@@ -38,7 +38,11 @@ async def plan(session: Session, locks: Locks, selection: Selection, report: Rep
         rows = rules.rule_rows(session, ids)
         states = runs.load_states(session, ids)
         waits = runs.host_waits(session, now)
+        unjudged = privacy.unjudged_rules(session)
         has_inserted_items = items.has_inserted_items(session)
+    if unjudged:
+        with session.transaction():
+            privacy.judge_logins(session, unjudged)
     if has_inserted_items:
         with session.transaction():
             items.adopt_inserted_items(session)

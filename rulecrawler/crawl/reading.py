@@ -6,12 +6,13 @@ import re
 
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure, Status, our_fault
-from rulecrawler.core.identity import digest
+from rulecrawler.core.identity import digest, is_another_part
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
 from rulecrawler.core.reasons import Cause
 from rulecrawler.crawl.readers import Readers
 from rulecrawler.extract import Extraction, why_empty
+from rulecrawler.extract.identity import with_own_part
 from rulecrawler.extract.page_mark import page_mark
 from rulecrawler.fetch.failures import HttpError, PutOff, Unreachable
 from rulecrawler.fetch.fetcher import Fetcher
@@ -40,8 +41,11 @@ async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState, readers: R
     result = Result(row, state, dt.datetime.now(dt.UTC))
     try:
         rule = result.rule = Rule(row, default_zone())
+        result.login = rule.source.secrets.login_column
         async with open_pager(fetcher, rule) as pager:
             await _Walk(fetcher, readers or Readers(), pager, rule, result).run()
+            if rule.source.steps:
+                result.login = result.login or pager.login_column
     except RunFailure as failure:
         result.fail(failure)
     except Exception as error:
@@ -226,7 +230,9 @@ class _Walk:
         self.result.rows_skipped += len(found.skipped) + len(found.clashing)
         self.notes |= dict.fromkeys(found.notes)
         for item in found.items:
-            self.items.setdefault(item.identity, item)
+            earlier = self.items.setdefault(item.identity, item)
+            if earlier.title != item.title and is_another_part(earlier.url, item.url):
+                self.items.setdefault(with_own_part(item).identity, with_own_part(item))
 
 
 def _about(name: str, failure: RunFailure) -> RunFailure:

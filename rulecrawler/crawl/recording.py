@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rulecrawler.actions.recognising import recall
 from rulecrawler.core.errors import Status
-from rulecrawler.store import corrections, items, outbox, runs
+from rulecrawler.store import corrections, items, outbox, privacy, runs
 from rulecrawler.store.database import Session
 from rulecrawler.store.items import Finder, ItemList, Stored
 from rulecrawler.tracking.advancing import state_after
@@ -16,6 +16,7 @@ from rulecrawler.tracking.track import Findings, track
 def record(session: Session, results: Sequence[Result], now: dt.datetime) -> list[Stored]:
     """Items, listings, announcements, runs and states. The caller's transaction makes them one."""
     findings = list(map(track, results, recall(session, results)))
+    privacy.save_logins(session, ((one.row.given, one.login) for one in results if one.login is not None))
     corrections.apply(session, findings, now)
     lists = [
         ItemList(

@@ -109,10 +109,17 @@ async def _read_page(errand: Errand[Wanted], page: Page) -> Behind:
     rule, now = errand.rule, dt.datetime.now(errand.rule.timezone)
     page = in_own_encoding(page, rule.source.host)
     article, files = await in_child_async(read_with_files, (page, now, rule, errand.wanted.title), {})
+    masked = rule.source.secrets.masked
+    article.text, article.title = masked(article.text), masked(article.title)
+    article.full_title = article.full_title and masked(article.full_title)
+    article.links = [link._replace(url=masked(link.url), text=masked(link.text)) for link in article.links]
+    files = [file._replace(url=masked(file.url), name=masked(file.name)) for file in files]
     fields: Values = dict.fromkeys(field.name for field in rule.article_fields)
     if fields:
         try:  # apart from the text, which a runaway expression must not cost
             fields = await in_child_async(read_article_fields, (rule, page, now, errand.wanted.day), {})
         except RunFailure as failure:
             article.notes.append(f"its fields could not be read: {one_line(failure, 300)}")
-    return Behind(article, Version(article.text, fields), files if rule.fetch_attachments else None)
+    emptied = frozenset(name for name, value in fields.items() if value == "")
+    fields = {name: masked(value) if value else None for name, value in fields.items()}
+    return Behind(article, Version(article.text, fields, emptied), files if rule.fetch_attachments else None)

@@ -5,8 +5,8 @@ import re
 
 from rulecrawler.dates.calendars import Calendar
 from rulecrawler.dates.clock import zone_offset
-from rulecrawler.dates.shapes import LETTER
-from rulecrawler.dates.spelling import TEXT_LENGTH, in_ascii_digits, language_by_script
+from rulecrawler.dates.shapes import LETTER, THEN_UNTIL
+from rulecrawler.dates.spelling import TEXT_LENGTH, in_ascii_digits, language_by_script, respelled
 from rulecrawler.dates.viewpoint import Viewpoint
 from rulecrawler.dates.words import Month
 
@@ -47,6 +47,8 @@ class DateFormat:
             view = view._replace(language=language_by_script(text))
         text = in_ascii_digits(text[:TEXT_LENGTH])
         matches = list(self._shape.finditer(text))
+        if view.since and len(matches) > 1 and THEN_UNTIL.match(respelled(text[matches[0].end() :])):
+            matches, view = matches[1:], view._replace(text=text[matches[0].end() :])  # a period's last day
         for match in matches:
             if _is_beyond_strptime(parts := match.groupdict(), view):
                 day = _from_parts(parts, view)
@@ -62,7 +64,7 @@ class DateFormat:
                 moment = dt.datetime.strptime(f"2000 {text}", f"%Y {self._format}")  # a leap year
                 return view.day(None, moment.month, moment.day)
             moment = dt.datetime.strptime(text, self._format)
-            return (moment.astimezone(view.now.tzinfo) if moment.tzinfo else moment).date()
+            return (moment.astimezone(view.now.tzinfo) if moment.tzinfo and not view.since else moment).date()
         except (ValueError, OverflowError):
             return None
 

@@ -47,16 +47,16 @@ def date_in(text: str, view: Viewpoint) -> FoundDate:
         return dt.datetime.fromtimestamp(int(stamp[1]) // 1000, view.now.tzinfo).date()
     rest = text
     for match in _plain_dates(text, view):
-        if found := _read(match, view):
+        if found := _read_period(match, view):
             return found
         rest = rest.replace(match["all"], GAP)
     for match in _matches(shapes.LOOSE, rest, view):
-        return _read(match, view)
+        return _read_period(match, view)
     if day := past_day(rest, view.now, view.language) or (view.since and coming_day(rest, view.now)):
         return day
     if rest != text or shapes.ANY_YEAR.search(text):
         return None  # there is a year, but not where we understand it
-    return next(filter(None, (_read(match, view) for match in _matches(shapes.WITHOUT_YEAR, text, view))), None)
+    return next(filter(None, (_read_period(match, view) for match in _without_year(text, view))), None)
 
 
 def settles_the_day(text: str, view: Viewpoint) -> bool:
@@ -115,6 +115,24 @@ def _month(written: str, view: Viewpoint) -> Month | None:
     return Month(int(written)) if written.isdecimal() else view.month(written)
 
 
+def _without_year(text: str, view: Viewpoint) -> list[re.Match[str]]:
+    found = list(_matches(shapes.WITHOUT_YEAR, text, view))
+    return sorted(found, key=lambda match: match.start()) if view.since else found
+
+
+def _read_period(match: re.Match[str], view: Viewpoint) -> FoundDate:
+    """Where the date to come begins a period, that period's last day."""
+    until = view.since and shapes.THEN_UNTIL.match(match.string, match.end("all"))
+    if not until or match.groupdict().get("last_day"):
+        return _read(match, view)
+    first, rest = _read(match, view._replace(text=match.string[: until.end()])), match.string[until.end() :]
+    start = first if isinstance(first, dt.date) else view.since
+    last = date_in(rest, view._replace(since=start, text=rest))
+    if not last and isinstance(first, dt.date) and (day := shapes.BARE_DAY.match(rest)):
+        return view.day(first.year, first.month, int(day[1])) if int(day[1]) > first.day else None
+    return last or first
+
+
 def _read(match: re.Match[str], view: Viewpoint) -> FoundDate:
     parts, text = match.groupdict(), match.string
     if "seconds" in parts:
@@ -132,7 +150,9 @@ def _ordered(parts: dict[str, str], year: int | None, view: Viewpoint) -> dt.dat
     month, last_month = _month(parts["month"], view), _month(parts.get("last_month", parts["month"]), view)
     assert month
     assert last_month
-    start, end = (month.number, int(parts["day"])), (last_month.number, int(parts.get("last_day", parts["day"])))
+    start, end = (month.number, int(parts["day"])), (last_month.number, int(parts.get("last_day") or parts["day"]))
+    if view.since and (start <= end or month != last_month):
+        return view.day(year, *end, month.calendar)
     if start > end:
         if month == last_month:
             return None  # no range, but some other number before the date
@@ -143,7 +163,9 @@ def _ordered(parts: dict[str, str], year: int | None, view: Viewpoint) -> dt.dat
 def _unordered(parts: dict[str, str], year: int | None, clock: dt.timedelta | None, view: Viewpoint) -> FoundDate:
     """Those who count in another calendar write the day first."""
     first, second = int(parts["first"]), int(parts["second"])
-    until = (int(parts["last_first"]), int(parts["last_second"])) if "last_first" in parts else None
+    until = (int(parts["last_first"]), int(parts["last_second"])) if parts.get("last_first") else None
+    if view.since and until:
+        (first, second), until = until, None
     if year is None or view.calendar(year) is Calendar.GREGORIAN:
         return Unordered(first, second, year, parts["separator"], until, clock)
     last_day, last_month = until or (first, second)

@@ -37,10 +37,12 @@ def read_dates(
 ) -> Dates:
     """Each row gives the texts to try, best first. `now` is in the rule's zone.
 
-    With `since` the dates are ones to come: a missing year is that which follows the row's own day in it.
+    With `since` the dates are ones to come: a missing year is that which follows the row's own day in it, and
+    a period gives its last day.
     """
     view = Viewpoint(now, language, beside=[texts[0] for texts in rows[:_ROWS_COMPARED] if texts])
     views = [view._replace(since=day) for day in since] if since else [view] * len(rows)
+    views = [own._replace(text=texts[0]) if texts else own for texts, own in zip(rows, views, strict=True)]
     readings = [_read_row(texts, date_format, own) for texts, own in zip(rows, views, strict=True)]
     days = [None if isinstance(reading, Unordered) else reading for reading in readings]
     by_style: dict[Hashable, dict[int, Unordered]] = defaultdict(dict)

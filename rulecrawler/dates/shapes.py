@@ -52,7 +52,7 @@ PLAIN_NUMERIC = _compiled(
 )
 PLAIN_NAMED = _compiled(
     rf"{_START}(?<!\d:){_NTH}{_OF}{_NAME}{_THEN_YEAR}",
-    rf"{_NAME}[ /-]?{_NTH}(?:(?:, ?\d\d?)*{_UNTIL}\d\d?{_ORDINAL})?{_COMMA_YEAR}",
+    rf"{_NAME}[ /-]?{_NTH}(?:(?:, ?\d\d?)*{_UNTIL}{_LAST_NTH})?{_COMMA_YEAR}",
     rf"{_APART}{_YEAR}[.,]?(?: m\.)?[ /-]{_NAME}[ /-]{_NTH}(?![\d:]|,? \d{{4}})",
     rf"{_APART}{_YEAR}\.? (?:gada|жылғы) {_NTH}\.? {_NAME}",
     # 5-7 March 2024, 28 February - 3 March 2024, February 28 - March 3, 2024
@@ -79,10 +79,17 @@ WITHOUT_YEAR = _compiled(
     rf"(?<![\d年])(?<!年 ){_MONTH} ?[月월] ?{_DAY}(?!\d)",
     rf"{_APART}{_NTH}\.?{_UNTIL}{_LAST_NTH}{_OF}{_NAME}(?! \d\d?(?![\d:]))",
     rf"{_APART}(?P<first>\d\d)(?P<separator>[-/.])(?P<second>\d\d)"
-    rf"(?:\.?-\d\d(?P=separator)\d\d)?(?![-/.]?\d|\w)",
+    rf"(?:\.?-(?P<last_first>\d\d)(?P=separator)(?P<last_second>\d\d))?(?![-/.]?\d|\w)",
     rf"^\W*{_FIRST}(?P<separator>[-/]){_SECOND}(?: \d\d?:\d\d)?\W*$",
     rf"{_APART}{_NTH}{_OF}{_NAME}(?! of \d)",
     rf"{_NAME}[ -]?{_NTH}(?![\w:])",
 )
+# What stands between the first day of a period and its last: a weekday, a time, and a word such as "to".
+THEN_UNTIL = re.compile(
+    r"[日号일.]?,? ?(?:\(\D{1,9}\)|[周星]\D{1,2})? ?(?:at |[上下]午)?"
+    r"(?:t?\d\d?(?::\d\d(?::\d\d)?|[时点](?:\d\d?分)?)(?: ?[ap]m| uhr)?)?(?:起|开始)?[,;]? ?"
+    rf"(?:--?|[~至到]|ถึง|から|부터|(?:(?:extended|postponed|verlängert) )?(?:{_UNTIL_WORDS})\b|延[期长]至) ?"
+)
+BARE_DAY = re.compile(r"(\d\d?)(?:[日号일]|\W*$)")
 ANY_YEAR = re.compile(rf"{_START}{_OUR_YEAR}(?!\d)")
 DOT_NET = re.compile(r"\bdate\((-?\d{9,13})(?:[+-]\d{4})?\)")  # milliseconds

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rulecrawler.dates.calendars import Calendar, calendar_of
-from rulecrawler.dates.words import Month, month_named
+from rulecrawler.dates.words import Month, month_named, weekday_in
 
 LEEWAY = dt.timedelta(7)  # how far a date with no year may lie on the unexpected side
 _YEARS_TRIED = 9  # enough to meet February 29
@@ -14,8 +14,9 @@ _YEARS_TRIED = 9  # enough to meet February 29
 class Viewpoint(NamedTuple):
     now: dt.datetime  # in the rule's zone
     language: str = ""  # such as `hr`, with no region
-    since: dt.date | None = None  # if set, the date is one to come, and a missing year follows this day
+    since: dt.date | None = None  # if set, the date is one to come: a missing year follows this day
     beside: Sequence[str] = ()  # some other dates of the page
+    text: str = ""  # the date's own, whose weekday tells a missing year
 
     def month(self, word: str) -> Month | None:
         return month_named(word, self.language, self.beside)
@@ -31,19 +32,19 @@ class Viewpoint(NamedTuple):
         return calendar.day(calendar.full_year(year, self.now.date()), month, day) if calendar else None
 
     def local(self, day: dt.date | None, utc_clock: dt.timedelta | None) -> dt.date | None:
-        """The day, in the rule's zone, of that time on that date."""
-        if day is None or utc_clock is None:
+        """The day, in the rule's zone, of that time on that date. A date to come keeps the day that was written."""
+        if day is None or utc_clock is None or self.since:
             return day
         instant = dt.datetime.combine(day, dt.time(), dt.UTC) + utc_clock
         return instant.astimezone(self.now.tzinfo).date()
 
     def _without_year(self, month: int, day: int, calendar: Calendar) -> dt.date | None:
-        if self.since:
-            earliest = self.since - LEEWAY
-            first_year = calendar.year_around(earliest) - 1
-            days = (calendar.day(first_year + n, month, day) for n in range(_YEARS_TRIED))
-            return next((one for one in days if one and one >= earliest), None)
-        latest = self.now.date() + LEEWAY
-        last_year = calendar.year_around(latest) + 1
-        days = (calendar.day(last_year - n, month, day) for n in range(_YEARS_TRIED))
-        return next((one for one in days if one and one <= latest), None)
+        """The nearest such day on the expected side; with a weekday, the nearest that falls on it."""
+        edge, step = (self.since - LEEWAY, 1) if self.since else (self.now.date() + LEEWAY, -1)
+        years = (calendar.year_around(edge) + step * n for n in range(-2, _YEARS_TRIED))
+        days = [one for year in years if (one := calendar.day(year, month, day))]
+        expected = [one for one in days if step * (one - edge).days >= 0]
+        if (weekday := weekday_in(self.text, self.language)) is None:
+            return next(iter(expected), None)
+        unexpected = [one for one in days if one not in expected][-1:]
+        return next((one for one in (*expected[:1], *unexpected, *expected[1:3]) if one.weekday() == weekday), None)

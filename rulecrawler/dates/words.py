@@ -1,4 +1,4 @@
-"""The names of the months. Other languages than English come from dateparser's tables, loaded when needed."""
+"""The names of months and weekdays. Other languages than English come from dateparser's tables, loaded when needed."""
 
 import re
 import unicodedata
@@ -25,6 +25,10 @@ _HIJRI_MONTHS = {
 }
 _IGNORED = re.compile("[\u0300-\u036f\u064b-\u065f\u200c .׳॰]")  # accents, vowel signs, marks of abbreviation
 _LIKE_LETTERS = str.maketrans("ıيىكة", "iییکه")
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_EAST_ASIAN_WEEKDAY = re.compile(
+    "(?:星期|[周週]|礼拜)([一二三四五六日天])|[(（]([月火水木金土日월화수목금토일])[)）曜]"
+)
 _ANY_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -52,6 +56,26 @@ def month_named(word: str, language: str = "", beside: Iterable[str] = ()) -> Mo
         others = {_key(other.lower()) for text in beside for other in _ANY_WORD.findall(text)}
         speakers = (max(speakers, key=lambda code: len(others & _months_in(code).keys())),)
     return Month(_months_in(speakers[0])[key]) if speakers else None
+
+
+def weekday_in(text: str, language: str = "") -> int | None:
+    """The one weekday that the text names, with 0 for Monday."""
+    if east_asian := _EAST_ASIAN_WEEKDAY.findall(text):
+        found = {"一二三四五六日月火水木金土天월화수목금토일".index("".join(sign)) % 7 for sign in east_asian}
+    else:
+        names = _weekdays_in(language or "en")
+        found = {names[word] for word in _ANY_WORD.findall(text.lower()) if word in names}
+    return found.pop() if len(found) == 1 else None
+
+
+@lru_cache(maxsize=256)
+def _weekdays_in(language: str) -> dict[str, int]:
+    """Without the abbreviations that are also a month's, as "mar" is in Spanish."""
+    if language == "en":
+        return {name[:length]: number for number, name in enumerate(_WEEKDAYS) for length in (3, 9)}
+    names = {word: number for number, name in enumerate(_WEEKDAYS) for word in table_of(language).get(name, ())}
+    own = {word: number for word, number in names.items() if word not in _ENGLISH and word not in _months_in(language)}
+    return own | {name: number for number, name in enumerate(_WEEKDAYS)}
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,9 @@
 """The values of a rule's further fields, read from an item's row or from its own page."""
 
 import datetime as dt
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rulecrawler.core.budget import Budget
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 
 Values = dict[str, str | None]
 
+_STRUCK = re.compile(
+    r"(<(?=(?:del|s|strike)[\s>]|[^<>]{0,300}line-through)(\w+)[^<>]{0,500}>).{0,2000}?</\2\s*>", re.I | re.S
+)
 VALUE_LENGTH = 10_000  # characters; the rest is left out
 
 
@@ -29,6 +34,8 @@ def read_row_fields(
 ) -> list[Values]:
     """For each row. A page's rows are read together, since one date can show the order of all."""
     values: list[Values] = [{} for _ in rows]
+    if rule.row_fields:
+        rows = [row if row.is_json else row.rewritten(without_struck_text(row.source)) for row in rows]
     for field in rule.row_fields:
         if field.type == "date":
             texts = [read_date_texts(field.expression, row) for row in rows]
@@ -45,12 +52,15 @@ def read_article_fields(
 ) -> Values:
     """The fields with `"in": "article"`. Raises RunFailure.
 
+    A value is "" if its place is on the page and gives none, and None if there is no such place.
     A date with no year follows `item_date`: the item's own date, or else the day on which it was first seen.
     """
     from rulecrawler.extract.article import Document  # a crawl with no articles never loads it
 
     if not rule.article_fields:
         return {}
+    if (source := without_struck_text(page.text)) != page.text:
+        page = replace(page, body=source.encode(), forced_encoding="utf-8")
     document, now = Document(page, budget), now.astimezone(rule.timezone)
     values: Values = {}
     for field in rule.article_fields:
@@ -60,7 +70,15 @@ def read_article_fields(
             [values[field.name]] = _as_dates(rule, field, [texts], [item_date], now, language_of(page))
         else:
             values[field.name] = _as_text(text)
+        selector = field.expression.selector
+        if values[field.name] is None and (text or (selector and document.select(selector))):
+            values[field.name] = ""
     return values
+
+
+def without_struck_text(source: str) -> str:
+    """The struck-out elements stay, empty, so that selectors count the same positions."""
+    return _STRUCK.sub(r"\1</\2>", source)
 
 
 def _text_in_article(expression: Field, document: "Document", page: Page, budget: Budget) -> str:

@@ -11,7 +11,6 @@ _NAMES = [re.compile(rf"<{tag}(?:\s[^<>]{{0,500}})?>(.{{0,2000}}?)</{tag}", re.S
 _PASSWORD = re.compile(r"""<input\b[^<>]{0,500}type\s*=\s*["']?password""", re.I)
 _WORD = re.compile(r"[^\W\d_]+")
 _OUTCOME_KEY = re.compile(r"(?i)(?:err(?:or)?_?|status_?|ret_?|result_?)?code|status|success|ok|errors?|errno|state")
-_PAGER = re.compile(r"""(?i)<a\s[^<>]{0,500}?(?:(?:rel|class)=["']?next\b|page\w*=2\b|>\s*(?:2|下一?[页頁])\s*</a)""")
 _SHORT_PAGE = 2000  # characters, up to which all of a page with no heading counts as its heading
 _WORDS_KEPT = 24
 # Words are only further evidence: the comparison of frames works in any language.
@@ -52,11 +51,6 @@ def frame_of(page: Page) -> Frame:
 
 def count_links(page: Page) -> int:
     return page.text.count("href") + page.text.count("HREF")
-
-
-def has_pager(page: Page) -> bool:
-    """Whether the page seems to link to a second one."""
-    return bool(_PAGER.search(page.text))
 
 
 def stands_in(heading: str) -> bool:

@@ -6,6 +6,7 @@ Identities are stored. Changing what goes into one makes known items new again, 
 import datetime as dt
 
 from rulecrawler.core.identity import digest, link_identity
+from rulecrawler.core.item import Item
 from rulecrawler.rules.rule import Rule
 
 
@@ -14,3 +15,8 @@ def identity(rule: Rule, title: str, url: str, date: dt.date | None, list_url: s
         return digest(f"\n{rule.row.app_name}\n{title}\n{date}")
     link = link_identity(url, rule.ignore_params, list_url)
     return digest(link if rule.dedupe_by == "url" else f"{link}\n{title}")
+
+
+def with_own_part(item: Item) -> Item:
+    """For one of several rows that lead to different places in one page."""
+    return item._replace(identity=digest(f"{item.identity}#{item.url.partition('#')[2]}"))

@@ -1,6 +1,7 @@
 """Makes items of a page's rows, and says what became of each row that gave none."""
 
 import datetime as dt
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rulecrawler.core import limits
@@ -12,7 +13,7 @@ from rulecrawler.dates.reading import read_dates
 from rulecrawler.extract.extra_fields import read_row_fields
 from rulecrawler.extract.feeds import bases_within
 from rulecrawler.extract.fields import read_date_texts, read_link, read_title
-from rulecrawler.extract.identity import identity
+from rulecrawler.extract.identity import identity, with_own_part
 from rulecrawler.extract.language import language_of
 from rulecrawler.extract.links import Resolver
 from rulecrawler.extract.results import Dropped, Extraction, Lack
@@ -44,7 +45,22 @@ def read_items(rule: Rule, page: Page, rows: list[Row], links: Resolver, now: dt
     for one, day, fields, slack in zip(linked, days, values, rough, strict=True):
         key = identity(rule, one.title, one.url, day, page.url)
         items.append(Item(one.title, public_link(one.url, page.url), day, key, fields or None, slack))
-    _sort_out(rule, linked, items, result)
+    if rule.source.secrets.recognisable:
+        items = [_masked(item, rule.source.secrets.masked) for item in items]
+    _sort_out(rule, linked, _told_apart(items), result)
+
+
+def _told_apart(items: list[Item]) -> list[Item]:
+    """Rows that differ in title and fragment are different items."""
+    first: dict[str, Item] = {}
+    pairs = ((first.setdefault(item.identity, item), item) for item in items)
+    shared = {a.identity for a, b in pairs if a.title != b.title and a.url.partition("#")[2] != b.url.partition("#")[2]}
+    return [with_own_part(item) if item.identity in shared and "#" in item.url else item for item in items]
+
+
+def _masked(item: Item, masked: Callable[[str], str]) -> Item:
+    fields = item.fields and {name: value and masked(value) for name, value in item.fields.items()}
+    return item._replace(title=masked(item.title), url=masked(item.url), fields=fields)
 
 
 def _with_title_and_link(rule: Rule, page: Page, rows: list[Row], links: Resolver, result: Extraction) -> list[_Linked]:

@@ -63,7 +63,7 @@ class BrowserTab(Tab):
         return Recorder(self._window)
 
     async def open(self, ask: Ask) -> None:
-        self.visit.check_discretion(ask.url, is_login=ask.is_login)
+        self.visit.check_destination(ask.url, None, (), ask.is_login)
         await self.fetcher.check_robots(self.visit, ask.url)
         await self._start_page(ask)
         await self._give_cookies(ask.url)
@@ -75,7 +75,7 @@ class BrowserTab(Tab):
             raise RunFailure(Status.FETCH_FAILED, f"the browser shows no page: {_first_line(error)}") from None
 
     async def click(self, selector: Selector, fill: Fill, is_login: bool = False) -> None:
-        self.visit.check_discretion(self._page.url, is_login=is_login)
+        self.visit.check_destination(self._page.url, None, (), is_login)
         found = await bounded_async(gesture, selector, self._page, fill)
         if isinstance(found, str):
             raise RunFailure(Status.FETCH_FAILED, found)

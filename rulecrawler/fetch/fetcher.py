@@ -119,7 +119,7 @@ class Fetcher:
     async def _follow(self, visit: Visit, ask: Ask) -> Page:
         hops: list[Hop] = []
         for _ in range(self._redirects + 1):
-            visit.check_discretion(ask.url, [ask.body] if isinstance(ask.body, str) else [], ask.is_login)
+            visit.check_destination(ask.url, ask.body, (), ask.is_login)
             if not ask.is_robots:
                 self._count_request(ask.url)
                 await self.check_robots(visit, ask.url)

@@ -6,7 +6,6 @@ Each set of terms has a pool of its own, so a connection that was made under lax
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import Any, NamedTuple, cast
 
 from OpenSSL import SSL
@@ -23,7 +22,7 @@ from twisted.internet.error import ConnectError, DNSLookupError
 from twisted.internet.protocol import Factory
 from twisted.protocols.tls import TLSMemoryBIOFactory
 
-from rulecrawler.fetch.addresses import REFUSE_LINK_LOCAL, AddressPolicy
+from rulecrawler.fetch.addresses import AddressPolicy
 from rulecrawler.fetch.failures import has_weak_dh_key
 from rulecrawler.fetch.framing import coding_of, is_whole
 from rulecrawler.fetch.internals import build_handler, decompress, tls_context
@@ -49,7 +48,6 @@ class Handler(BaseDownloadHandler):
         self._by_terms: dict[_Terms, HTTP11DownloadHandler] = {}
         self._contexts: dict[tuple[bool, bool], SSL.Context] = {}
         self._weak_hosts: set[str] = set()
-        self._refuses_link_local = crawler.settings.getbool(REFUSE_LINK_LOCAL)
         self._fails_on_loss = crawler.settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS")
         self._most_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
 
@@ -81,7 +79,7 @@ class Handler(BaseDownloadHandler):
         return not is_whole(response.status, body, coding)
 
     def _terms_of(self, request: Request, host: str) -> _Terms:
-        policy, proxy = AddressPolicy(not request.meta.get("guarded"), self._refuses_link_local), None
+        policy, proxy = AddressPolicy(not request.meta.get("guarded")), None
         if proxy_url := request.meta.get("proxy"):
             policy.check_name(host)
             policy = policy._replace(is_named=True)
@@ -141,12 +139,7 @@ class _Route:
         self._timeout = handler.crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
 
     def endpoint(self, is_https: bool, host: str, port: int, bind: Any) -> Any:
-        if self._terms.policy.allows_all and not self._terms.proxy:
-            return _Endpoint(partial(self._connect_directly, is_https, host, port, bind))
         return _Endpoint(lambda factory: deferred_from_coro(self._connect(factory, is_https, host, port, bind)))
-
-    def _connect_directly(self, is_https: bool, host: str, port: int, bind: Any, factory: Any) -> Any:
-        return self._direct(host, port, bind, self._tls(host) if is_https else None, self._timeout).connect(factory)
 
     async def _connect(self, factory: Any, is_https: bool, host: str, port: int, bind: Any) -> Any:
         proxy, tls = self._terms.proxy, self._tls(host) if is_https else None
@@ -165,8 +158,8 @@ class _Route:
     async def _checked(self, factory: Any, host: str, port: int, bind: Any, tls: TlsClient | None) -> Any:
         """Resolves the name once, and connects to the very address that was checked."""
 
-        async def connect(address: str) -> Any:
-            endpoint = self._direct(address, port, bind, tls, _CONNECT_SECONDS)
+        async def connect(address: str, seconds: float = _CONNECT_SECONDS) -> Any:
+            endpoint = self._direct(address, port, bind, tls, seconds)
             return await maybe_deferred_to_future(endpoint.connect(factory))
 
         try:
@@ -176,7 +169,7 @@ class _Route:
         for address in others:
             with suppress(ConnectError):
                 return await connect(address)
-        return await connect(last)
+        return await connect(last, self._timeout if self._terms.policy.is_named else _CONNECT_SECONDS)
 
     def _direct(self, host: str, port: int, bind: Any, tls: TlsClient | None, seconds: float) -> Any:
         endpoint: Any = HostnameEndpoint(self._reactor, host, port, seconds, bind)

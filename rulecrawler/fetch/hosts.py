@@ -11,8 +11,6 @@ from rulecrawler.core import limits
 from rulecrawler.core.errors import Status
 from rulecrawler.fetch.failures import PutOff
 
-_LONGEST_PUT_OFF = 86_400  # seconds
-
 
 @dataclass
 class Host:
@@ -50,7 +48,7 @@ class Host:
         if seconds <= limits.LONGEST_WAIT:
             self.pause(seconds)
         else:
-            self.put_off_until = dt.datetime.now(dt.UTC) + dt.timedelta(seconds=min(seconds, _LONGEST_PUT_OFF))
+            self.put_off_until = dt.datetime.now(dt.UTC) + dt.timedelta(seconds=min(seconds, limits.LONGEST_PUT_OFF))
             self.put_off_by = asked_by
 
     async def wait(self) -> None:

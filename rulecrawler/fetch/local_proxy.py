@@ -15,7 +15,8 @@ from scrapy.settings import BaseSettings
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.safe import one_line
-from rulecrawler.fetch.addresses import REFUSE_LINK_LOCAL, AddressPolicy
+from rulecrawler.core.urls import join
+from rulecrawler.fetch.addresses import AddressPolicy
 from rulecrawler.fetch.failures import Unreachable
 from rulecrawler.fetch.proxies import Proxy
 from rulecrawler.fetch.roots import trusted_roots
@@ -35,7 +36,6 @@ class LocalProxy:
         self.url = ""
         self.failures: dict[str, RunFailure] = {}  # why a host could not be reached
         self._visit, self._settings = visit, settings
-        self._refuses_link_local = settings.getbool(REFUSE_LINK_LOCAL)
         self._most_bytes = settings.getint("DOWNLOAD_MAXSIZE") * _PAGES_WORTH
         self._received = 0
         self._clients: set[asyncio.Task[None]] = set()
@@ -107,7 +107,8 @@ class LocalProxy:
         return Proxy.from_url(url) if url else None
 
     async def _connect(self, host: str, port: int, proxy: Proxy | None) -> Streams:
-        policy = AddressPolicy(host in self._visit.source.named_hosts, self._refuses_link_local)
+        urls = (join("about:blank", f"{scheme}://{host}:{port}/") for scheme in ("http", "https"))
+        policy = AddressPolicy(any(url and self._visit.source.is_own(url) for url in urls))
         self.failures.pop(host, None)
         try:
             if not proxy:

@@ -47,6 +47,11 @@ class Pager:
         return self._source.is_numbered
 
     @property
+    def login_column(self) -> str:
+        """The column whose step has sent a password, or an empty text."""
+        return self._stepper.login.column if self._stepper.login else ""
+
+    @property
     def steps_done(self) -> list[DoneStep]:
         return self._stepper.done
 

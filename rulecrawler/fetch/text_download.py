@@ -39,7 +39,9 @@ class TextDownloader:
 
     async def get_any(self, visit: Visit, url: str, headers: list[tuple[str, str]]) -> Page:
         """What is no text comes cut short. `headers` is filled with the last response's, repeated ones too."""
-        return await self._fetcher.get(visit, Ask(url, meta={"probe": _Probe(self._size_limit, headers)}))
+        return await self._fetcher.get(
+            visit, Ask(visit.unmasked(url), meta={"probe": _Probe(self._size_limit, headers)})
+        )
 
 
 def in_own_encoding(page: Page, own_host: str) -> Page:

@@ -116,8 +116,8 @@ class Traffic:
         return "Fetch.failRequest", {"errorReason": "Aborted"}
 
     async def _admit(self, request: dict[str, Any], is_document: bool) -> None:
-        url, texts = request["url"], [request.get("postData", ""), *request["headers"].values()]
-        self._visit.check_discretion(url, texts, self._ask.is_login and is_document and request["method"] == "POST")
+        url, is_login = request["url"], self._ask.is_login and is_document and request["method"] == "POST"
+        self._visit.check_destination(url, request.get("postData"), request["headers"].values(), is_login)
         if not is_document:
             await self._fetcher.check_robots(self._visit, url)
             return
@@ -189,7 +189,7 @@ class Traffic:
         return request.resource_type in _DATA and self._is_own(request.url)
 
     def _is_own(self, url: str) -> bool:
-        return url.startswith("http") and host_of(url) in self._visit.source.named_hosts
+        return url.startswith("http") and self._visit.source.is_own(url)
 
 
 def _http_error(response: Response) -> HttpError:

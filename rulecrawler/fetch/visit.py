@@ -11,9 +11,11 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
 from rulecrawler.core.errors import BadColumn, RunFailure, Status
-from rulecrawler.core.masking import spellings_of
+from rulecrawler.core.masking import conceal, spellings_of
+from rulecrawler.core.secrecy import MASK
 from rulecrawler.core.secrets import secret
-from rulecrawler.core.urls import for_url, host_of, origin_of, without_login
+from rulecrawler.core.urls import for_url, host_of, origin_of, upgraded, without_login
+from rulecrawler.rules.secrets import secrecy_of
 from rulecrawler.rules.source import Source, checked_proxy
 from rulecrawler.rules.templates import Values, body_type, filled
 
@@ -41,6 +43,8 @@ class Visit:
     @cached_property
     def values(self) -> Values:
         """Raises BadColumn for a secret that is not set."""
+        for spelling in self.source.secrets.recognisable:
+            conceal(spelling)
         secrets = {}
         for column, kind, name in self.source.value_names:
             try:
@@ -59,8 +63,8 @@ class Visit:
             raise BadColumn("proxy", error) from None
 
     def headers_for(self, url: str) -> dict[str, str]:
-        """The rule's headers, if the address is on its own host and no less safe than its own."""
-        if host_of(url) != self.source.host or not self.source.may_tell(url):
+        """The rule's headers, if the address is on its own host, and on an origin that it names."""
+        if host_of(url) != self.source.host or not self.source.is_own(url):
             return {}
         headers = dict(self.source.headers_with(self.values))
         for name, value in headers.items():
@@ -68,14 +72,23 @@ class Visit:
                 raise RunFailure(Status.FETCH_FAILED, f"the value for the header {name} is not text on one line")
         return headers
 
-    def check_discretion(self, url: str, texts: Iterable[str] = (), is_login: bool = False) -> None:
-        """Raises RunFailure if a request with these texts would tell a secret to a host that a page chose."""
-        if not (is_login or self.values.secrets) or self.source.may_tell(url):
+    def check_destination(self, url: str, body: str | bytes | None, headers: Iterable[str], is_login: bool) -> None:
+        """Raises RunFailure if the request would take a secret to an origin that the rule doesn't name."""
+        if self.source.is_own(url):
             return
-        spellings = [spelling for value in self.values.secrets.values() for spelling in spellings_of(value)]
-        if is_login or any(spelling in text for text in (url, *texts) for spelling in spellings):
+        secrets, body = self.source.secrets, body.decode("latin-1") if isinstance(body, bytes) else body or ""
+        named = [spelling for value in self.values.secrets.values() for spelling in spellings_of(value)]
+        tells = any(spelling in text for text in (url, body, *headers) for spelling in (*named, *secrets.recognisable))
+        is_own_body = body and self.source.post_body and secrecy_of("post_body", self.source.post_body)
+        if is_login or tells or (is_own_body and any(value in body for value in secrets.values)):
             message = f"a secret would go to {origin_of(url)}, which the rule doesn't name, so it was not sent"
             raise RunFailure(Status.FETCH_FAILED, message)
+
+    def unmasked(self, link: str) -> str:
+        """A stored link as the site gave it, for fetching."""
+        if MASK not in link or host_of(link) != self.source.host or not self.source.is_own(link):
+            return link
+        return self.source.secrets.unmasked_link(link, filled(self.source.crawl_url, self.values, for_url))
 
     def request(self, ask: Ask, usual_headers: Mapping[str, str], meta: Mapping[str, Any]) -> Request:
         headers = {**usual_headers, **_where_from(ask)}
@@ -93,17 +106,23 @@ class Visit:
             meta={**meta, **self._terms(ask), **ask.meta},
             dont_filter=True,
         )
-        if self.cookies:
+        if self.cookies and not self._is_other_service(ask.url):
             self.cookies.add_cookie_header(request)
         if given_cookies:
             request.headers["Cookie"] = b"; ".join([given_cookies.encode(), *request.headers.getlist("Cookie")])
         return request
 
+    def _is_other_service(self, url: str) -> bool:
+        """Cookies know no ports, so the jar would give a login's session to any server on the rule's host."""
+        if host_of(url) != self.source.host or self.source.is_own(url):
+            return False
+        return upgraded(origin_of(url)) not in self.source.origins
+
     def _terms(self, ask: Ask) -> dict[str, Any]:
         """What the download handler and the HTTP cache need to know."""
         terms: dict[str, Any] = {
             "verify_tls": self.source.verify_tls,
-            "guarded": host_of(ask.url) not in self.source.named_hosts,
+            "guarded": not self.source.is_own(ask.url),
         }
         if self.proxy:
             terms["proxy"] = self.proxy

@@ -1,10 +1,12 @@
 """Writes out each way to read a page as a rule, and judges what the real extractor reads with it."""
 
+import datetime as dt
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 from rulecrawler.extract import Extraction
+from rulecrawler.extract.passed_over import link_shape
 from rulecrawler.infer import proof
 from rulecrawler.infer.belonging import of_another_list, passed_over_items
 from rulecrawler.infer.carrying import carry_fields
@@ -12,11 +14,11 @@ from rulecrawler.infer.drafting import is_a_list, ranked
 from rulecrawler.infer.identifying import PageIdentity
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.losses import missed_titles
-from rulecrawler.infer.memory import Memory, Past, as_read
+from rulecrawler.infer.memory import Memory, Past, as_read, is_newer
 from rulecrawler.infer.objections import Ground, Objection
 from rulecrawler.infer.paging import next_page_selector
 from rulecrawler.infer.proposal import Repair
-from rulecrawler.infer.standing import Standing
+from rulecrawler.infer.standing import Standing, names_an_archive
 from rulecrawler.infer.survey import Survey
 from rulecrawler.infer.writing import expressions, tried
 from rulecrawler.rules.columns import COLUMNS, DRAFTED
@@ -109,9 +111,36 @@ class Judge:
         is_portal = any(other.dated and other.addresses.isdisjoint(listing.addresses) for other in self.lists)
         if objection := proof.about_place(listing, self.identity, self.past, size, self.rival, is_portal):
             repair.objections.append(objection)
+        if title := self._newer_title(repair):
+            repair.objections.append(Ground.NEWER_ROWS.objection(title=title[:80]))
+        has_news = repair.evidence and repair.evidence.unknown
+        if self.identity.is_elsewhere and not has_news and names_an_archive(self.identity):
+            repair.objections.append(Ground.ARCHIVE.objection())
         if listing.rows:
             standing = Standing(listing, self.identity)
             repair.is_paged, repair.has_link_to_more = standing.is_paged, standing.has_link_to_more
+
+    def _newer_title(self, repair: Repair) -> str | None:
+        """Of an unknown row that the draft leaves unread, and that is newer than all it reads: see `is_newer`."""
+        read = {item.url for item in repair.items}
+        shapes = {link_shape(item.url) for item in (*repair.items, *self.past.last_read)}
+        has_news = repair.evidence and repair.evidence.unknown
+        outline = self.survey.outline
+        for link in outline.select("a[href]"):
+            url, title = self.survey.resolve(link.get("href")), outline.text(link)
+            if url in read or link_shape(url) not in shapes or self.memory.at(url) or title in self.unwanted:
+                continue
+            place = self.survey.places.of(link)
+            if (
+                title
+                and not (has_news or place.margin or place.hidden)
+                and is_newer(url, self._day_of(url), repair.items)
+            ):
+                return title
+        return None
+
+    def _day_of(self, url: str) -> dt.date | None:
+        return next((day for one in self.lists for _, link, day in one.read() if link == url and day), None)
 
     def _paging(self, listing: Listing, found: Extraction) -> dict[str, Any]:
         if found.next_url or found.next_click or self.old.source.is_numbered:

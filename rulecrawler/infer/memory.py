@@ -1,6 +1,7 @@
 """What a rule has read before, and how a new reading of its page compares with that."""
 
 import datetime as dt
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence, Set
@@ -166,6 +167,17 @@ class Memory:
 
     def _are_pinned(self, ranks: list[int]) -> bool:
         return len(ranks) <= _MOST_PINNED and ranks == list(range(len(ranks)))
+
+
+def is_newer(url: str, day: dt.date | None, items: Sequence[Item]) -> bool:
+    """Whether a row came after all these items: by its date, or else by the numbers in its link."""
+    if day and (days := [item.date for item in items if item.date]):
+        return day >= max(days)
+    return all(_numbers(url) > _numbers(item.url) for item in items)
+
+
+def _numbers(url: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,18}", url.split("/", 3)[-1])]
 
 
 def as_read(items: Iterable[Item]) -> list[Read]:

@@ -23,6 +23,8 @@ class Ground(Enum):
     SIDE_LIST = "the list stands under a heading of its own ('{heading}'), so it may be a side list"
     TEASER = "the list comes with a link to more, so it may be a teaser"
     RIVAL = "the page's main list has no known item, and this one may be a sidebar"
+    NEWER_ROWS = "the page has newer notices outside this list, such as '{title}', so the list may be an archive"
+    ARCHIVE = "the list has nothing new, and its page is named as an archive"
     # Its items.
     NOTHING_KNOWN = "no item that the rule has read before is in this list"
     ONE_KNOWN = "only one known item is in this list, which could be chance"

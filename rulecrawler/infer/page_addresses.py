@@ -9,9 +9,10 @@ from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
-from rulecrawler.core.urls import host_of
+from rulecrawler.core.urls import origin_of
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.paging import near_the_list
+from rulecrawler.rules.templates import as_literal
 
 Paging = dict[str, Any]  # next_page_url, and first_page and page_step where they aren't 1
 
@@ -35,7 +36,7 @@ _LONGEST_SCRIPTS = 200_000  # characters
 
 
 def guessed_paging(listing: Listing, has_pager: bool) -> list[Paging]:
-    """The likeliest first. All are on the page's own host."""
+    """The likeliest first. All are on the page's own origin."""
     survey = listing.survey
     guesses = list(_from_own_address(listing)) if has_pager or not survey.is_html else []
     if has_pager:
@@ -43,10 +44,10 @@ def guessed_paging(listing: Listing, has_pager: bool) -> list[Paging]:
         guesses = [*_from_numbers(listing), *_from_calls(scripts), *_from_sums(scripts), *guesses]
     found: list[Paging] = []
     for template, first, step in guesses:
-        url = survey.resolve(template.replace("{page}", _MARK)).replace(_MARK, "{page}")
+        url = as_literal(survey.resolve(template.replace("{page}", _MARK))).replace(_MARK, "{page}")
         numbers = {name: value for name, value in (("first_page", first), ("page_step", step)) if value != 1}
         paging = {"next_page_url": url, **numbers}
-        if "{page}" in url and host_of(url) == host_of(survey.page.url) and paging not in found:
+        if "{page}" in url and origin_of(url) == origin_of(survey.page.url) and paging not in found:
             found.append(paging)
     return found[:MOST_GUESSES]
 

@@ -7,24 +7,14 @@ from itertools import islice
 from rulecrawler.core.text import clean
 from rulecrawler.core.urls import host_of
 from rulecrawler.expressions.selectors import compile_selector
+from rulecrawler.extract.pager_labels import ARROWS, DOUBLE_ARROWS, LOAD_MORE, NEXT_NAME, NEXT_WORDS
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.listing import Listing
 from rulecrawler.infer.steps import classes, xpath_step
 from rulecrawler.infer.survey import Survey
 
-NEXT_WORDS = re.compile(
-    r"(?i)\W*((?:go to )?(?:the )?next(?: page| \d+| results)?|older(?: posts| entries| news| articles)?"
-    r"|previous entries|下一?[页頁]|后一?页|次へ|次の?ページへ?|次の\d+件|다음(?: ?페이지)?|weiter|nächste(?: \w+)?"
-    r"|ältere(?: beiträge| einträge)?|(?:page )?suivante?|(?:página )?siguiente|próxim[ao](?: página)?|seguinte"
-    r"|(?:pagina )?successiv[ao]|avanti|volgende|następna|další|nästa|næste|neste|seuraava|sonraki"
-    r"|следующая(?: страница)?|след|далее|дальше|впер[её]д|наступна)\W*"
-)
-_ARROWS = (">", "›", "→")
-_DOUBLE_ARROWS = ("»", ">>")  # tried last, since they often lead to the last page
-_NEXT_NAME = re.compile(r"(?i)(?:^|[-_]|page)next(?:$|[-_]|page)")
 _CURRENT_NAME = re.compile(r"(?i)cur|active|selected|^on$|this")
 _PAGE_KEY = re.compile(r"(?i)next(?:_?page)?(?:_?(?:url|link|href))?")
-LOAD_MORE = re.compile(r"(?i)\W*(?:load|show|view) more\b.{0,12}|加载更多|mehr laden|voir plus|показать ещ[её]")
 _CALLS_A_PAGER = re.compile(r"(?i)\w*pag(?:e|ing|ination)(?!view|yoffset|load|track)\w*(?:\.\w+)?\s*\(\s*[^\s)]")
 _COUNTS_PAGES = re.compile(r"(?i)(?:total|last|max|num)_?pages?|pages?_?(?:count|total)|pages")
 _LINKS_LOOKED_AT = 300
@@ -137,10 +127,10 @@ def _candidates(listing: Listing) -> Iterator[tuple[str, Element]]:
     below = [link for link in links if 0 <= outline.order[link] - after_list < _RIGHT_BELOW]
     for link in in_pager + below:
         yield from ((selector, link) for selector in _by_class(link))
-    yield from _by_arrow(_ARROWS, in_pager, survey)
+    yield from _by_arrow(ARROWS, in_pager, survey)
     for link in in_pager:
         yield from ((selector, link) for selector in _after_current(link, survey))
-    yield from _by_arrow(_DOUBLE_ARROWS, in_pager, survey)
+    yield from _by_arrow(DOUBLE_ARROWS, in_pager, survey)
 
 
 def _by_arrow(arrows: tuple[str, ...], links: list[Element], survey: Survey) -> Iterator[tuple[str, Element]]:
@@ -160,9 +150,9 @@ def _by_words(link: Element, survey: Survey) -> Iterator[str]:
 
 
 def _by_class(link: Element) -> Iterator[str]:
-    yield from (f"a.{name}" for name in classes(link) if _NEXT_NAME.search(name))
+    yield from (f"a.{name}" for name in classes(link) if NEXT_NAME.search(name))
     parent = link.getparent()
-    yield from (f"{parent.tag}.{name} > a" for name in classes(parent) if _NEXT_NAME.search(name))
+    yield from (f"{parent.tag}.{name} > a" for name in classes(parent) if NEXT_NAME.search(name))
 
 
 def _is_among_numbers(link: Element, survey: Survey) -> bool:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text import clean
+from rulecrawler.extract.pager_labels import NEXT_WORDS
 from rulecrawler.extract.trees import Element, text_of
 from rulecrawler.infer import weights
 from rulecrawler.infer.addresses import is_document, leads_to_an_item
 from rulecrawler.infer.date_parts import dates_in
 from rulecrawler.infer.outline import title_parts
-from rulecrawler.infer.paging import NEXT_WORDS
 from rulecrawler.infer.steps import HEADINGS
 from rulecrawler.infer.survey import Survey
 from rulecrawler.infer.titles import letters

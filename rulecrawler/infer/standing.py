@@ -17,6 +17,9 @@ _NAMES_A_SELECTION = re.compile(
     r"|derni[eè]res?|les plus lus|últim[ao]s|lo más|последние|популярн\w+)\b"
     r"|最新|热门|热点|排行|推荐|相关|[搜检]索结果|新着|人気|최신|인기"
 )
+_NAMES_AN_ARCHIVE = re.compile(
+    r"ar[ck]hiv|arquivo|архив|\b(?:past|previous|earlier|older|expired|closed)\b|历史|歷史|往期|归档|存档|过期|過去"
+)
 _PAGE_NUMBER = re.compile(r"\D{0,30}\d{1,3}\D{0,30}")
 _FILE_ENDING = re.compile(r"(?:[-_/]?\d{1,3})?(?:\.\w{2,5}|/)?$")
 _ELEMENTS_BEFORE, _ELEMENTS_AFTER = 15, 60  # within which a heading or a pager belongs to the list
@@ -28,6 +31,12 @@ _LEAST_PROSE = 10  # characters
 def names_a_selection(text: str, old_name: str) -> bool:
     """Whether it says "Latest", "Most read" or the like, as the list's own name didn't."""
     return any(found.casefold() not in old_name for found in _NAMES_A_SELECTION.findall(text))
+
+
+def names_an_archive(identity: PageIdentity) -> bool:
+    """Whether the page, or the menu's entry for it, says "Archive" or the like, as the list's own name didn't."""
+    text = " ".join([identity.frame.words, *identity.menu_names])
+    return any(found not in identity.old_name for found in _NAMES_AN_ARCHIVE.findall(text))
 
 
 def is_further_page(url: str, first_url: str) -> bool:

@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -18,7 +18,7 @@ from typing import Any
 
 from rulecrawler.core.errors import BadColumn, RulecrawlerError
 from rulecrawler.core.sandbox import child_environment
-from rulecrawler.notify.letters import SEND_SECONDS, Channel, Letter, Receipt
+from rulecrawler.notify.letters import SEND_SECONDS, Channel, Letter, Receipt, Turn
 
 _MOST_MEMORY = 500_000_000  # bytes; a target may answer without end
 
@@ -26,9 +26,9 @@ _MOST_MEMORY = 500_000_000  # bytes; a target may answer without end
 class Courier:
     """Carries letters to one target. Raises RulecrawlerError if the target can't be used, or doesn't answer."""
 
-    def __init__(self, line: Connection, target: str, refuses_link_local: bool, seconds: int) -> None:
-        self._line, self._seconds = line, seconds
-        self.channel: Channel = self._ask((target, refuses_link_local, seconds))
+    def __init__(self, line: Connection, target: str, seconds: int, wait_for: Callable[[Turn], None]) -> None:
+        self._line, self._seconds, self._wait_for = line, seconds, wait_for
+        self.channel: Channel = self._ask((target, seconds))
 
     def post(self, letter: Letter) -> Receipt:
         return self._ask(letter)
@@ -36,7 +36,9 @@ class Courier:
     def _ask(self, request: object) -> Any:
         try:
             self._line.send(request)
-            reply = self._line.recv()
+            while isinstance(reply := self._line.recv(), Turn):
+                self._wait_for(reply)
+                self._line.send(None)
         except (EOFError, OSError):
             raise RulecrawlerError(f"no whole answer within {self._seconds} s") from None
         if isinstance(reply, RulecrawlerError):
@@ -47,8 +49,8 @@ class Courier:
 class Depot:
     """Its process starts when the first courier is needed. Threads may share it."""
 
-    def __init__(self, refuses_link_local: bool = False, seconds: int = SEND_SECONDS) -> None:
-        self._refuses_link_local, self._seconds = refuses_link_local, seconds
+    def __init__(self, seconds: int = SEND_SECONDS) -> None:
+        self._seconds = seconds
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
 
@@ -62,14 +64,14 @@ class Depot:
             self._process.wait()
 
     @contextmanager
-    def courier(self, target: str) -> Iterator[Courier]:
+    def courier(self, target: str, wait_for: Callable[[Turn], None] = lambda _: None) -> Iterator[Courier]:
         ours, theirs = socket.socketpair()
         with Connection(ours.detach()) as line:
             with theirs, self._lock:
                 if not self._process:
                     self._start()
                 socket.send_fds(self._door, [b"."], [theirs.fileno()])
-            yield Courier(line, target, self._refuses_link_local, self._seconds)
+            yield Courier(line, target, self._seconds, wait_for)
 
     def _start(self) -> None:
         self._door, theirs = socket.socketpair()
@@ -101,10 +103,19 @@ def _run_courier(line: Connection) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     with suppress(ValueError):  # the limit is lower already
         resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
-    target, refuses_link_local, seconds = line.recv()
+    target, seconds = line.recv()
+
+    def wait_for_a_turn(request: Any) -> None:
+        if turn := service.turn_for(request):
+            signal.alarm(0)
+            line.send(turn)
+            line.recv()
+            signal.alarm(seconds)
+
     try:
         signal.alarm(seconds)  # unhandled, the signal ends the process
-        watcher, service = Watcher(refuses_link_local), Service(target)
+        service = Service(target)
+        watcher = Watcher(wait_for_a_turn, service.refusal_in)
         reply: Channel | Receipt = service.channel
         while True:
             signal.alarm(0)

@@ -10,7 +10,7 @@ from rulecrawler.search.query import Query
 from rulecrawler.store.announcements import Announcement
 from rulecrawler.store.database import Session
 from rulecrawler.store.following import still_to_be_read
-from rulecrawler.store.searching import matching
+from rulecrawler.store.searching import matched_earlier, matching
 from rulecrawler.store.subscriptions import Subscription
 
 LONGEST_WAIT = dt.timedelta(hours=1)  # for an item's article and attachments
@@ -38,8 +38,13 @@ def wanted(session: Session, subscription: Subscription, announcements: Sequence
         found = bounded(match_titles, subscription.title_regex, [_titles(one) for one in kept])
         kept = [one for one, is_match in zip(kept, found, strict=True) if is_match]
     if subscription.query:
-        item_ids = matching(session, Query(subscription.query), [one.entry.id for one in kept if one.entry])
-        kept = [one for one in kept if one.entry and one.entry.id in item_ids]
+        query = Query(subscription.query)
+        item_ids = matching(session, query, [one.entry.id for one in kept if one.entry])
+        kept = [
+            one
+            for one in kept
+            if (one.entry and one.entry.id in item_ids) or (one.change and matched_earlier(session, query, one.change))
+        ]
     ids = {one.id for one in kept}
     return [one for one in announcements if one.message or one.id in ids]
 

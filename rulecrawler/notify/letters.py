@@ -40,6 +40,13 @@ class Channel(NamedTuple):
         )
 
 
+class Turn(NamedTuple):
+    """Asks the sender for leave to make one request."""
+
+    recipient: str  # a digest
+    pause: float  # seconds until that recipient takes the next
+
+
 class Fate(Enum):
     TAKEN = auto()
     RECIPIENTS_REFUSED = auto()  # some of them, or all of a mail's

@@ -1,20 +1,33 @@
 """Where a service is other than Apprise takes it to be."""
 
+import re
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, urlsplit
 
-from rulecrawler.notify.letters import Fate
+from rulecrawler.core.identity import digest
+from rulecrawler.notify.letters import Fate, Turn
 
+_CHAT = re.compile(r'"(?:chat_id|channel)": ?"?([^",}]+)')
 _TWENTY_A_MINUTE = 3.1  # seconds between messages
 
 
 class Quirks(NamedTuple):
     most_bytes: int = 0  # where Apprise counts characters, or has another number
     most_escaped: int = 0  # see `Channel`
-    pause: float = 0  # seconds between messages
+    pause: float = 0  # seconds between messages to one robot or chat
+    pause_in_groups: float = 0  # the same for a Telegram chat whose id is negative or a channel's name
     error_keys: tuple[str, str] | None = None  # of the code and the words with which it refuses under HTTP 200
     content_codes: frozenset[int] = frozenset()  # the message is too long, or its words are not allowed
     target_codes: frozenset[int] = frozenset()  # the token is wrong, or messages come too fast
+
+    def turn_for(self, url: str, body: str) -> Turn:
+        """The robot or chat that a request goes to, whichever subscription sends it, and the pause that it needs."""
+        parts = urlsplit(url)
+        tokens = [parse_qs(parts.query).get(name) for name in ("key", "access_token")]
+        chat = _CHAT.search(body)
+        is_group = chat and chat[1].startswith(("-", "@"))
+        recipient = digest(repr([parts.netloc, parts.path.rstrip("/"), tokens, chat and chat[1]]))
+        return Turn(recipient, (is_group and self.pause_in_groups) or self.pause)
 
     def fate_of(self, code: object) -> Fate:
         if code in self.content_codes:
@@ -22,7 +35,7 @@ class Quirks(NamedTuple):
         return Fate.TARGET_DOWN if code in self.target_codes else Fate.REFUSED
 
 
-_FEISHU = Quirks(error_keys=("code", "msg"))
+_FEISHU = Quirks(pause=0.65, error_keys=("code", "msg"), target_codes=frozenset({11232}))  # 100 a minute
 # By the name of Apprise's class.
 QUIRKS = {
     "NotifyDingTalk": Quirks(
@@ -41,6 +54,10 @@ QUIRKS = {
     ),
     "NotifyFeishu": _FEISHU,
     "NotifyLark": _FEISHU,
+    "NotifyTelegram": Quirks(pause=1.05, pause_in_groups=_TWENTY_A_MINUTE),
+    "NotifySlack": Quirks(most_bytes=6000, pause=1.05),  # it cuts an attachment at 8,000 characters, escapes included
+    "NotifyPushDeer": Quirks(error_keys=("code", "error")),
+    "NotifyQQ": Quirks(error_keys=("success", "reason")),
     "NotifyNtfy": Quirks(most_bytes=4096, most_escaped=7500),  # Apprise would send a longer one as a file
     "NotifyEmail": Quirks(most_bytes=1_000_000),
 }

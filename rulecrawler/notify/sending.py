@@ -1,9 +1,11 @@
 """Sends what waits in the outbox. Delivery is at least once: a message counts only once it is out."""
 
 import datetime as dt
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 
 from rulecrawler.core import environment
 from rulecrawler.core.errors import RulecrawlerError
@@ -12,6 +14,7 @@ from rulecrawler.notify import filters
 from rulecrawler.notify.couriers import Depot
 from rulecrawler.notify.delivery import Delivery
 from rulecrawler.notify.digests import letter
+from rulecrawler.notify.letters import Turn
 from rulecrawler.notify.troubles import bad_values, resolved_target
 from rulecrawler.notify.wording import Wording
 from rulecrawler.store import announcements, outbox, subscriptions
@@ -24,9 +27,9 @@ _AT_ONCE = 16  # subscriptions
 _LARGEST_DIGEST = 2000  # announcements
 
 
-def send_waiting(database: Database, refuses_link_local: bool = False) -> list[Delivery]:
+def send_waiting(database: Database) -> list[Delivery]:
     """Subscriptions that another process is sending to are left to it."""
-    with closing(Locks(session := database.connect())) as locks, Depot(refuses_link_local) as depot:
+    with closing(Locks(session := database.connect())) as locks, Depot() as depot:
         with session.transaction(writes=False):
             waited_for = [one for one in subscriptions.enabled(session) if one.waiting]
         free = locks.take(FIRST_SUBSCRIPTION + one.id for one in waited_for)
@@ -36,11 +39,11 @@ def send_waiting(database: Database, refuses_link_local: bool = False) -> list[D
     return [delivery for delivery in deliveries if delivery.sent or delivery.error]
 
 
-def send_sample(subscription: Subscription, refuses_link_local: bool = False) -> None:
+def send_sample(subscription: Subscription) -> None:
     """Raises RulecrawlerError."""
     wording = present_wording()
     subject, body = wording.sample(subscription.id)
-    with Depot(refuses_link_local) as depot, depot.courier(resolved_target(subscription.target)) as courier:
+    with Depot() as depot, depot.courier(resolved_target(subscription.target)) as courier:
         receipt = courier.post(letter(subject, [Announcement(0, message=body)], courier.channel, wording))
     if receipt.error:
         raise RulecrawlerError(receipt.error)
@@ -72,15 +75,22 @@ def _send_digests(database: Database, depot: Depot, subscription: Subscription, 
     if problems := bad_values(subscription):
         raise problems[0]
     with ExitStack() as stack:
-        courier = None
+        courier, wait_for = None, partial(_wait_for, database)
         for wanted in _wanted(database, subscription):
-            courier = courier or stack.enter_context(depot.courier(resolved_target(subscription.target)))
+            courier = courier or stack.enter_context(depot.courier(resolved_target(subscription.target), wait_for))
             if courier.channel.takes_data:
                 with database.reading() as session:
                     wanted = announcements.with_texts(session, wanted)
             delivery.send(courier, wanted)
             if delivery.is_over:
                 return
+
+
+def _wait_for(database: Database, turn: Turn) -> None:
+    """The turns are in the database, so that all subscriptions and processes share a robot's limit."""
+    with database.writing() as session:
+        start = outbox.take_turn(session, turn.recipient, turn.pause, time.time())
+    time.sleep(max(0, start - time.time()))
 
 
 def _wanted(database: Database, subscription: Subscription) -> Iterator[list[Announcement]]:

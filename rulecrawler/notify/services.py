@@ -11,19 +11,22 @@ import apprise
 import requests
 from apprise import NotifyFormat
 from apprise.conversion.format import CONVERTERS
+from apprise.utils.parse import is_email, parse_url
 
 from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.safe import MASK
-from rulecrawler.notify.letters import SEND_SECONDS, Channel, Fate, Letter, Receipt, Style
+from rulecrawler.notify.letters import SEND_SECONDS, Channel, Fate, Letter, Receipt, Style, Turn
 from rulecrawler.notify.quirks import QUIRKS, Quirks, pasted_webhook
-from rulecrawler.notify.watching import Seen, Watcher, watch_recipients
+from rulecrawler.notify.watching import Refusal, Seen, Watcher, watch_recipients
 
 _CONNECT_SECONDS = 15
 _WIDEST_IN_BYTES, _WIDEST_ESCAPED = 4, 12  # one character, in UTF-8 and in JSON
 _SHORT_PART = 8  # characters; a shorter part of a target is masked only where it stands as a word
 _ABOUT_THE_CONTENT = {400, 413, 414, 415, 422}  # HTTP statuses
 _ABOUT_THE_TARGET = {401, 404, 405, 410, 429, 502, 503, 504}
-_FIRST_LASTING_SMTP_ERROR = 500
+_FIRST_LASTING_SMTP_ERROR, _MAIL_TOO_LARGE = 500, 552
+_RECIPIENT = re.compile(r'(?:"[^"]*"|[^,;@])*(?:@[^\s,;]*)?')
+_DROPPED = re.compile(r"(?m)^(?:Dropped|Dropping|Ignoring) (invalid .*?)(?: specified)?\.?$")  # Apprise's warnings
 
 for _library in ("apprise", "urllib3"):  # their debug records quote the target
     logging.getLogger(_library).propagate = False
@@ -38,7 +41,9 @@ class Service:
         pasted = pasted_webhook(target)
         asset = apprise.AppriseAsset(async_mode=False)
         self._target = target
-        plugin = apprise.Apprise.instantiate(pasted.target if pasted else target, asset=asset)
+        with apprise.LogCapture(level=logging.WARNING, fmt="%(message)s") as log:
+            plugin = apprise.Apprise.instantiate(pasted.target if pasted else target, asset=asset)
+            dropped = _DROPPED.findall(log.getvalue())
         if plugin is None:
             raise BadColumn("target", "it is not a URL that Apprise can use, such as jsons://example.org/hook")
         self._plugin: Any = plugin
@@ -48,6 +53,10 @@ class Service:
         self._is_mail = self._name == "NotifyEmail"
         self._quirks = QUIRKS.get(self._name, Quirks())
         self._adjust()
+        if self._is_mail:
+            self.bad_recipients = "; ".join(f"'{one}' is no mail address" for one in _no_mail_addresses(target))
+        else:
+            self.bad_recipients = _without_parts_of(target, "; ".join(dropped))
         self.channel = Channel(
             self._style(),
             self._quirks.most_bytes or self._plugin.body_maxlen,
@@ -66,7 +75,13 @@ class Service:
             # Mail has only this time-out, also for the server's answers.
             plugin.socket_connect_timeout = SEND_SECONDS if self._is_mail else _CONNECT_SECONDS
         if self._quirks.pause:
-            plugin.request_rate_per_sec = self._quirks.pause  # seconds, despite its name
+            plugin.request_rate_per_sec = 0  # see `turn_for`
+        if self._quirks.most_bytes and isinstance(type(plugin).body_maxlen, property):  # it depends on the options
+            self._quirks = self._quirks._replace(most_bytes=min(self._quirks.most_bytes, plugin.body_maxlen))
+            plugin.__class__ = type(self._name, (type(plugin),), {"body_maxlen": self._quirks.most_bytes})
+        if self._name == "NotifyDingTalk":  # Apprise escapes the signature, and then requests does so again
+            sign = plugin.get_signature
+            plugin.get_signature = lambda: tuple(map(unquote, sign()))
         plugin.overflow_mode = apprise.OverflowMode.SPLIT  # for a single announcement that is too long
 
     def _style(self) -> Style:
@@ -74,11 +89,14 @@ class Service:
             return "mail" if self._plugin.resolve_format(NotifyFormat.HTML) == NotifyFormat.HTML else "plain mail"
         return self._plugin.resolve_format(NotifyFormat.TEXT).value
 
+    def turn_for(self, request: requests.PreparedRequest) -> Turn | None:
+        return self._quirks.turn_for(request.url or "", str(request.body)) if self._quirks.pause else None
+
     def send(self, letter: Letter, watcher: Watcher) -> Receipt:
         seen = watcher.seen = Seen(reached=set(letter.reached))
         said: list[str] = []
         self._prepare_for(letter)
-        if len(self._plugin) > 1 and not self._is_mail:
+        if (len(self._plugin) > 1 or self.bad_recipients) and not self._is_mail:
             watch_recipients(self._plugin, seen)
         is_out = apprise.Apprise([self._plugin]).notify(
             self._within_lines(letter.body),
@@ -86,7 +104,10 @@ class Service:
             body_format={"mail": "html", "plain mail": "text"}.get(self.channel.style, self.channel.style),
             log_callback=lambda entry, *_: said.append(str(entry.message)),
         )
-        fate, cause = self._refusal_in(seen.response) or ((Fate.TAKEN, "") if is_out else _failure(seen))
+        fate, cause = seen.refusal or ((Fate.TAKEN, "") if is_out and not seen.refused else _failure(seen))
+        has_failed = seen.refusal or seen.refused or seen.mail_error or not seen.reached
+        if self.bad_recipients and not has_failed:  # the message waits until they are corrected
+            fate, cause = Fate.RECIPIENTS_REFUSED, self.bad_recipients
         if fate is Fate.TAKEN:
             return Receipt(fate)
         cause = cause or "; ".join(dict.fromkeys(said)) or "it failed, and gave no reason"
@@ -113,27 +134,30 @@ class Service:
         """Apprise would cut off the lines beyond a service's limit."""
         return " ".join(body.split()) if 0 < self.channel.most_lines <= body.count("\n") else body
 
-    def _refusal_in(self, response: requests.Response | None) -> tuple[Fate, str] | None:
+    def refusal_in(self, response: requests.Response) -> Refusal | None:
         """Some services refuse with HTTP 200, which is all that Apprise looks at."""
-        if not self._quirks.error_keys or response is None or not response.ok:
+        if not self._quirks.error_keys:
             return None
         code_key, words_key = self._quirks.error_keys
         try:
             answer = response.json()
-            code = int(answer.get(code_key) or 0)
+            given = answer.get(code_key)
+            code = not given if isinstance(given, bool) else int(given or 0)
         except (ValueError, TypeError, AttributeError):
             return Fate.TARGET_DOWN, "the answer is not the service's own"
         if not code:
             return None
-        return self._quirks.fate_of(code), f"refused with {code_key} {code}: {answer.get(words_key)}"
+        return self._quirks.fate_of(code), f"refused with {code_key} {given}: {answer.get(words_key)}"
 
 
-def _failure(seen: Seen) -> tuple[Fate, str]:
+def _failure(seen: Seen) -> Refusal:
     """The fate of a message that Apprise says has failed, and the cause where we know it better."""
     if seen.is_forbidden:
-        return Fate.TARGET_DOWN, "its address is link-local, which the console may not reach"
+        advice = "to allow it, set RULECRAWLER_ALLOW_NETWORKS"
+        return Fate.TARGET_DOWN, f"its address is link-local, where clouds keep their keys; {advice}"
     if error := seen.mail_error:
         is_lasting = isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= _FIRST_LASTING_SMTP_ERROR
+        is_lasting |= error.smtp_code == _MAIL_TOO_LARGE  # also at MAIL FROM, which announces the size
         words = error.smtp_error.decode(errors="replace") if isinstance(error.smtp_error, bytes) else error.smtp_error
         return Fate.CONTENT_REFUSED if is_lasting else Fate.TARGET_DOWN, f"refused with {error.smtp_code} {words}"
     if seen.refused:
@@ -142,6 +166,14 @@ def _failure(seen: Seen) -> tuple[Fate, str]:
     if seen.response is None or seen.response.status_code in _ABOUT_THE_TARGET:
         return Fate.TARGET_DOWN, ""
     return Fate.CONTENT_REFUSED if seen.response.status_code in _ABOUT_THE_CONTENT else Fate.REFUSED, ""
+
+
+def _no_mail_addresses(target: str) -> list[str]:
+    """The recipients that Apprise would pass over in silence."""
+    parts = parse_url(target, verify_host=False)
+    lists = [*(parts["qsd"].get(name, "") for name in ("to", "cc", "bcc")), *(parts["fullpath"] or "").split("/")]
+    written = (one.strip() for text in lists for one in _RECIPIENT.findall(unquote(text)))
+    return [one for one in written if one and not is_email(one)]
 
 
 def _without_parts_of(target: str, text: str) -> str:

@@ -50,7 +50,8 @@ def bad_values(subscription: Subscription, asks_apprise: bool = False) -> list[B
 def _check_service(target: str) -> None:
     from rulecrawler.notify.services import Service
 
-    Service(resolved_target(target))
+    if bad := Service(resolved_target(target)).bad_recipients:
+        raise BadColumn("target", f"a recipient would get nothing: {bad}")
 
 
 def _check_kind(kind: str) -> None:

@@ -5,22 +5,27 @@ This changes requests and smtplib for the whole process, so it is for a courier'
 
 import smtplib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from email.utils import parseaddr
-from ipaddress import ip_address
+from http import HTTPStatus
 from typing import Any
 
 import requests
 
+from rulecrawler.core.address_ranges import is_forbidden
 from rulecrawler.core.identity import digest
+from rulecrawler.notify.letters import Fate
+
+Refusal = tuple[Fate, str]
 
 
 @dataclass
 class Seen:
     """What has happened to the present message."""
 
-    response: requests.Response | None = None  # the last
+    response: requests.Response | None = None  # the first that was no success, or else the last
+    refusal: Refusal | None = None  # the first that came as a success
     reached: set[str] = field(default_factory=set)  # recipients
     refused: dict[str, int] = field(default_factory=dict)  # a mail's recipients, with the server's codes
     mail_error: smtplib.SMTPResponseException | None = None
@@ -28,22 +33,46 @@ class Seen:
 
 
 class Watcher:
-    def __init__(self, refuses_link_local: bool) -> None:
+    """`before` is called before each HTTP request, and `refusal_in` judges each answer that looks like a success."""
+
+    def __init__(
+        self,
+        before: Callable[[requests.PreparedRequest], None],
+        refusal_in: Callable[[requests.Response], Refusal | None],
+    ) -> None:
         self.seen = Seen()
+        self._before, self._refusal_in = before, refusal_in
         self._watch_http()
         self._watch_mail()
-        if refuses_link_local:
-            sys.addaudithook(self._guard_connections)
+        sys.addaudithook(self._guard_connections)
 
     def _watch_http(self) -> None:
-        send = requests.Session.send
+        send, is_redirect = requests.Session.send, False
 
         def watched(session: requests.Session, request: requests.PreparedRequest, **options: Any) -> requests.Response:
-            self.seen.response = None
-            self.seen.response = response = send(session, request, **options)
-            return response
+            nonlocal is_redirect
+            if is_redirect:
+                return send(session, request, **options)
+            self._before(request)
+            if self.seen.response:  # a failure is falsy, and stays
+                self.seen.response = None
+            is_redirect = True
+            try:
+                return self._noted(send(session, request, **options))
+            finally:
+                is_redirect = False
 
         setattr(requests.Session, "send", watched)  # noqa: B010
+
+    def _noted(self, response: requests.Response) -> requests.Response:
+        """Apprise must see a refusal as a failure, or it would count the part or the recipient as done."""
+        refusal = _lost_in_a_redirect(response) or (self._refusal_in(response) if response.ok else None)
+        if refusal:
+            self.seen.refusal = self.seen.refusal or refusal
+            response.status_code = HTTPStatus.BAD_REQUEST
+        if self.seen.response is None:
+            self.seen.response = response
+        return response
 
     def _watch_mail(self) -> None:
         """Also leaves out the recipients who have the mail already."""
@@ -67,9 +96,16 @@ class Watcher:
 
     def _guard_connections(self, event: str, arguments: tuple[Any, ...]) -> None:
         """It is asked after names are resolved, and again for each redirect."""
-        if event == "socket.connect" and is_link_local(arguments[1]):
+        if event == "socket.connect" and is_forbidden(str(arguments[1][0])):
             self.seen.is_forbidden = True
             raise PermissionError("a link-local address")
+
+
+def _lost_in_a_redirect(response: requests.Response) -> Refusal | None:
+    if not response.history or not response.history[0].request.body or response.request.body:
+        return None
+    statuses = ", ".join(str(hop.status_code) for hop in response.history)
+    return Fate.TARGET_DOWN, f"it redirects ({statuses}), which drops the message; give the address that it leads to"
 
 
 def watch_recipients(plugin: Any, seen: Seen) -> None:
@@ -88,11 +124,3 @@ def watch_recipients(plugin: Any, seen: Seen) -> None:
             seen.reached.add(digest(repr(recipient)))
 
     plugin.is_delivered, plugin.mark_delivered = is_delivered, mark_delivered
-
-
-def is_link_local(socket_address: Any) -> bool:
-    try:
-        address = ip_address(socket_address[0])
-    except ValueError:
-        return False
-    return (getattr(address, "ipv4_mapped", None) or address).is_link_local

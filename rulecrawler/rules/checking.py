@@ -16,7 +16,7 @@ class Checker:
     """A column that can't be used reads as its default, so that checking can go on. `finish` then raises."""
 
     def __init__(self, given: Mapping[str, Any]) -> None:
-        self._given = given
+        self.given = given
         self._problems: dict[str, BadColumn] = {}
 
     def refuse(self, name: str, detail: object) -> None:
@@ -28,10 +28,10 @@ class Checker:
             raise BadRule(list(self._problems.values()))
 
     def has(self, name: str) -> bool:
-        return name in self._given
+        return name in self.given
 
     def text(self, name: str) -> str | None:
-        value = self._given.get(name)
+        value = self.given.get(name)
         if value is None or isinstance(value, str):
             return value or None
         self.refuse(name, "it must be text")
@@ -55,15 +55,15 @@ class Checker:
         return value
 
     def flag(self, name: str) -> bool:
-        value = self._given.get(name, COLUMNS[name].default)
-        if value not in (True, False):
+        value = self.given.get(name, COLUMNS[name].default)
+        if value not in (True, False, None):
             self.refuse(name, "it must be true or false")
         return bool(value)
 
     def number(self, name: str) -> int:
         column = COLUMNS[name]
         least, most = column.bounds
-        value = self._given.get(name, column.default or 0)
+        value = self.given.get(name, column.default or 0)
         if isinstance(value, int) and least <= value <= most:
             return value
         self.refuse(name, f"it must be a whole number from {least} to {most:,}")

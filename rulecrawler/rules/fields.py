@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 MOST_FIELDS = 100
 NAME_LENGTH = 100
-_KEYS = ("selector", "regex", "type", "in", "format")
+_KEYS = ("selector", "regex", "type", "in", "format", "optional")
 TAKEN_NAMES = ("title", "delivery_date", "text")  # `item_changes.field` has these for the item itself
 _EXAMPLE = '{"buyer": "td.buyer", "deadline": {"selector": "td.due", "type": "date"}}'
 
@@ -30,6 +30,7 @@ class ExtraField:
     type: Literal["text", "date"] = "text"
     in_article: bool = False
     date_format: DateFormat | None = None
+    is_optional: bool = False  # its absence is no warning
 
 
 def parse_fields(text: str) -> dict[str, ExtraField]:
@@ -79,8 +80,10 @@ def _field(name: str, description: object) -> ExtraField:
     if date_format and not is_date:
         raise ValueError('format needs "type": "date"')
     in_article = _choice(keys, "in", "row", "article") == "article"
-    source = json.dumps(keys, sort_keys=True)
-    return ExtraField(name, source, expression, "date" if is_date else "text", in_article, date_format)
+    if not isinstance(is_optional := keys.get("optional") or False, bool):
+        raise ValueError("optional must be true or false")
+    source = json.dumps({key: value for key, value in keys.items() if key != "optional"}, sort_keys=True)
+    return ExtraField(name, source, expression, "date" if is_date else "text", in_article, date_format, is_optional)
 
 
 def _check_name(name: str) -> None:

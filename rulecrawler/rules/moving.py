@@ -6,14 +6,17 @@ from itertools import takewhile
 from typing import Any
 from urllib.parse import urlsplit
 
+from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.page import Hop
+from rulecrawler.core.secrecy import PLACEHOLDER
 from rulecrawler.core.text import common_start
-from rulecrawler.core.urls import host_of, without_login
+from rulecrawler.core.urls import join, origin_of, upgraded, without_login
 from rulecrawler.rules.rule import Rule
+from rulecrawler.rules.source import check_derived
+from rulecrawler.rules.templates import as_literal, sample
 
 _PERMANENT = (301, 308)
 _KEEPS_THE_BODY = (308,)
-_PLACEHOLDER = re.compile(r"\{(?:page|(?:today|secret|kept):[^{}]*)\}")
 _HOME_PATH = re.compile(r"(?i)(?:/(?:(?:index|default|main|home)(?:\.\w{2,5})?/?)?)?")
 # What belongs to the old address, and would be wrong at one that a search of the site has found.
 _OF_THE_OLD_ADDRESS = ("post_body", "steps_after", "page_url", "next_page_url", "first_page", "page_step")
@@ -28,8 +31,9 @@ def after_redirects(rule: Rule, hops: Sequence[Hop], page_url: str) -> dict[str,
         return {}
     asked, target = hops[0].url, [*(hop.url for hop in hops), page_url][len(permanent)]
     target = without_login(target).partition("#")[0]
-    # Headers and secrets go to the rule's own host, and a page must not choose who that is.
-    has_private_parts = source.headers or source.post_body or source.value_names or not source.verify_tls
+    # Headers and secrets go to the rule's own origin, and a page must not choose who that is.
+    has_secrets = source.value_names or source.secrets.recognisable
+    has_private_parts = source.headers or source.post_body or has_secrets or not source.verify_tls
     if target == asked or "{" in target or (has_private_parts and not _is_as_safe(asked, target)):
         return {}
     if not (template := _as_template(target, source.crawl_url)):
@@ -42,10 +46,21 @@ def after_redirects(rule: Rule, hops: Sequence[Hop], page_url: str) -> dict[str,
 
 
 def at_address(rule: Rule, url: str) -> Rule:
-    """The rule for another page of its own host. Raises BadRule."""
+    """The rule for another page of its own site, to which a page has linked. Raises RunFailure."""
     changes: dict[str, Any] = dict.fromkeys(_OF_THE_OLD_ADDRESS)
-    changes["crawl_url"] = _with_login(url, rule.source.crawl_url)
-    return Rule(rule.row.edited(changes), rule.timezone)
+    changes["crawl_url"] = linked_address(url, rule.source.crawl_url)
+    moved = Rule(rule.row.edited(changes), rule.timezone)
+    if rule.source.secrets.login_column and not rule.source.is_own(url):
+        raise BadColumn("crawl_url", f"the rule's login is not for {origin_of(url)}")
+    check_derived(rule.source, moved.source)
+    return moved
+
+
+def linked_address(url: str, old: str) -> str:
+    """A page's link as a `crawl_url`. It keeps the old address's login, if it is on the same origin."""
+    url = as_literal(without_login(url))
+    start = join("about:blank", sample(old))
+    return _with_login(url, old) if start and _is_as_safe(start, url) else url
 
 
 def is_sent_home(asked: str, reached: str) -> bool:
@@ -63,16 +78,16 @@ def _site(url: str) -> str:
 
 
 def _is_as_safe(asked: str, target: str) -> bool:
-    return host_of(target) == host_of(asked) and (target.startswith("https:") or not asked.startswith("https:"))
+    return origin_of(target) in (origin_of(asked), upgraded(origin_of(asked)))
 
 
 def _as_template(url: str, old: str) -> str | None:
     """The address with the old one's placeholders; None unless it ends as the old one does, from the first on."""
     old = re.sub(r"(?<=://)[^/?#]*@", "", old, count=1)
-    if not (first := _PLACEHOLDER.search(old)):
+    if not (first := PLACEHOLDER.search(old)):
         return url
     start = max(map(old[: first.start()].rfind, "/?&"))
-    pieces = re.split(f"({_PLACEHOLDER.pattern})", old[start:])
+    pieces = re.split(f"({PLACEHOLDER.pattern})", old[start:])
     ending = "".join(map(_pattern_of, pieces))
     if old[start] == "/":  # or a placeholder might swallow the new folders
         slashes = old.count("/", start)
@@ -84,7 +99,7 @@ def _as_template(url: str, old: str) -> str | None:
 def _pattern_of(piece: str) -> str:
     if piece == "{page}":
         return r"\d+"
-    return "[^?&#]+" if _PLACEHOLDER.fullmatch(piece) else re.escape(piece)
+    return "[^?&#]+" if PLACEHOLDER.fullmatch(piece) else re.escape(piece)
 
 
 def _with_login(url: str, old: str) -> str:

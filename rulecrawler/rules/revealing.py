@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from rulecrawler.core.safe import MASK
-from rulecrawler.rules.concealing import (
+from rulecrawler.rules.secrets import (
     ADDRESSES,
     STEPS,
     concealed,

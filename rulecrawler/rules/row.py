@@ -7,8 +7,8 @@ from typing import Any
 
 from rulecrawler.core.identity import digest
 from rulecrawler.rules.columns import COLUMNS
-from rulecrawler.rules.concealing import concealed
 from rulecrawler.rules.naming import label as label
+from rulecrawler.rules.secrets import concealed
 from rulecrawler.rules.source import host_in
 
 

@@ -1,9 +1,11 @@
 """A rule that is checked, compiled and ready to run."""
 
 import datetime as dt
+import re
 from typing import Any
 from urllib.parse import quote
 
+from rulecrawler.core.secrecy import MASK
 from rulecrawler.core.urls import join
 from rulecrawler.dates.reading import DateFormat
 from rulecrawler.expressions.field import Field
@@ -85,6 +87,7 @@ class Rule:
         self.auto_repair = check.flag("auto_repair")
         self.track_changes = check.flag("track_changes")
         check.number("interval_minutes")
+        check.flag("private")
 
 
 def read_field(check: Checker, name: str) -> Field:
@@ -95,7 +98,7 @@ def read_field(check: Checker, name: str) -> Field:
 def _prefix(text: str) -> str:
     if not join("http://example.org/", text.replace("{}", "1")):
         raise ValueError("it makes no http(s) link")
-    return text
+    return re.sub(r"\{secret:\w+\}", MASK, text)  # links are published
 
 
 def _parameter_names(text: str) -> frozenset[str]:

@@ -15,9 +15,11 @@ from w3lib.encoding import resolve_encoding
 
 from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.safe import one_line
-from rulecrawler.core.urls import for_url, host_of, join, without_login
+from rulecrawler.core.secrecy import LOGIN
+from rulecrawler.core.urls import for_url, join, origin_of, upgraded, without_login
 from rulecrawler.core.zones import time_zone
 from rulecrawler.rules.checking import Checker
+from rulecrawler.rules.secrets import Secrets
 from rulecrawler.rules.steps import KeepStep, OpenStep, RuleStep, WaitStep, parse_steps
 from rulecrawler.rules.templates import (
     TODAY,
@@ -48,7 +50,7 @@ class Source:
 
     crawl_url: str
     host: str
-    is_https: bool
+    secrets: Secrets = field(repr=False, compare=False)
     post_body: str | None = None
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     proxy: str | None = field(default=None, repr=False)
@@ -116,19 +118,37 @@ class Source:
         yield from ((step.column, text) for step in self.steps for text in step.templates)
 
     @cached_property
-    def named_hosts(self) -> Mapping[str, bool]:
-        """The hosts that the rule itself names, and whether it names each only with https."""
-        hosts = {self.host: self.is_https}
+    def origins(self) -> frozenset[str]:
+        """The origins that the rule itself names, each with its upgrade to https."""
         opened = (step.url for step in self.steps if isinstance(step, OpenStep))
-        for template in filter(None, (self.next_page_url, *opened)):
-            if url := _sample_of(template):
-                hosts[url.hostname] = hosts.get(url.hostname, True) and url.protocol == "https:"
-        return hosts
+        urls = map(_sample_of, filter(None, (self.crawl_url, self.next_page_url, *opened)))
+        named = {url.origin for url in urls if url}
+        return frozenset(named | set(map(upgraded, named)))
 
-    def may_tell(self, url: str) -> bool:
-        """Whether a secret may go to this address: the rule names its host, and no encryption is given up."""
-        needs_https = self.named_hosts.get(host_of(url))
-        return needs_https is not None and (url.startswith("https:") or not needs_https)
+    def is_own(self, url: str) -> bool:
+        """Whether the address is on an origin that the rule names. Only such a one gets its secrets, or is trusted."""
+        return origin_of(url) in self.origins
+
+    @cached_property
+    def secret_uses(self) -> set[tuple[str, str]]:
+        """Each `{secret:NAME}` that the rule sends, as who gets it and its name."""
+        own = _sample_of(self.crawl_url)
+        uses = {("proxy", name) for name in names_in(self.proxy, "secret")}
+        opened = {step.url for step in self.steps if isinstance(step, OpenStep)}
+        for column, text in self._templates():
+            is_address = column == "next_page_url" or text in opened
+            if column != "proxy" and text and (url := (is_address and _sample_of(text)) or own):
+                uses |= {(upgraded(url.origin), name) for name in names_in(text, "secret")}
+        return uses
+
+
+def check_derived(written: Source, derived: Source) -> None:
+    """Refuses a request that was worked out from pages if it names a secret that its receiver didn't get before.
+
+    Every such request passes here before it is sent, and so before it can be saved. Raises BadColumn.
+    """
+    if not derived.secret_uses <= written.secret_uses:
+        raise BadColumn("crawl_url", "a page's text names a secret, and only a rule's owner may do that")
 
 
 def source_of(columns: Mapping[str, Any], zone: dt.tzinfo = dt.UTC) -> Source:
@@ -143,7 +163,9 @@ def read_source(check: Checker, zone: dt.tzinfo) -> Source:
     """`zone` stands in for a NULL `timezone`."""
     crawl_url = (check.text("crawl_url") or "").strip()
     url = _sample_of(crawl_url)
-    if not url:
+    if not url and LOGIN.search(crawl_url) and not has_values(crawl_url):
+        check.refuse("crawl_url", f"{_NO_ADDRESS}; in a password, write / as %2F, ? as %3F and # as %23")
+    elif not url:
         check.refuse("crawl_url", _NO_ADDRESS + (", with its host written out" if has_values(crawl_url) else ""))
     headers = check.parsed("headers", _headers) or {}
     if url and not has_values(crawl_url):
@@ -151,7 +173,7 @@ def read_source(check: Checker, zone: dt.tzinfo) -> Source:
     source = Source(
         crawl_url,
         host=url.hostname if url else "",
-        is_https=bool(url and url.protocol == "https:"),
+        secrets=Secrets(check.given),
         post_body=check.text("post_body"),
         headers=headers,
         proxy=check.parsed("proxy", _proxy),

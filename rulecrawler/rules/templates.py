@@ -60,6 +60,11 @@ def filled(
     return _PLACEHOLDER.sub(replacement, template) if "{" in template else template
 
 
+def as_literal(url: str) -> str:
+    """An address that a page gave, escaped so that nothing in it reads as a placeholder."""
+    return _PLACEHOLDER.sub(lambda found: found[0].replace("{", "%7B").replace("}", "%7D"), url)
+
+
 def sample(template: str, stand_in: str = "1") -> str:
     """The template as it might be filled in, for checking its form."""
     return filled(_VALUE.sub(stand_in, template), Values(), moment=dt.datetime(2000, 1, 1, tzinfo=dt.UTC), page=1)
@@ -69,9 +74,9 @@ def escape_in_body(template: str, content_type: str | None) -> Escape:
     content_type = (content_type or body_type(sample(template))).lower()
     if "json" in content_type:
         return lambda value: json.dumps(value)[1:-1]
-    if "xml" in content_type:
+    if "xml" in content_type or template.lstrip().startswith("<"):
         return html.escape
-    return for_url if "urlencoded" in content_type else str
+    return for_url if "urlencoded" in content_type and not template.startswith("--") else str
 
 
 def body_type(body: str | bytes) -> str:

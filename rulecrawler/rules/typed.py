@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from rulecrawler.core.safe import printable
 from rulecrawler.rules.columns import COLUMNS, Kind, RuleColumn, Topic
-from rulecrawler.rules.concealing import ADDRESSES, concealed
 from rulecrawler.rules.revealing import UnknownMask, revealed
+from rulecrawler.rules.secrets import ADDRESSES, concealed
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}")
 
@@ -25,13 +25,13 @@ class Changes(NamedTuple):
 
 
 def as_text(name: str, value: Any) -> str:
-    """What a form shows of a value. A flag is `true` or `false`."""
+    """What a form shows of a value. A flag is `true`, `false`, or empty if it has no default."""
     column = COLUMNS[name]
     if column.is_secret:
         return ""
     if value in (None, "") and (column.kind == Kind.FLAG or column.choices):
         value = column.default
-    if column.kind == Kind.FLAG:
+    if column.kind == Kind.FLAG and value is not None:
         return "true" if value else "false"
     return "" if value is None else _as_browsers_keep(str(concealed(name, value)))
 
@@ -59,7 +59,7 @@ def _as_browsers_keep(text: str) -> str:
 def _value(column: RuleColumn, text: str) -> Any:
     """A text that is no number stays a text, for the rule's own check to refuse."""
     if column.kind == Kind.FLAG:
-        return text == "true"
+        return text == "true" if text else None
     if column.kind == Kind.NUMBER and _WHOLE_NUMBER.fullmatch(text.strip()):
         return int(text)
     if not text.strip():

@@ -14,6 +14,7 @@ from rulecrawler.store.indexing import index_pending
 TABLES = [
     "rules",
     "rule_history",
+    "rule_logins",
     "repairs",
     "upkeep",
     "title_and_url",
@@ -29,7 +30,13 @@ TABLES = [
     "outbox",
     "console_users",
 ]
-MADE_ANEW = ("rulecrawler_version", "site", "search_")  # how their names start; the target writes them itself
+MADE_ANEW = (
+    "rulecrawler_version",
+    "site",
+    "search_",
+    "console_logins",
+    "send_turns",
+)  # how their names start; the target writes them itself
 _CHUNK = 2000
 
 

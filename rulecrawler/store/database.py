@@ -119,6 +119,8 @@ class Database:
 class Session:
     """One connection. Statements are plain SQL with `:name` parameters, and run inside `transaction`."""
 
+    shows_details = "TRUE"  # SQL: the reader may see the article, fields and files of the item `t`
+
     def __init__(self, database: Database, connection: sa.Connection) -> None:
         self.database, self.connection, self.is_postgres = database, connection, database.is_postgres
         file = database.file

@@ -87,15 +87,14 @@ def _known_columns(rule_id: str) -> str:
     return f"""t.id, t.found_by, t.title, t.url, t.delivery_date, t.fields,
         (SELECT withdrawn_at IS NOT NULL FROM listings l WHERE l.item_id = t.id AND l.rule_id = {rule_id}),
         CASE WHEN t.unlisted AND t.found_by IS NOT NULL
-            THEN NOT EXISTS (SELECT 1 FROM rules WHERE id = t.found_by) END"""
+            THEN NOT EXISTS (SELECT 1 FROM rules WHERE id = t.found_by) END,
+        CASE WHEN t.found_by <> {rule_id} THEN (SELECT CAST(fields AS text) FROM rules WHERE id = t.found_by) END"""
 
 
-def _known(
-    item_id: int, found_by: int | None, title: str, url: str, day: Any, fields: str | None, withdrawn: Any, orphan: Any
-) -> Known:
-    """`withdrawn` is NULL where the rule has no listing."""
-    is_listed = withdrawn is not None
-    return Known(item_id, found_by, title, url, as_date(day), is_listed, bool(withdrawn), bool(orphan), _fields(fields))
+def _known(item_id: int, found_by: int | None, title: str, url: str, day: Any, fields: str | None, *rest: Any) -> Known:
+    withdrawn, orphan, finders_fields = rest  # `withdrawn` is NULL where the rule has no listing
+    flags = withdrawn is not None, bool(withdrawn), bool(orphan)
+    return Known(item_id, found_by, title, url, as_date(day), *flags, _fields(fields), finders_fields or "")
 
 
 def _fields(text: str | None) -> dict[str, str | None] | None:

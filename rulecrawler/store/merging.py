@@ -28,12 +28,14 @@ def rules_with_namesakes(session: Session) -> list[int]:
 
 def arrivals_of(session: Session, rule_id: int) -> list[Arrival]:
     rows = session.run(
-        """SELECT t.id, t.title, t.url, t.delivery_date, l.first_seen
+        """SELECT t.id, t.title, t.url, t.delivery_date, l.first_seen, COALESCE(t.identity, '')
            FROM listings l JOIN title_and_url t ON t.id = l.item_id
            WHERE l.rule_id = :rule ORDER BY l.first_seen, t.id""",
         rule=rule_id,
     )
-    return [Arrival(item_id, str(title), str(url), as_date(day), as_time(at)) for item_id, title, url, day, at in rows]
+    return [
+        Arrival(id_, str(title), str(url), as_date(day), as_time(at), key) for id_, title, url, day, at, key in rows
+    ]
 
 
 def merge(session: Session, groups: Sequence[Sequence[Arrival]]) -> None:

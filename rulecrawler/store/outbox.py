@@ -13,6 +13,7 @@ from rulecrawler.store.database import Session, packed, stamp
 from rulecrawler.store.items import ItemList, Stored
 from rulecrawler.store.subscriptions import COVERS
 
+_LONGEST_QUEUE = 600  # seconds
 # Whether the change `c` concerns those who follow the listing `l`. An item is withdrawn from one list, not from all.
 CONCERNS = "l.item_id = c.item_id AND (c.kind = 'changed' OR l.rule_id = c.rule_id)"
 
@@ -29,10 +30,14 @@ def queue_items(session: Session, pairs: Sequence[tuple[ItemList, Stored]]) -> N
     if not news:
         return
     batch = session.batch("item_id bigint, is_new boolean, rule_id bigint, app_name text, info_area text")
+    # A rule may have been renamed during its run, and its subscriptions with it.
+    named = f"""(SELECT b.n, b.item_id, b.is_new, b.rule_id, COALESCE(r.app_name, b.app_name) AS app_name,
+            CASE WHEN r.id IS NULL THEN b.info_area ELSE r.info_area END AS info_area
+        FROM {batch} b LEFT JOIN rules r ON r.id = b.rule_id)"""
     session.run(
         f"""INSERT INTO outbox (subscription_id, item_id, rule_id, queued_at)
             SELECT s.id, b.item_id, b.rule_id, :now
-            FROM {batch} b {session.join_item("t.id = b.item_id")} CROSS JOIN subscriptions s
+            FROM {named} b {session.join_item("t.id = b.item_id")} CROSS JOIN subscriptions s
             WHERE NOT t.hidden AND (b.is_new OR t.first_seen >= s.created_at)
                 AND s.enabled AND COALESCE(s.kind, '') IN ('items', '') AND {COVERS}
             ORDER BY b.n ON CONFLICT DO NOTHING""",
@@ -89,6 +94,21 @@ def mark_reached(session: Session, ids: Collection[int], recipients: Collection[
 
 def mark_refused(session: Session, ids: Collection[int]) -> None:
     session.run(f"UPDATE outbox SET was_refused = TRUE WHERE id {_among(session)}", batch=_ids(ids))
+
+
+def take_turn(session: Session, recipient: str, pause: float, now: float) -> float:
+    """When the next message may go to a robot or chat, in Unix seconds. A turn far ahead is from a wrong clock."""
+    free_at = session.value(
+        f"""INSERT INTO send_turns (recipient, free_at) VALUES (:recipient, :now + :pause)
+            ON CONFLICT (recipient) DO UPDATE SET free_at = :pause
+                + CASE WHEN send_turns.free_at - :now BETWEEN 0 AND {_LONGEST_QUEUE}
+                    THEN send_turns.free_at ELSE :now END
+            RETURNING free_at""",
+        recipient=recipient,
+        pause=pause,
+        now=now,
+    )
+    return free_at - pause
 
 
 def _among(session: Session) -> str:

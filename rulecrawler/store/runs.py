@@ -5,6 +5,7 @@ import json
 from collections.abc import Container, Mapping
 from typing import Any
 
+from rulecrawler.core import limits
 from rulecrawler.store.database import Session, as_time, packed, stamp
 from rulecrawler.store.items import Stored
 from rulecrawler.tracking import health
@@ -72,7 +73,12 @@ def _state_row(rule_id: int, state: RuleState, has_new_memory: bool) -> list[Any
 
 
 def host_waits(session: Session, now: dt.datetime) -> dict[str, dt.datetime]:
-    rows = session.run("SELECT host, not_before FROM host_waits WHERE not_before > :now", now=stamp(now))
+    """A wait that ends later than any can was noted under a wrong clock, and doesn't count."""
+    rows = session.run(
+        "SELECT host, not_before FROM host_waits WHERE not_before > :now AND not_before <= :latest",
+        now=stamp(now),
+        latest=stamp(now + dt.timedelta(seconds=limits.LONGEST_PUT_OFF)),
+    )
     return {host: as_time(not_before) or now for host, not_before in rows}
 
 

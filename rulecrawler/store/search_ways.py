@@ -106,6 +106,8 @@ class Ways:
     ) -> Iterator[Key]:
         """An item is looked up only once its words match."""
         in_scope = "TRUE" if self._is_small else self._scope.holds_item
+        if self._match.needs_text:
+            in_scope += f" AND {self._session.shows_details}"
         statement = f"""SELECT w.place, w.item_id FROM {source}
             WHERE {condition} AND CASE WHEN {self._conditions.is_match(self._match, from_index)}
                 THEN (SELECT t.indexed AND {in_scope} FROM shown_items t WHERE t.id = w.item_id) END

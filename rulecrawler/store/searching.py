@@ -4,9 +4,11 @@ The index only narrows the candidates. What matches is decided by the same terms
 the index doesn't have yet are read and matched here, which needs no right to write.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 
+from rulecrawler.core.item import Change
 from rulecrawler.search.query import Match, Query
 from rulecrawler.search.words import terms
 from rulecrawler.store.browsing import (
@@ -22,7 +24,7 @@ from rulecrawler.store.browsing import (
     number_list,
 )
 from rulecrawler.store.database import Session
-from rulecrawler.store.item_parts import searchables
+from rulecrawler.store.item_parts import history, searchables
 from rulecrawler.store.search_sql import Conditions
 from rulecrawler.store.search_ways import Ways, size_of
 
@@ -54,15 +56,35 @@ def matching(session: Session, query: Query, item_ids: Iterable[int]) -> set[int
     found: set[int] = set()
     conditions, ids = Conditions(query, session.is_postgres), iter(item_ids)
     words_match = f"(SELECT {conditions.any_match()} FROM search_words w WHERE w.item_id = t.id)"
+    is_indexed = f"indexed AND {session.shows_details}"
     while chunk := list(islice(ids, _CHUNK)):
         rows = session.run(
-            f"SELECT id, indexed, indexed AND {words_match} FROM shown_items t WHERE {among(session, 'id')}",
+            f"SELECT id, {is_indexed}, {is_indexed} AND {words_match} FROM shown_items t WHERE {among(session, 'id')}",
             numbers=number_list(session, chunk),
             **conditions.values,
         ).all()
         found.update(item_id for item_id, _, matches in rows if matches)
         found.update(_read_and_match(session, query, [item_id for item_id, indexed, _ in rows if not indexed]))
     return found
+
+
+def matched_earlier(session: Session, query: Query, change: Change) -> bool:
+    """Whether the item matched just before the change, or at any time since."""
+    for item in searchables(session, [change.item_id]):
+        title, texts = item.title, Counter(item.texts)
+        for _, together in groupby(history(session, item.id), lambda past: past.changed_at):
+            undone = [past[1:] for past in together]
+            for _kind, field, old, new in undone:
+                if field == "title":
+                    title = old or ""
+                elif field != "delivery_date":
+                    texts += Counter([old or ""])
+                    texts -= Counter([new or ""])
+            if query.match(terms(title), "".join(map(terms, texts))) is not None:
+                return True
+            if change[2:] in undone:
+                break
+    return False
 
 
 def unindexed(session: Session, most: int) -> int:

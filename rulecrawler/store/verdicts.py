@@ -11,6 +11,7 @@ from rulecrawler.tracking.verdict import WORST_FIRST, Verdict
 _COLUMNS = """h.rule_id, h.app_name, h.info_area, h.health, h.reason, h.last_ok_at,
     h.cause, h.facts, h.last_run_at, h.last_news_at"""
 _LOSSES = ", ".join(f"'{cause}'" for cause in LOSSES)
+_PASSING = f"'{Cause.NO_PAGE}', '{Cause.TOO_SLOW}'"  # a broken rule's site may well be down now and then
 
 
 def all_verdicts(session: Session) -> list[Verdict]:
@@ -19,11 +20,12 @@ def all_verdicts(session: Session) -> list[Verdict]:
 
 
 def take_untold(session: Session, but: Container[int] = ()) -> list[Verdict]:
-    """The changes of health, and new kinds of loss, that no one has been told of. They now count as told."""
+    """The changes of health, and the new causes that need another step, that nobody was told of. They now are told."""
     untold = _verdicts(
         session,
         f"""JOIN rule_state s ON s.rule_id = h.rule_id WHERE h.health NOT IN (s.told_health, 'new', 'disabled')
-            OR (h.health = 'degraded' AND h.cause IN ({_LOSSES}) AND h.cause <> COALESCE(s.told_cause, ''))""",
+            OR (h.health = 'degraded' AND h.cause IN ({_LOSSES}) AND h.cause <> COALESCE(s.told_cause, ''))
+            OR (h.health = 'broken' AND h.cause NOT IN (s.told_cause, {_PASSING}))""",
     )
     if not (changes := [verdict for verdict in untold if verdict.rule_id not in but]):
         return []
@@ -37,6 +39,10 @@ def take_untold(session: Session, but: Container[int] = ()) -> list[Verdict]:
     )
     told = set(ours.scalars())
     return [verdict for verdict in changes if verdict.rule_id in told]
+
+
+def note_told_ok(session: Session, rule_id: int) -> None:
+    session.run("UPDATE rule_state SET told_health = 'ok', told_cause = NULL WHERE rule_id = :id", id=rule_id)
 
 
 def _verdicts(session: Session, rest: str) -> list[Verdict]:

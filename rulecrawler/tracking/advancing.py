@@ -15,7 +15,7 @@ def state_after(result: Result, findings: Findings, has_news: bool) -> RuleState
     state = state._replace(shortcuts=result.shortcuts if is_good and findings.is_settled else Shortcuts())
     if result.offline:
         return state
-    history = health.observe(state.history, _as_run(result, findings, has_news))
+    history = health.observe(state.history._replace(dismissed=result.dismissed), _as_run(result, findings, has_news))
     wait = _back_off(result, history)
     if wait:
         history = history._replace(facts={**history.facts, "resume_at": history.last_at + wait})

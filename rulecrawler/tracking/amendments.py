@@ -1,37 +1,44 @@
 """What a row says about the item that it is known as: a correction, a change, or that the link now serves another."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
+from rulecrawler.core.identity import is_another_part
 from rulecrawler.core.item import Change, Item, Known
-from rulecrawler.core.text import completes
+from rulecrawler.core.text import completes, share_a_word
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def is_another_notice(row: Item, old: Known) -> bool:
-    """Such as a `current.pdf` that is replaced each month."""
-    if not row.date or not old.date or abs((row.date - old.date).days) <= row.slack:
+    """Whether a known link now leads to other news, as a `current.pdf` does that is replaced each month."""
+    if row.title == old.title:
         return False
     ours, theirs = (title.rstrip(".… ").casefold() for title in (row.title, old.title))
-    return ours not in theirs and theirs not in ours
+    if is_another_part(row.url, old.url):
+        return True
+    if ours in theirs or theirs in ours:
+        return False
+    if row.date and old.date:
+        return abs((row.date - old.date).days) > row.slack
+    return not share_a_word(ours, theirs)
 
 
-def corrected(row: Item, old: Known, follows: bool) -> Known:
-    """The title always follows the page. The date and fields do if `follows`, and else are only filled in."""
+def corrected(row: Item, old: Known, follows_date: bool) -> Known:
+    """The title always follows the page. The date does if `follows_date`, and else is only filled in."""
     title = old.title if completes(row.title, old.title) else row.title
-    date = row.date if not old.date or (follows and _is_another_day(row, old)) else old.date
-    return old._replace(title=title, date=date, fields=with_fields(row, old, follows))
+    date = row.date if not old.date or (follows_date and _is_another_day(row, old)) else old.date
+    return old._replace(title=title, date=date)
 
 
-def with_fields(row: Item, old: Known, follows: bool) -> Mapping[str, str | None] | None:
-    """A field that can't be read any more keeps its value."""
+def with_fields(row: Item, old: Known, kept: Container[str]) -> Mapping[str, str | None] | None:
+    """The fields follow the page, also to no value. Those in `kept` are only filled in."""
     if not row.fields:
         return old.fields
     fields = dict(old.fields or {})
     for name, value in row.fields.items():
         before = fields.get(name)
-        if before is None or (follows and value is not None and (row.date or not _comes_round(before, value))):
+        if before is None or (name not in kept and (row.date or not _comes_round(before, value or ""))):
             fields[name] = value
     return fields
 

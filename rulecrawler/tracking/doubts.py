@@ -28,9 +28,16 @@ def doubts(reading: Reading, joint: Continuity) -> Iterator[Reason]:
     is_telling = len(rows) >= _LEAST_ROWS or (len(rows) > 1 and had_dates)
     if reading.rule.date and memory.expects_dates and is_telling and not any(row.date for row in rows):
         yield Reason(Cause.DATES_GONE, {"count": len(rows), "rows": len(rows)})
-    readable = readable_fields(reading)
-    if len(rows) >= _LEAST_ROWS:
-        yield from (field_gone(name) for name in memory.fields if name not in readable)
+    yield from map(field_gone, lost_fields(reading))
+
+
+def lost_fields(reading: Reading) -> list[str]:
+    """Those that most rows used to have, and that no row has now."""
+    if len(reading.first_page) < _LEAST_ROWS or not reading.memory.fields:
+        return []
+    optional = {field.name for field in reading.rule.row_fields if field.is_optional}
+    readable = readable_fields(reading) | optional
+    return [name for name in reading.memory.fields if name not in readable]
 
 
 def field_gone(name: str) -> Reason:

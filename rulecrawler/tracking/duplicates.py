@@ -7,7 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rulecrawler.extract.passed_over import link_shape
-from rulecrawler.tracking.matching import id_tokens
+from rulecrawler.tracking.matching import differ_in_numbers, id_tokens
+from rulecrawler.tracking.memory import LINK_CHARACTERS, ListMemory
 
 
 class Arrival(NamedTuple):
@@ -18,16 +19,23 @@ class Arrival(NamedTuple):
     url: str
     date: dt.date | None
     listed_at: dt.datetime | None
+    identity: str = ""
 
 
-def duplicates(arrivals: Sequence[Arrival]) -> list[list[Arrival]]:
+def duplicates(arrivals: Sequence[Arrival], memory: ListMemory) -> list[list[Arrival]]:
     """Each group is one notice, oldest copy first. `arrivals` are one rule's, in the order that they came.
 
     Links change for many rows at once, so one run then brought several namesakes. A title that recurs comes alone.
+    An item that the page still shows has not been replaced by any.
     """
     groups: dict[tuple[str, dt.date | None], list[list[Arrival]]] = defaultdict(list)
     titles_with = _titles_by_token(arrivals)
     has_relinked = False
+    on_the_page = {mark.link for mark in memory.last}
+
+    def is_shown(arrival: Arrival) -> bool:
+        return arrival.identity[:LINK_CHARACTERS] in on_the_page
+
     for _, of_one_run in groupby(arrivals, key=lambda arrival: arrival.listed_at):
         run = list(of_one_run)
         namesakes = [list(groups[arrival.title, arrival.date]) for arrival in run]
@@ -35,7 +43,9 @@ def duplicates(arrivals: Sequence[Arrival]) -> list[list[Arrival]]:
         is_general = returning > 1 and 2 * returning >= len(run)
         taken: list[list[Arrival]] = []
         for arrival, earlier in zip(run, namesakes, strict=True):
-            free = [group for group in earlier if group not in taken]
+            free = [group for group in earlier if group not in taken and not any(map(is_shown, group))]
+            if 2 * returning < memory.page_size:  # a site that numbers its notices anew does so for the whole page
+                free = [group for group in free if not differ_in_numbers(arrival.url, group[-1].url)]
             group = _same_notice(arrival, free, titles_with, is_general, has_relinked)
             if group is None:
                 groups[arrival.title, arrival.date].append([arrival])

@@ -29,6 +29,9 @@ _CAUSES = {
     Status.TIMEOUT: Cause.TOO_SLOW,
     Status.ERROR: Cause.ERROR,
 }
+# Once dismissed, these stay silent until an edit changes how the rule reads. The others warn again of a new case.
+_LASTING = (Cause.UNREAD_PAGES, Cause.LINKS_REPLACED, Cause.FIELD_GONE, Cause.LATER_PAGE_FAILS)
+_OF_THE_SHAPE = (Cause.SHRUNK, Cause.ROWS_SKIPPED, Cause.DATES_GONE)
 
 
 class Shape(NamedTuple):
@@ -78,6 +81,7 @@ class History(NamedTuple):
     silences: int = 0
     news_at: int = 0
     doubted: Sequence[Any] | None = None  # `doubt`, as JSON gives it back
+    dismissed: Sequence[str] = ()  # the keys of the warnings that the user has accepted
 
     @property
     def was_last_run_good(self) -> bool:
@@ -101,7 +105,8 @@ def observe(history: History, run: Run) -> History:
     if run.status in GOOD:
         history = _judge_shape(_note_news(history, run), run)
     elif run.status == Status.PARTIAL:
-        health = "degraded" if history.partials >= STRIKES or history.odd_runs else "ok"
+        keeps_failing = history.partials >= STRIKES and Cause.LATER_PAGE_FAILS not in history.dismissed
+        health = "degraded" if keeps_failing or history.odd_runs else "ok"
         history = _judged(_note_news(history, run), health, _failure(run, history.partials))
     else:
         return _judge_failure(history, run)
@@ -131,6 +136,20 @@ def _judged(history: History, health: str, reason: Reason | None) -> History:
     if not reason:
         return history._replace(health=health, reason=None, cause=None, facts={})
     return history._replace(health=health, reason=explain(reason), cause=reason.cause, facts=dict(reason.facts))
+
+
+def after_dismissal(history: History, reason: Reason, now: int) -> History:
+    """Makes what the warning is about the rule's normal state."""
+    if reason.cause == Cause.NO_RUN:
+        return history._replace(longest_pauses=[[now // WEEK, now - history.last_at]])
+    if reason.cause == Cause.NO_NEWS:
+        silences = _noted(history.longest_silences, now // QUARTER, now - history.news_at, QUARTERS_KEPT)
+        return history._replace(longest_silences=silences)
+    if reason.cause in _LASTING:
+        history = history._replace(dismissed=[*history.dismissed, reason.key])
+    elif history.shape and reason.cause in _OF_THE_SHAPE:
+        history = _with_usual_shape(history, Shape(*history.shape), now)
+    return _judged(history, "ok", None)._replace(doubted=None)
 
 
 def run_overdue_at(history: History) -> int:
@@ -191,12 +210,15 @@ def _judge_shape(history: History, run: Run) -> History:
         outlasted_the_past = run.at - since >= since - history.first_at and runs > 2 * history.good_runs
         if runs < RUNS_TO_ACCEPT_A_CHANGE or not (run.at - since >= WEEK or outlasted_the_past):
             return _judged(history, "degraded", oddity)._replace(shape=shape, odd_since=since, odd_runs=runs)
-    week, rows = run.at // WEEK, max(1, shape.rows)
-    return _judged(history, "ok", None)._replace(
+    return _with_usual_shape(_judged(history, "ok", None), shape, run.at)._replace(good_runs=history.good_runs + 1)
+
+
+def _with_usual_shape(history: History, shape: Shape, now: int) -> History:
+    week, rows = now // WEEK, max(1, shape.rows)
+    return history._replace(
         shape=shape,
         odd_since=0,
         odd_runs=0,
-        good_runs=history.good_runs + 1,
         fewest_rows=_noted(history.fewest_rows, week, shape.rows, WEEKS_KEPT, lowest=True),
         most_skipped=_noted(history.most_skipped, week, round(shape.skipped / rows, 2), WEEKS_KEPT),
         most_undated=_noted(history.most_undated, week, round(shape.undated / rows, 2), WEEKS_KEPT),

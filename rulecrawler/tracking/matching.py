@@ -16,10 +16,14 @@ from rulecrawler.core.safe import public_link
 from rulecrawler.extract.identity import identity
 from rulecrawler.extract.passed_over import link_shape
 from rulecrawler.rules.rule import Rule
-from rulecrawler.tracking.memory import ListMemory, title_mark
+from rulecrawler.tracking.memory import ListMemory, mark_of, title_mark
 
 _LEAST_RUN = 3  # rows in the same order as before, which is no chance
 _MOSTLY = 0.8
+_MOST_NEWER = 50  # rows that may have arrived between the last run and an edit
+_NUMBER = re.compile(r"\d+")
+_A_DAY = re.compile(r"20\d\d\D?[01]\d\D?[0-3]\d")
+_TIMESTAMP = re.compile(r"=1\d{9}")
 _TOKEN = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _LONG_NUMBER = re.compile(r"(?<![^\W_])[^\W\d_]*(\d{3,})(?![^\W_])")  # as in `n123`, but not inside a hash
 
@@ -28,6 +32,7 @@ class Matches(NamedTuple):
     ids: dict[int, int]  # of the items, by the rows' places
     has_relinked: bool = False
     links_keep_ids: bool = False
+    unsure: int = 0  # undated rows that only their titles and places tie to their items
 
 
 class Matcher:
@@ -40,11 +45,13 @@ class Matcher:
         self._public_list_url = public_link(list_url, list_url)
         self._ids = {place: item_id for place, item_id in known.items() if item_id in own}
         self._taken = set(self._ids.values())
+        self._path_counts = Counter(row.url.partition("?")[0] for row in rows)
         self._token_counts = Counter(token for row in rows for token in id_tokens(row.url))
 
     def after_edit(self, memory: ListMemory) -> Matches:
         self._match_by(self._identity, alone=False)
         self._match_by(self._link)
+        self._match_by_place(memory)
         return self._by_title(memory, dates_may_differ=True)
 
     def after_upgrade(self, memory: ListMemory) -> Matches:
@@ -62,6 +69,8 @@ class Matcher:
         return self._by_title(memory, dates_may_differ=False)
 
     def in_ordinary_life(self, memory: ListMemory) -> Matches:
+        if self._rule.dedupe_by == "url":  # an identity has the link's fragment only while other rows share the page
+            self._match_by(lambda item: (item.title, item.url))
         return self._by_title(memory, dates_may_differ=False)
 
     def _identity(self, item: Item) -> str:
@@ -90,6 +99,31 @@ class Matcher:
             if is_free and is_clear and (not fits or fits(place, self._own[item_id])):
                 self._tie(place, item_id)
 
+    def _match_by_place(self, memory: ListMemory) -> None:
+        """After an edit of both title and link: the rows stand as before, and show their old dates, ids or titles."""
+        by_mark = {mark_of(item).face: item_id for item_id, item in self._own.items()}
+        before = [by_mark.get(mark.face) for mark in memory.last]
+
+        def pairs(newer: int) -> list[tuple[int, int]]:
+            return [(place, old) for place, old in zip(range(newer, len(self._rows)), before, strict=False) if old]
+
+        def evidence(newer: int) -> int:
+            return sum(self._is_akin(place, self._own[old]) for place, old in pairs(newer))
+
+        newer = max(range(min(len(self._rows), _MOST_NEWER)), key=evidence, default=0)
+        if not self._ids and evidence(newer) >= max(_LEAST_RUN, _MOSTLY * len(pairs(newer))):
+            for place, old in pairs(newer):
+                if old not in self._taken and self._is_akin(place, self._own[old]):
+                    self._tie(place, old)
+
+    def _is_akin(self, place: int, item: Item) -> bool:
+        row = self._rows[place]
+        if row.date and item.date and row.date != item.date:
+            return False
+        shares_an_id = any(self._token_counts[token] == 1 for token in id_tokens(row.url) & id_tokens(item.url))
+        is_alike = bool(row.date and item.date) or row.title in item.title or item.title in row.title
+        return shares_an_id or (is_alike and not differ_in_numbers(row.url, item.url))
+
     def _by_title(self, memory: ListMemory, dates_may_differ: bool) -> Matches:
         namesakes = self._namesakes(dates_may_differ)
         runs = self._runs_in_place(memory)
@@ -98,7 +132,7 @@ class Matcher:
         with_ids = sum(bool(self._sharing_an_id(place, namesakes[place])) for place in in_place)
         keep_ids = with_ids >= _MOSTLY * len(in_place) if is_general else memory.links_keep_ids
         has_relinked = memory.has_relinked or is_general
-        before = len(self._ids)
+        before, unsure = len(self._ids), 0
         # Those in their old places choose first, so that a new notice can't take the item of its namesake.
         for place in [*in_place, *(place for place in namesakes if place not in runs)]:
             free = [item_id for item_id in namesakes[place] if item_id not in self._taken]
@@ -107,8 +141,13 @@ class Matcher:
                 continue
             row, item = self._rows[place], self._own[(by_id or free)[0]]
             is_reshaped = link_shape(row.url) != link_shape(item.url)
+            is_undated = not row.date and not dates_may_differ
+            is_open = is_undated and not (is_reshaped or by_id or self._keeps_its_page(row.url, item.url))
+            is_next_issue = is_undated and _is_next_issue(row.url, item.url, bool(by_id))
             if self._rule.dedupe_by == "title":
                 is_same = bool(row.slack) or dates_may_differ or (runs.get(place, 0) >= _LEAST_RUN and place > 0)
+            elif is_next_issue or (is_open and self._rule.dedupe_by == "url+title"):
+                is_same = False
             elif by_id and (is_reshaped or has_relinked):
                 is_same = True
             elif keep_ids and not is_reshaped:
@@ -120,8 +159,14 @@ class Matcher:
                 is_same = has_relinked and not keep_ids and (bool(row.date) or (is_reshaped and is_unique))
             if is_same:
                 self._tie(place, (by_id or free)[0])
+                unsure += is_open and self._rule.dedupe_by == "url"
         has_relinked |= len(self._ids) - before > 1 and self._rule.dedupe_by != "title"
-        return Matches(self._ids, has_relinked, keep_ids)
+        return Matches(self._ids, has_relinked, keep_ids, unsure)
+
+    def _keeps_its_page(self, url: str, old: str) -> bool:
+        """Whether only the query has changed, of a page that no other row leads to."""
+        path = url.partition("?")[0]
+        return path == old.partition("?")[0] and self._path_counts[path] == 1
 
     def _namesakes(self, dates_may_differ: bool) -> dict[int, list[int]]:
         """For each row without an item, the items with its title and date whose links are no longer in the list."""
@@ -161,6 +206,21 @@ def id_tokens(url: str) -> set[str]:
     rest = url.partition("://")[2].partition("/")[2]
     names = {token for token in _TOKEN.findall(rest) if "-" in token or any(map(str.isdigit, token))}
     return names | set(_LONG_NUMBER.findall(rest))
+
+
+def differ_in_numbers(url: str, other: str) -> bool:
+    """Whether the links are the same but for their numbers, as those of two notices of one board are."""
+    return url != other and _NUMBER.sub("0", url) == _NUMBER.sub("0", other)
+
+
+def _is_next_issue(url: str, old: str, shares_an_id: bool) -> bool:
+    """Whether the link is the old one with another number or date, as that of a daily bulletin is."""
+    if not differ_in_numbers(url, old):
+        return False
+    path, old_path = url.partition("?")[0], old.partition("?")[0]
+    if path != old_path:
+        return not shares_an_id or bool(_A_DAY.search(path))
+    return not shares_an_id and not _TIMESTAMP.search(url)
 
 
 def _is_within(short: str, long: str) -> bool:

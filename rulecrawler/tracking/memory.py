@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from rulecrawler.core.item import Item
+from rulecrawler.core.reasons import Cause
 from rulecrawler.extract.frame import Frame
 
 LINK_CHARACTERS, _TITLE_CHARACTERS, _DAY_CHARACTERS = 10, 6, 4
@@ -105,6 +106,13 @@ class ListMemory:
         return replace(
             self, order=Order.UNKNOWN, frame=None, shapes=[], left_out=None, expects_dates=True, fields=[], digests=[]
         )
+
+    def after_dismissal(self, cause: Cause) -> "ListMemory":
+        if cause == Cause.GAP:
+            return replace(self, unconnected=0, gap_since=0, gap_runs=0)
+        if cause == Cause.ROWS_PASSED_OVER:
+            return replace(self, left_out=None)  # the next reading notes them anew
+        return replace(self, expects_dates=False) if cause == Cause.DATES_GONE else self
 
     def as_text(self) -> str:
         return json.dumps({name: getattr(self, name) for name in self.__dataclass_fields__})

@@ -9,7 +9,7 @@ from itertools import pairwise
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
 from rulecrawler.extract import Extraction
-from rulecrawler.extract.frame import has_pager
+from rulecrawler.extract.pager_labels import has_pager
 from rulecrawler.rules.rule import Rule
 from rulecrawler.tracking import emptiness
 from rulecrawler.tracking.memory import ListMemory, Mark, Order, mark_of

@@ -1,15 +1,17 @@
 """The result of one run of one rule."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Hop
 from rulecrawler.core.reasons import Cause
-from rulecrawler.core.safe import one_line, without_echoes
+from rulecrawler.core.safe import one_line
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
+from rulecrawler.rules.secrets import Secrets
 from rulecrawler.tracking.emptiness import NotTheList
 from rulecrawler.tracking.health import Shape
 from rulecrawler.tracking.memory import ListMemory
@@ -33,6 +35,7 @@ class Result:
     shape: Shape | None = None  # of the first page, if it was read
     page_url: str = ""  # of the first page
     hops: tuple[Hop, ...] = ()  # on the way to it
+    login: str | None = None  # the column by which the run logged in; "" if its steps did not; None if that is unknown
     page_mark: str = ""  # of a first page that failed, by which upkeep knows that it has changed
     shortcuts: Shortcuts = field(default_factory=Shortcuts)
     cause: Cause | None = None
@@ -53,13 +56,18 @@ class Result:
         """Whether it was edited so that its rows must be matched with the items that it read before."""
         return self.before.is_edited(self.row)
 
+    @property
+    def dismissed(self) -> Sequence[str]:
+        """The keys of the warnings that are not to be raised."""
+        return () if self.edited else self.before.history.dismissed
+
     def memory(self) -> ListMemory:
         """What the run starts from."""
         return self.before.memory.after_edit() if self.edited else self.before.memory
 
     def safe(self, message: object) -> str:
-        """A site may echo the secrets of the rule's address anywhere."""
-        return one_line(without_echoes(str(message), str(self.row["crawl_url"])))
+        """The message, without the rule's secrets, which a site may repeat anywhere."""
+        return one_line(Secrets(self.row.given).masked_message(str(message)))
 
     def fail(self, failure: RunFailure) -> None:
         self.status, self.message, self.cause = failure.status, self.safe(failure), failure.cause

@@ -22,6 +22,7 @@ class Version(NamedTuple):
 
     text: str
     fields: Values
+    emptied: frozenset[str] = frozenset()  # fields with no value whose place is there, as with "Postponed" for a date
 
     @property
     def digest(self) -> str:
@@ -97,20 +98,18 @@ def revise(rule: Rule, past: StoredArticle, new: Version, restless: Set[str] = f
 
 
 def _revise_fields(rule: Rule, past: StoredArticle, revision: Revision) -> None:
-    """A value is never given up for none, and without `track_changes` only an edit of the rule replaces it."""
+    """The fields follow the page. A value is kept only where the page has lost its place, as in a redesign."""
     wishes = wishes_of(rule)
     for name, new in revision.version.fields.items():
         old = past.held.get(name)
-        if new is None or new == old:
+        if new == old or (new is None and name not in revision.version.emptied):
             revision.values[name] = old
             continue
-        is_edit = past.wishes.get(name) != wishes[name]
-        if is_edit or old is None or rule.track_changes:
-            revision.values[name] = new
-            is_news = bool(difference(str(old or ""), new))
-            revision.is_update |= is_news
-            if is_news and rule.track_changes and not is_edit:
-                revision.changes.append((name, old, new))
+        revision.values[name] = new
+        is_news = bool(difference(str(old or ""), new or ""))
+        revision.is_update |= is_news
+        if is_news and rule.track_changes and past.wishes.get(name) == wishes[name]:
+            revision.changes.append((name, old, new))
 
 
 def _comparable(rule: Rule, past: StoredArticle) -> Version | None:

@@ -7,12 +7,12 @@ import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from rulecrawler.core.identity import link_identity
+from rulecrawler.core.identity import is_another_part, link_identity
 from rulecrawler.core.item import Change, Item, Known
-from rulecrawler.core.reasons import Reason
+from rulecrawler.core.reasons import Cause, Reason
 from rulecrawler.core.safe import public_link
 from rulecrawler.tracking import amendments, news
-from rulecrawler.tracking.doubts import doubts, field_gone, gap_reason
+from rulecrawler.tracking.doubts import doubts, field_gone, gap_reason, lost_fields
 from rulecrawler.tracking.gaps import Continuity, continuity
 from rulecrawler.tracking.matching import Matcher
 from rulecrawler.tracking.memory import ListMemory, mark_of, title_mark
@@ -76,8 +76,8 @@ def track(result: Result, recalled: Recalled) -> Findings:
         _Tracking(result, result.reading, recalled, findings).run()
     elif result.before.has_read:  # only earlier `{today:...}` addresses could be read
         findings.news = set(range(len(result.items)))
-    if recalled.lost_fields:
-        findings.lost_field = field_gone(recalled.lost_fields[0])
+    lost = map(field_gone, recalled.lost_fields)
+    findings.lost_field = next((reason for reason in lost if reason.key not in result.dismissed), None)
     return findings
 
 
@@ -88,6 +88,8 @@ class _Tracking:
         # What an edit or an upgrade alters is a correction, and no doing of the site's.
         self.is_reread = result.edited or result.before.is_upgraded
         self.is_replay = is_replay(reading)
+        self.lost_fields = lost_fields(reading)
+        self.unsure_links = 0  # rows that were taken for known items though nothing but their titles says so
         self.learnt: dict[str, object] = {}  # for the memory
 
     def run(self) -> None:
@@ -108,7 +110,10 @@ class _Tracking:
             watched, withdrawn = watch(self.reading, runs=1 + self.memory.replays)
             findings.withdrawn = [] if self.is_reread else withdrawn
         findings.memory = replace(remembered(self.reading, joint), watched=watched, **self.learnt)  # type: ignore[arg-type]
-        findings.doubt = next(doubts(self.reading, joint), None)
+        warnings = [*doubts(self.reading, joint)]
+        if self.unsure_links:
+            warnings.append(Reason(Cause.LINKS_REPLACED, {"count": self.unsure_links}))
+        findings.doubt = next((reason for reason in warnings if reason.key not in result.dismissed), None)
         findings.pending = gap_reason(self.reading, joint) if joint.gap_since else None
         has_suspects = any(row.misses for row in watched or ())
         findings.is_settled = joint.is_connected and not self.reading.is_read_in_full and not has_suspects
@@ -128,6 +133,7 @@ class _Tracking:
         else:
             matches = matcher.in_ordinary_life(self.memory)
         self.learnt = {"has_relinked": matches.has_relinked, "links_keep_ids": matches.links_keep_ids}
+        self.unsure_links = 0 if self.is_reread else matches.unsure
         for place, item_id in matches.ids.items():
             if place not in ids:
                 findings.aliases[self.items[place].identity] = item_id
@@ -146,11 +152,13 @@ class _Tracking:
         if not self.is_reread and amendments.is_another_notice(row, old):
             self.part_from(place, row, old, is_ours)
             return
-        follows = is_ours and (self.rule.track_changes or self.is_reread)
+        new = old
         if is_ours:
-            new = amendments.corrected(row, old, follows)._replace(url=self.link_for(row, old))
-        else:
-            new = old._replace(fields=amendments.with_fields(row, old, follows=False))
+            new = amendments.corrected(row, old, self.rule.track_changes or self.is_reread)
+            new = new._replace(url=self.link_for(row, old))
+        # A field that no row has any more was lost in a redesign. One that the item's finder reads too is the finder's.
+        theirs = [name for name in row.fields or () if f'"{name}"' in old.finders_fields]
+        new = new._replace(fields=amendments.with_fields(row, old, kept=[*self.lost_fields, *theirs]))
         if new == old:
             return
         findings.corrections[old.id] = new
@@ -160,12 +168,13 @@ class _Tracking:
             findings.relinked.add(old.id)
         if new._replace(url=old.url) != old:
             findings.amended.add(old.id)
-        if follows and self.memory.watched is not None:
+        if self.rule.track_changes and self.memory.watched is not None:
             findings.changes += amendments.changes(self.rule.id, old, new)
 
     def link_for(self, row: Item, old: Known) -> str:
         """A link stays as it was first seen, unless it has really changed."""
         has_lost_a_secret = self.is_reread and public_link(old.url, old.url) == row.url
+        has_lost_a_secret |= self.rule.source.secrets.masked(old.url) == row.url
         if self.result.edited or has_lost_a_secret or row.identity in self.findings.aliases:
             return row.url
         if not self.memory.has_relinked or self.rule.dedupe_by == "title":
@@ -174,10 +183,13 @@ class _Tracking:
         return old.url if is_same else row.url
 
     def part_from(self, place: int, row: Item, old: Known, is_ours: bool) -> None:
-        """The row has a known link, but another title and date."""
+        """The row has a known link, but is another notice."""
         mark = mark_of(row)
         before = next((one for one in self.memory.seen if one.link == mark.link), None)
-        has_turned = before.title != mark.title and before.day != mark.day if before else is_ours and old.listed
+        has_turned = is_ours and old.listed
+        if before:
+            has_turned = before.title != mark.title and (before.day != mark.day or not (row.date and old.date))
+        has_turned |= is_another_part(row.url, old.url)
         same = (one for one in self.recalled.own.values() if (one.title, one.date) == (row.title, row.date))
         if earlier := next(same, None):
             self.findings.known[place] = earlier

@@ -13,6 +13,7 @@ AILING = WORST_FIRST[:3]
 
 _NEED_A_LOOK = {Cause.BAD_RULE, Cause.LOGIN_PAGE, Cause.ERROR, Cause.LATER_PAGE_FAILS}
 _NEED_A_RUN = {Cause.NO_RUN, Cause.NO_PAGE, Cause.OTHER_PAGE}  # which also ends a back-off
+_KEEP_ALL = """echo "UPDATE rules SET dedupe_by = 'url+title' WHERE id = {}" | rulecrawler sql"""
 _MORE_PAGES = 'echo "UPDATE rules SET max_pages = 2 * COALESCE(max_pages, 10) WHERE id = {}" | rulecrawler sql'
 
 
@@ -31,11 +32,23 @@ class Verdict(NamedTuple):
             return None
         if not self.why or self.why.cause in _NEED_A_RUN:
             return f"rulecrawler crawl -a rule={self.rule_id}"
+        if self.why.cause == Cause.LINKS_REPLACED:
+            return _KEEP_ALL.format(self.rule_id)
         stop = self.why.facts.get("stop")
         if stop == "max_pages":
             return _MORE_PAGES.format(self.rule_id)
         needs_a_look = self.why.cause in _NEED_A_LOOK or stop in ("failed", "crawl_delay")
         return f"rulecrawler {'test' if needs_a_look else 'repair'} {self.rule_id}"
+
+    @property
+    def can_be_dismissed(self) -> bool:
+        """A run that failed has read nothing that could be normal."""
+        has_failed = self.why and "status" in self.why.facts and self.why.cause != Cause.LATER_PAGE_FAILS
+        return self.health in ("degraded", "stale") and bool(self.why) and not has_failed
+
+    @property
+    def dismiss_command(self) -> str | None:
+        return f"rulecrawler status --dismiss {self.rule_id}" if self.can_be_dismissed else None
 
     def explained(self, say: wording.Say = str, zone: dt.tzinfo = dt.UTC) -> str | None:
         """The reason, with times in that zone."""
@@ -49,8 +62,11 @@ class Verdict(NamedTuple):
         if self.health == "ok":
             return say(wording.HAS_RECOVERED).format(name=name)
         reason = (self.explained(say, zone) or "").rstrip(".")
-        return say(wording.IS_AILING).format(
+        text = say(wording.IS_AILING).format(
             name=name, health=say(self.health), reason=reason, command=self.next_command
+        )
+        return (
+            f"{text} {say(wording.OR_DISMISS).format(command=self.dismiss_command)}" if self.can_be_dismissed else text
         )
 
     @property

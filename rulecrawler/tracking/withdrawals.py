@@ -27,11 +27,14 @@ def watch(reading: Reading, runs: int) -> tuple[list[Watched], list[str]]:
     missing: dict[int, list[Watched]] = {}
     withdrawn = []
     successor = None
+    has_shrunk = len(now) <= max(stayed, default=0)  # so no newcomer has pushed a row out
     for index in reversed(range(len(before))):
         row = before[index]
         if index in stayed:
             successor = stayed[index]
-        elif index not in present and successor is not None and _should_stand(row, now[successor:], reading):
+        elif index not in present and successor is not None:
+            if not _should_stand(row, now[successor:], reading, has_shrunk):
+                continue
             if row.misses + runs >= RUNS_MISSING:
                 withdrawn.append(row.identity)
             else:
@@ -81,11 +84,11 @@ def _with_pins(before: list[Watched], now: list[Watched], stayed: dict[int, int]
     return [row._replace(is_pinned=is_pinned(place)) for place, row in enumerate(now)]
 
 
-def _should_stand(row: Watched, below: list[Watched], reading: Reading) -> bool:
+def _should_stand(row: Watched, below: list[Watched], reading: Reading, has_shrunk: bool) -> bool:
     """`below` holds the rows from its old place on. A single one may be pinned to the end."""
     if reading.stop == Stop.END and len(reading.sizes) > 1:
         return True
-    if len(below) < 2 or (reading.is_read_in_full and reading.stop != Stop.END):
+    if (len(below) < 2 and not has_shrunk) or (reading.is_read_in_full and reading.stop != Stop.END):
         return False
     days = [one.day for one in below if one.day]
     if row.day and days and reading.order != Order.MIXED:

@@ -20,6 +20,7 @@ WHAT = {
     Cause.LATER_PAGE_FAILS: "a later page of the list fails",
     Cause.GAP: "notices may have been missed: on {since} a run ended before it reached the rows that it knew",
     Cause.UNREAD_PAGES: "the list runs oldest first, and new notices may stand on pages that are not read",
+    Cause.LINKS_REPLACED: "{count} undated rows have new links under their old titles, and were taken for known items",
     Cause.ROWS_PASSED_OVER: "the list has rows that the rule passes over: {count}, such as '{example}'",
     Cause.DATES_GONE: "{count} of {rows} rows have no readable date",
     Cause.FIELD_GONE: "the field '{name}' can't be read any more",
@@ -37,6 +38,8 @@ WHAT_TO_DO = {
     Cause.LATER_PAGE_FAILS: "Later runs try again. If it lasts, check the rule's paging.",
     Cause.GAP: "Let the rule read further: add paging, or raise max_pages.",
     Cause.UNREAD_PAGES: "Let the rule read further: add paging, or raise max_pages.",
+    Cause.LINKS_REPLACED: "If each new link is a new notice, set dedupe_by to url+title.",
+    Cause.FIELD_GONE: "Have the rule repaired, or mark the field as optional.",
     Cause.NO_RUN: "Check that the crawl is still started regularly.",
     Cause.NO_NEWS: "See whether the board has moved.",
 }
@@ -52,6 +55,7 @@ IN_A_ROW = "{runs} runs in a row"
 BACKS_OFF = "it is left alone until {until}"
 SOME_TIME = "some time"
 IS_AILING = "{name} is {health}: {reason}. Next: {command}"
+OR_DISMISS = "(or, if that is as it should be: {command})"
 HAS_RECOVERED = "{name} has recovered."
 HEALTHS = ("broken", "degraded", "stale")
 

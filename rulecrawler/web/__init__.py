@@ -5,7 +5,7 @@ from flask import Flask, Response, request
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.safe import printable
 from rulecrawler.store.database import Database
-from rulecrawler.web import api, proxies, reader
+from rulecrawler.web import api, auth, proxies, reader
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -15,19 +15,20 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
-    "Vary": "Accept-Language",
+    "Vary": "Accept-Language, Authorization, Cookie",
 }
 
 
-def create_app(database: Database, trusted_proxies: proxies.Networks = ()) -> Flask:
-    """The site that only reads. `admin.install` adds the console to it."""
+def create_app(database: Database, trusted_proxies: proxies.Networks = (), is_private: bool = False) -> Flask:
+    """The site that only reads. `admin.install` adds the console to it, and `admin.install_login` only the login."""
     app = Flask(__name__)
-    app.config.update(DATABASE=database, ZONE=default_zone(), ADMIN=False)
+    app.config.update(DATABASE=database, ZONE=default_zone(), ADMIN=False, LOGIN=False, PRIVATE=is_private)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "finalize": _shown}
+    app.after_request(_finish)  # these run in reverse, so this one is last
     proxies.install(app, trusted_proxies)
+    auth.install(app)
     reader.install(app)
     api.install(app)
-    app.after_request(_finish)
     return app
 
 

@@ -23,12 +23,6 @@ _A_RULE_FAILED = 3  # an exit status; the rule's run says why
 class Crawls:
     database: Database
     settings: Mapping[str, str]  # Scrapy's, as `-s` gives them
-    refuses_link_local: bool = False
-
-    @property
-    def all_settings(self) -> dict[str, str]:
-        """Those that were given, and the server's own."""
-        return {**self.settings, **({"REFUSE_LINK_LOCAL": "1"} if self.refuses_link_local else {})}
 
     def run(self, rule_ids: Sequence[int] = ()) -> None:
         """Crawls these rules, or else all that are due. Raises RulecrawlerError if the crawl as a whole fails."""
@@ -66,7 +60,7 @@ class Crawls:
         threading.Thread(target=keep_crawling, name="crawls", daemon=True).start()
 
     def _command(self, rule_ids: Sequence[int]) -> list[str]:
-        settings = {name: value for name, value in self.all_settings.items() if name != "DATABASE_URL"}
+        settings = {name: value for name, value in self.settings.items() if name != "DATABASE_URL"}
         options = [part for name, value in settings.items() for part in ("-s", f"{name}={value}")]
         if rule_ids:
             options += ["-a", f"rule={','.join(map(str, rule_ids))}"]

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from ipaddress import IPv4Network, IPv6Network, ip_address
+from ipaddress import IPv4Network, IPv6Network
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, abort, request
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.sansio.utils import get_host
+
+from rulecrawler.core.address_ranges import unwrapped
 
 Networks = Sequence[IPv4Network | IPv6Network]
 
@@ -29,7 +31,7 @@ def install(app: Flask, trusted: Networks) -> None:
 def is_trusted(peer: str, trusted: Networks) -> bool:
     """Whether the peer is this machine, or in one of the networks."""
     try:
-        address = ip_address(peer)
+        address = unwrapped(peer)
     except ValueError:
         return False
     return address.is_loopback or any(address in network for network in trusted)

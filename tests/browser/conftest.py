@@ -16,6 +16,16 @@ def browser(chromium):
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """Pages close as their test ends, before any fixture stops a server that they may still be asking."""
+    try:
+        return (yield)
+    finally:
+        for context in item.funcargs["browser"].contexts if "new_page" in item.funcargs else ():
+            context.close()
+
+
 @pytest.fixture
 def new_page(browser):
     """Whatever a page logs or throws, such as a breach of the Content-Security-Policy, fails the test."""
@@ -28,6 +38,4 @@ def new_page(browser):
         return contexts[-1].new_page()
 
     yield make
-    for context in contexts:
-        context.close()
     assert [complaint for complaint in complaints if not REFUSED_FORM.search(complaint)] == []

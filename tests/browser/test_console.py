@@ -12,23 +12,17 @@ from tests.support.console import BUYERS, NAME, PASSWORD, STORIES, WORKS, redesi
 from tests.support.docs import blocks
 from tests.support.docs import page as manual
 from tests.support.hooks import Hook
-from tests.support.nginx import nginx
 from tests.support.web import Reply
 from tests.support.website import Website, add_section, store
 
 PATIENCE = 30_000  # milliseconds
 expect.set_options(timeout=PATIENCE)
 
-# It tells the site, in a header, whether the request was made under the ban on link-local addresses.
+# It tells the site, in a header, that the user's middlewares work in the console too.
 TELLER = """
 class Teller:
-    @classmethod
-    def from_crawler(cls, crawler):
-        cls.is_banned = crawler.settings.getbool("REFUSE_LINK_LOCAL")
-        return cls()
-
     def process_request(self, request):
-        request.headers["X-Banned"] = str(self.is_banned)
+        request.headers["X-Told"] = "True"
 """
 
 
@@ -57,7 +51,7 @@ def paste(page, url):
     page.keyboard.press("Enter")
 
 
-def test_from_a_pasted_address_to_a_feed_behind_nginx(app, site, logged_in, tmp_path):
+def test_from_a_pasted_address_to_a_feed_behind_nginx(app, site, logged_in, nginx, tmp_path):
     is_released = threading.Event()
     head = '<link rel="stylesheet" href="/skin.css"><script src="/spy.js"></script><img src="/spy.png">'
     site["/list"] = lambda _: is_released.wait(90) and tenders(head)
@@ -66,44 +60,46 @@ def test_from_a_pasted_address_to_a_feed_behind_nginx(app, site, logged_in, tmp_
     app.env["PYTHONPATH"] = str(tmp_path)
     web = serve_console(app, "-s", 'DOWNLOADER_MIDDLEWARES={"teller.Teller": 100}')
     [location] = blocks(manual("docs/console.md"), "nginx")
-    with nginx(tmp_path, location.replace("http://127.0.0.1:8000", web.origin)) as origin:
-        page = logged_in(origin, "/boards/admin/add")
-        paste(page, site.url())
-        expect(page.get_by_role("progressbar")).to_be_visible()
-        assert (web.ask("/").status, serious_faults(page)) == (200, [])
-        is_released.set()
+    origin = nginx(location.replace("http://127.0.0.1:8000", web.origin))
+    page = logged_in(origin, "/boards/admin/add")
+    paste(page, site.url())
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    assert (web.ask("/").status, serious_faults(page)) == (200, [])
+    is_released.set()
 
-        found, copy = page.locator("#preview"), page.frame_locator("iframe")
-        expect(found.locator(".name")).to_have_text(WORKS)
-        expect(copy.locator("tr[data-row]")).to_have_count(len(WORKS))
-        expect(copy.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
-        copy.get_by_text(STORIES[1]).click()
-        expect(found.locator(".name")).to_have_text(STORIES)
-        expect(page.get_by_label("Section", exact=True)).to_have_value("Stories")
-        press(page, "Undo")
-        page.get_by_label("Link", exact=True).check()
-        copy.get_by_text("ZIP").nth(2).click()
-        page.get_by_label("Further field", exact=True).check()
-        page.get_by_label("Name of the further field").fill("who")
-        copy.get_by_text(BUYERS[3]).click()
-        expect(found.locator(".further")).to_have_text([f"who: {buyer}" for buyer in BUYERS])
-        page.get_by_role("checkbox", name="closes").check()
-        expect(found.locator(".further").first).to_have_text("closes: 2024-05-10")
-        assert serious_faults(page) == []
+    found, copy = page.locator("#preview"), page.frame_locator("iframe")
+    expect(found.locator(".name")).to_have_text(WORKS)
+    expect(copy.locator("tr[data-row]")).to_have_count(len(WORKS))
+    expect(copy.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+    copy.get_by_text(STORIES[1]).click()
+    expect(found.locator(".name")).to_have_text(STORIES)
+    expect(page.get_by_label("Section", exact=True)).to_have_value("Stories")
+    press(page, "Undo")
+    page.get_by_label("Link", exact=True).check()
+    copy.get_by_text("ZIP").nth(2).click()
+    page.get_by_label("Further field", exact=True).check()
+    page.get_by_label("Name of the further field").fill("who")
+    copy.get_by_text(BUYERS[3]).click()
+    expect(found.locator(".further")).to_have_text([f"who: {buyer}" for buyer in BUYERS])
+    page.get_by_role("checkbox", name="closes").check()
+    expect(found.locator(".further").first).to_have_text("closes: 2024-05-10")
+    assert serious_faults(page) == []
 
-        page.get_by_label("Section", exact=True).fill("Works")
-        press(page, "Save and crawl")
-        expect(page).to_have_url(f"{origin}/boards/?app=Port+of+Example&area=Works")
-        feed = page.request.get(origin + page.locator("main a[href*='feed.json']").get_attribute("href")).json()
-    assert {(item["title"], item["url"]) for item in feed["items"]} == {
-        (work, site.url(f"/files/{n}.zip")) for n, work in enumerate(WORKS)
-    }
-    assert json.loads(app.column("SELECT fields FROM rules")[0]) == {
-        "closes": {"selector": "td.closes", "type": "date"},
-        "who": "td.buyer",
-    }
-    asked = {(request.path, request.headers["x-banned"]) for request in site.asked()}
-    assert asked == {("/list", "True"), ("/skin.css", "True")}
+    page.get_by_label("Section", exact=True).fill("Works")
+    press(page, "Save and crawl")
+    expect(page).to_have_url(f"{origin}/boards/?app=Port+of+Example&area=Works")
+    feed = page.request.get(origin + page.locator("main a[href*='feed.json']").get_attribute("href")).json()
+
+
+assert {(item["title"], item["url"]) for item in feed["items"]} == {
+    (work, site.url(f"/files/{n}.zip")) for n, work in enumerate(WORKS)
+}
+assert json.loads(app.column("SELECT fields FROM rules")[0]) == {
+    "closes": {"selector": "td.closes", "type": "date"},
+    "who": "td.buyer",
+}
+asked = {(request.path, request.headers["x-told"]) for request in site.asked()}
+assert asked == {("/list", "True"), ("/skin.css", "True")}
 
 
 def test_a_home_page_offers_its_boards(app, site, logged_in):

@@ -5,12 +5,12 @@ import re
 import pytest
 from parsel import Selector
 
-from rulecrawler.actions import subscribing
 from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.store.migrate import open_database
 from rulecrawler.web import admin, create_app
 from rulecrawler.web.admin.desk import Desk
-from rulecrawler.web.admin.logins import MOST_OF_BOTH
+from rulecrawler.web.admin.throttle import MOST_OF_BOTH
+from rulecrawler.web.auth import COOKIE
 from rulecrawler.web.crawls import Crawls
 from tests.support.console import NAME, PASSWORD, add_user
 
@@ -95,7 +95,7 @@ def test_the_cookie_is_safe_and_readers_get_no_session(console):
     proxy = {"X-Forwarded-Proto": "https", "X-Forwarded-Prefix": "/boards"}
     answer = visitor.log_in(via=proxy, next="/admin/rules/3?done=saved")
     assert answer.location == "/boards/admin/rules/3?done=saved"
-    assert {"Secure", "HttpOnly", "SameSite=Lax", "Path=/boards/admin"} <= set(answer.headers["Set-Cookie"].split("; "))
+    assert {"Secure", "HttpOnly", "SameSite=Lax", "Path=/boards/"} <= set(answer.headers["Set-Cookie"].split("; "))
     assert answer.headers["Cache-Control"] == "no-store"
     [only] = Visitor(console).client.get("/").headers.getlist("Set-Cookie")
     assert only.startswith("rulecrawler_seen=")
@@ -111,11 +111,19 @@ def test_logins_are_throttled_even_with_the_right_password(console, caplog):
     assert "wrong guess" not in caplog.text
 
 
-@pytest.mark.parametrize("end", ["log out", "DELETE FROM console_users", "UPDATE console_users SET password_hash = ''"])
+@pytest.mark.parametrize(
+    "end",
+    [
+        "log out",
+        "DELETE FROM console_users",
+        "UPDATE console_users SET password_hash = ''",
+        "UPDATE console_logins SET ends_at = '2020-01-01'",
+    ],
+)
 def test_a_login_ends_for_every_copy_of_its_cookie(lite, console, end):
     visitor, copy = Visitor(console), Visitor(console)
     visitor.log_in()
-    copy.client.set_cookie("rulecrawler", visitor.client.get_cookie("rulecrawler", path="/admin").value, path="/admin")
+    copy.client.set_cookie(COOKIE, visitor.client.get_cookie(COOKIE).value)
     assert copy.is_in()
     visitor.post("/admin/logout") if end == "log out" else lite.sql(end)
     assert not copy.is_in()
@@ -156,7 +164,8 @@ def test_edits_of_different_columns_merge_and_those_of_one_column_are_shown_firs
     assert app.sql("SELECT notes, max_pages, info_area FROM rules") == [("theirs", 3, "Mine")]
     refused = editor.post("/admin/rules/1", **mine | {"notes": "mine"})
     assert (refused.status_code, "theirs" in refused.text) == (409, True)
-    overruled = Selector(refused.text).css("[name=overruled]::attr(value)").get()
+    assert editor.post("/admin/rules/1", **mine | {"notes": "mine"}).status_code == 409  # a double click
+    overruled = Selector(refused.text).css("button[name=overruled]::attr(value)").get()
     app.edit_rule(rule, notes="theirs again")
     assert editor.post("/admin/rules/1", **mine | {"notes": "mine"}, overruled=overruled).status_code == 409
     assert editor.post("/admin/rules/1/restore", version=1, seen=overruled).status_code == 409
@@ -189,9 +198,33 @@ def test_the_sql_that_is_shown_does_what_saving_would(lite, console):
     ]
 
 
-def test_a_test_message_is_told_to_keep_off_link_local_addresses(console, monkeypatch):
-    monkeypatch.setattr(subscribing, "send_test", lambda database, number, **options: options)
+def test_a_login_outlasts_a_restart(lite, console):
     visitor = Visitor(console)
     visitor.log_in()
-    visitor.post("/admin/subscriptions/1/test")
-    assert console.extensions["console"].jobs.find("message", "1").future.result(30) == {"refuses_link_local": True}
+    token, cookie = visitor.token(), visitor.client.get_cookie(COOKIE).value
+    with open_database(lite.url) as database:
+        admin.install(restarted := create_app(database), Desk(database, Crawls(database, {}), service=None))
+        client = restarted.test_client()
+        client.set_cookie(COOKIE, cookie)
+        client.post(
+            "/admin/rules/new", data={"csrf_token": token, "app_name": "A", "crawl_url": URL, "item_regex": "a"}
+        )
+    assert lite.column("SELECT app_name FROM rules") == ["A"]
+    assert cookie not in str(lite.sql("SELECT * FROM console_logins"))
+
+
+def test_a_second_click_on_restore_is_no_conflict(app, editor):
+    app.edit_rule(app.add_rule(URL, notes="first"), notes="second")
+    answers = [editor.post("/admin/rules/1/restore", version=1, seen=1).status_code for _ in range(2)]
+    assert (answers, app.column("SELECT notes FROM rules")) == ([303, 303], ["first"])
+
+
+def test_the_console_says_why_a_board_is_private(app, editor):
+    app.add_rule(URL, headers='{"Cookie": "a=b"}')
+    assert "until a crawl" in editor.page("/admin/rules/1").css("#private").get()
+    editor.post("/admin/rules/1", version=0, private="true")
+    assert "the rule says so" in editor.page("/admin/rules/1").css("#private").get()
+    editor.post("/admin/rules/1", version=1, private="false")
+    assert not editor.page("/admin/rules/1").css("#private")
+    editor.post("/admin/rules/1", version=2, private="")
+    assert app.column("SELECT private FROM rules") == [None]

@@ -1,9 +1,12 @@
 """What reaches mail servers, chat robots and webhooks that misbehave. All of them are mocks on loopback."""
 
 import datetime as dt
+import hmac
 import json
 import time
+from base64 import b64encode
 from contextlib import closing, nullcontext
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -256,3 +259,77 @@ def test_editing_keeps_the_target_and_never_shows_it(app):
         assert subscribing.existing(session, number).target == "json://town.test/TOKEN123"
         subscribing.delete(session, number)
         assert subscribing.overview(session) == []
+
+
+@pytest.mark.parametrize(("status", "arrivals"), [(301, 0), (302, 0), (303, 0), (307, 1)])
+def test_a_redirect_that_drops_the_message_is_no_delivery(lite, site, send, status, arrivals):
+    site["/old"], site["/hook"] = Reply("", status, {"Location": "/hook"}), "{}"
+    lite.insert("subscriptions", target=site.url("/old").replace("http", "json"))
+    queue(lite, 1)
+    assert [f"redirects ({status})" in error for error in send(lite)] == [True] * (1 - arrivals)
+    assert len(lite.sql("SELECT id FROM outbox WHERE sent_at IS NOT NULL")) == arrivals
+
+
+def test_a_refused_first_part_is_no_delivery(lite, site, send):
+    path, answers = "/cgi-bin/webhook/send?key=TOKEN123", iter(['{"errcode": 45009, "errmsg": "too fast"}'])
+    site[path] = lambda _: next(answers, '{"errcode": 0}')
+    lite.insert("subscriptions", target=site.url(path))
+    queue(lite, 1, tail="通" * 800)
+    assert ["45009" in error for error in send(lite)] == [True]
+
+
+def test_pushdeers_error_under_http_200_is_a_failure(lite, site, send):
+    site["/message/push?pushkey=PDU1abc"] = '{"code": 80501, "error": "no such key"}'
+    lite.insert("subscriptions", target=f"pushdeer://{site.origin[7:]}/PDU1abc")
+    queue(lite, 1)
+    assert send(lite) == ["PushDeer: refused with code 80501: no such key"]
+
+
+def test_subscriptions_to_one_robot_share_its_pace(app, site, send):
+    path = "/cgi-bin/webhook/send?key=TOKEN123"
+    site[path] = '{"errcode": 0}'
+    for _ in range(2):
+        app.insert("subscriptions", target=site.url(path))
+    queue(app, 1)
+    app.insert("outbox", subscription_id=2, item_id=1, rule_id=1)
+    assert send(app) == []
+    first, second = site.asked()
+    assert second.started - first.started > 2
+
+
+def test_dingtalk_gets_a_signature_that_it_can_verify(lite, new_site, send):
+    class Robot(dict):
+        def get(self, path, default=None):
+            given = {name: value for name, [value] in parse_qs(urlsplit(path).query).items()}
+            signed = hmac.digest(b"SEC123", f"{given['timestamp']}\nSEC123".encode(), "sha256")
+            return json.dumps({"errcode": 0 if given["sign"] == b64encode(signed).decode() else 310000})
+
+    site = new_site()
+    site.pages = Robot()
+    lite.insert("subscriptions", target=site.url("/robot/send?access_token=abc123&secret=SEC123"))
+    queue(lite, 1)
+    assert (send(lite), len(site.log)) == ([], 1)
+
+
+def test_a_mistyped_recipient_is_refused_or_waited_for(lite, mailbox, send):
+    target = f"{mailbox.target}&to=Ann Lee <ann@example.org>,bob.example.org"
+    lite.add_rule("http://town.test/")
+    assert "'bob.example.org' is no mail address" in lite.run("subscribe", target, status=1).stderr
+    lite.insert("subscriptions", target=target)
+    queue(lite, 1)
+    assert send(lite) == send(lite) == ["E-Mail: 'bob.example.org' is no mail address"]
+    lite.sql("UPDATE subscriptions SET target = replace(target, 'bob.', 'bob@')")
+    assert (send(lite), mailbox.numbers("ann@example.org"), mailbox.numbers("bob@example.org")) == ([], [1], [1])
+
+
+def test_a_mail_that_is_refused_for_its_announced_size_is_split(lite, send):
+    with closing(Mailbox(data_size_limit=20_000)) as mailbox:
+        lite.insert("subscriptions", target=f"{mailbox.target}&to=ann@example.org")
+        queue(lite, *range(40), tail=" works" * 60)
+        assert (send(lite), mailbox.numbers("ann@example.org")) == ([], list(range(40)))
+
+
+def test_slack_gets_no_more_than_it_shows(depot):
+    for options, most in (("", 6000), ("?blocks=yes", 3000)):
+        with depot.courier(f"slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ/{options}") as courier:
+            assert courier.channel.most_bytes == most

@@ -185,18 +185,18 @@ def test_a_rules_open_connection_is_no_way_in_for_a_page(lite, site, new_site):
     assert (lite.statuses(own), lite.statuses(stranger), private.paths()) == (["ok"], ["blocked"], ["/list"])
 
 
-def test_with_refuse_link_local_not_even_a_rule_may_name_such_an_address(lite, site, new_site, tmp_path):
+def test_not_even_a_rule_may_name_a_link_local_address(lite, site, new_site, tmp_path):
     """No test may aim at a real one, so a module of the test's adds its server to the addresses that count as such."""
     cloud = new_site()
     cloud["/list"], site["/list"], site["/away"] = board(9), board(1), redirect(cloud.url())
     (tmp_path / "pretend.py").write_text(
-        "import ipaddress\nfrom rulecrawler.fetch import addresses\n"
-        f"addresses._OTHER_METADATA += (ipaddress.ip_address('{cloud.host}'),)\nclass Extension: ..."
+        "import ipaddress\nfrom rulecrawler.core import address_ranges\n"
+        f"address_ranges._OTHER_METADATA += (ipaddress.ip_address('{cloud.host}'),)\nclass Extension: ..."
     )
-    lite.env |= {"PYTHONPATH": str(tmp_path), "RULECRAWLER_ALLOW_NETWORKS": cloud.host}
+    lite.env |= {"PYTHONPATH": str(tmp_path)}
     rules = [lite.add_rule(url) for url in (site.url(), cloud.url(), site.url("/away"))]
     rules += [lite.add_rule(site.url(), proxy=cloud.origin), lite.add_rule(cloud.url(), proxy=site.origin)]
-    lite.crawl("-s", "REFUSE_LINK_LOCAL=1", "-s", 'EXTENSIONS={"pretend.Extension": 0}', status=3)
+    lite.crawl("-s", 'EXTENSIONS={"pretend.Extension": 0}', status=3)
     assert ([lite.last_run(rule)[0] for rule in rules], cloud.log) == (["ok", *["blocked"] * 4], [])
 
 

@@ -1,9 +1,8 @@
-from ipaddress import ip_network
-
 import pytest
 
+from rulecrawler.core.address_ranges import is_forbidden, is_permitted
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.fetch.addresses import check_by_name, is_link_local, is_permitted
+from rulecrawler.fetch.addresses import check_by_name
 
 
 @pytest.mark.parametrize(
@@ -12,30 +11,31 @@ from rulecrawler.fetch.addresses import check_by_name, is_link_local, is_permitt
     ::1 :: fe80::1%eth0 fd00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2002:a00:1::""".split(),
 )
 def test_not_public(address):
-    assert not is_permitted(address, [])
+    assert not is_permitted(address)
 
 
 @pytest.mark.parametrize(
     "address", ["93.184.216.34", "2606:2800:220:1::1", "::ffff:93.184.216.34", "64:ff9b::5db8:d822"]
 )
 def test_public(address):
-    assert is_permitted(address, [])
+    assert is_permitted(address)
 
 
-def test_allowed_networks():
-    allowed = [ip_network("10.1.0.0/16"), ip_network("fd00::/8")]
-    permitted = [is_permitted(address, allowed) for address in ("10.1.2.3", "::ffff:10.1.2.3", "fd00::1", "10.2.0.1")]
+def test_allowed_networks(monkeypatch):
+    monkeypatch.setenv("RULECRAWLER_ALLOW_NETWORKS", "10.1.0.0/16, fd00::/8, 169.254.7.0/24")
+    assert (is_forbidden("169.254.7.1"), is_forbidden("169.254.8.1")) == (False, True)
+    permitted = [is_permitted(address) for address in ("10.1.2.3", "::ffff:10.1.2.3", "fd00::1", "10.2.0.1")]
     assert permitted == [True, True, True, False]
 
 
 @pytest.mark.parametrize("host", ["localhost", "a.localhost.", "[::1]", "10.0.0.1"])
 def test_behind_a_proxy_only_the_name_can_be_judged(host):
-    check_by_name("example.org", [])
+    check_by_name("example.org")
     with pytest.raises(RunFailure, match="not a public address"):
-        check_by_name(host, [])
+        check_by_name(host)
 
 
 def test_what_counts_as_link_local():
     such = "169.254.0.7", "::ffff:169.254.0.7", "64:ff9b::a9fe:7", "fe80::1%eth0", "100.100.100.200", "fd00:ec2::254"
     others = "10.0.0.1", "127.0.0.1", "example.org"
-    assert [address for address in such + others if is_link_local(address)] == list(such)
+    assert [address for address in such + others if is_forbidden(address)] == list(such)

@@ -17,10 +17,9 @@ from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.item import Change
 from rulecrawler.notify import wording as wording_module
 from rulecrawler.notify.digests import letter, split
-from rulecrawler.notify.letters import Channel
-from rulecrawler.notify.quirks import pasted_webhook
+from rulecrawler.notify.letters import Channel, Fate
+from rulecrawler.notify.quirks import QUIRKS, pasted_webhook
 from rulecrawler.notify.schedules import next_time
-from rulecrawler.notify.watching import is_link_local
 from rulecrawler.notify.wording import Wording
 from rulecrawler.store.announcements import Announcement
 from rulecrawler.store.entries import Entry
@@ -181,6 +180,9 @@ def test_an_address_typed_with_a_full_width_sign_is_no_webhook():
     assert pasted_webhook("https://ding.test／robot/send?access_token=a1") is None
 
 
-def test_link_local_addresses_are_known_in_every_spelling():
-    addresses = [("169.254.0.9", 80), ("::ffff:169.254.0.9", 80, 0, 0), ("fe80::9", 80), ("127.0.0.1", 80), "/a.sock"]
-    assert [is_link_local(address) for address in addresses] == [True, True, True, False, False]
+def test_telegram_is_paced_by_chat_and_groups_more_slowly():
+    url, quirks = "https://telegram.test/bot1:a/sendMessage", QUIRKS["NotifyTelegram"]
+    person, group, again = (quirks.turn_for(url, f'{{"chat_id": {chat}, "text": "a"}}') for chat in (7, -7, 7))
+    assert (person == again, person.recipient == group.recipient) == (True, False)
+    assert (person.pause >= 1, 60 / group.pause <= 20) == (True, True)
+    assert QUIRKS["NotifyFeishu"].fate_of(11232) is Fate.TARGET_DOWN

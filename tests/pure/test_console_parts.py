@@ -8,7 +8,8 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 from rulecrawler.rules.columns import COLUMNS
-from rulecrawler.web.admin import jobs, logins
+from rulecrawler.web.admin import jobs
+from rulecrawler.web.admin import throttle as limits
 from tests.support.product import ROOT
 
 
@@ -25,22 +26,14 @@ def test_every_message_has_its_translation_and_no_other_is_kept():
 
 def test_guessing_is_throttled_by_address_and_by_name_until_the_window_has_passed():
     time = 0
-    throttle = logins.Throttle(lambda: time)
-    assert sum(throttle.admits("192.0.2.1", "alex") for _ in range(50)) == logins.MOST_OF_BOTH
+    throttle = limits.Throttle(lambda: time)
+    assert sum(throttle.admits("192.0.2.1", "alex") for _ in range(50)) == limits.MOST_OF_BOTH
     assert throttle.admits("192.0.2.2", "alex")
-    assert sum(throttle.admits(f"2001:db8::{n}", f"name {n}") for n in range(50)) == logins.MOST_OF_AN_ADDRESS
-    assert sum(throttle.admits(f"198.51.100.{n}", "kim") for n in range(200)) == logins.MOST_OF_A_NAME
-    time += logins.WINDOW_SECONDS
+    assert sum(throttle.admits(f"2001:db8::{n}", f"name {n}") for n in range(50)) == limits.MOST_OF_AN_ADDRESS
+    assert sum(throttle.admits(f"198.51.100.{n}", "kim") for n in range(200)) == limits.MOST_OF_A_NAME
+    assert all(throttle.admits(f"::ffff:203.0.113.{n}", f"name {n}") for n in range(50))
+    time += limits.WINDOW_SECONDS
     assert throttle.admits("192.0.2.1", "alex")
-
-
-def test_a_login_runs_out():
-    time = 0
-    known = logins.Logins(lambda: time)
-    token = known.begin("alex")
-    assert (known.user_of(token), known.user_of("")) == ("alex", None)
-    time += logins.LOGIN_SECONDS
-    assert known.user_of(token) is None
 
 
 def test_jobs_are_bounded_and_the_one_in_use_is_kept():

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.core.safe import masked_address, one_line, public_link, redacted, without_echoes
+from rulecrawler.core.safe import masked_address, one_line, public_link, redacted
+from rulecrawler.rules.secrets import Secrets
 
 SECRET = "Xk4opensesame9"
 NAMES = st.text(string.ascii_letters + "_-.[]", min_size=1, max_size=12)
@@ -74,5 +75,5 @@ def test_other_links_stay_whole():
 
 def test_a_secret_that_a_site_repeats_is_masked():
     message = f"403 from http://h/denied/{SECRET} (page 'Bad key {SECRET}', 3 kB)"
-    shown = without_echoes(message, f"http://h/list?page=3&k={SECRET}")
+    shown = Secrets({"crawl_url": f"http://h/list?page=3&k={SECRET}"}).masked_message(message)
     assert shown == "403 from http://h/denied/*** (page 'Bad key ***', 3 kB)"

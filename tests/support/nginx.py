@@ -21,7 +21,7 @@ http {{
 
 
 @contextmanager
-def nginx(folder, location):
+def running_nginx(folder, location):
     """Gives its origin. `location` is a block as the manual has it."""
     program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
     if not program:

@@ -16,7 +16,7 @@ from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.pager import Pager, open_pager, open_tab
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
-from rulecrawler.rules.source import source_of
+from rulecrawler.rules.source import Source, check_derived, source_of
 
 T = TypeVar("T")
 
@@ -29,8 +29,10 @@ class Read(NamedTuple):
 
 
 class Explorer:
-    def __init__(self, fetcher: Fetcher, now: dt.datetime, aim: Aim) -> None:
-        self.fetcher, self.aim = fetcher, aim
+    """`written` is the request as its owner wrote it. All others are worked out from pages."""
+
+    def __init__(self, fetcher: Fetcher, now: dt.datetime, aim: Aim, written: Request) -> None:
+        self.fetcher, self.aim, self._written = fetcher, aim, written
         self.zone = default_zone()
         self.now = now.astimezone(self.zone)
         self._visits_left = MOST_VISITS
@@ -43,7 +45,7 @@ class Explorer:
         page = None
         try:
             self._count_visit()
-            async with open_tab(self.fetcher, source_of(request, self.zone)) as tab:
+            async with open_tab(self.fetcher, self.checked_source(request)) as tab:
                 page = await Pager(tab).first(self.now)
             return Sighting(request, page, await self.think(drafts_for, page, self.aim))
         except RunFailure as failure:
@@ -54,6 +56,7 @@ class Explorer:
         read: list[Read] = []
         with suppress(RunFailure):
             self._count_visit()
+            self.checked_source(columns)
             rule = Rule(RuleRow({"app_name": "Draft", **columns}), self.zone)
             async with open_pager(self.fetcher, rule) as pager:
                 page = await pager.first(self.now)
@@ -64,6 +67,12 @@ class Explorer:
                         break
                     page = await pager.next(found)
         return read
+
+    def checked_source(self, request: Request) -> Source:
+        """Raises RunFailure."""
+        source = source_of(request, self.zone)
+        check_derived(source_of(self._written, self.zone), source)
+        return source
 
     def _count_visit(self) -> None:
         if not self._visits_left:

@@ -9,7 +9,7 @@ from rulecrawler.actions.discovery.paging import UNFOLLOWED, with_paging, withou
 from rulecrawler.actions.discovery.sighting import Request, Sighting, changed, headers_of, steps_of
 from rulecrawler.actions.discovery.watching import Observed, Rendered
 from rulecrawler.core.item import Item
-from rulecrawler.core.urls import host_of, without_login
+from rulecrawler.core.urls import join, origin_of, without_login
 from rulecrawler.infer.discovery import numbering, shown
 from rulecrawler.infer.discovery.calls import Call, Recorded
 from rulecrawler.infer.discovery.rows import are_among, goes_on
@@ -149,8 +149,8 @@ class _Replay:
         if way.opens_page or found.steps:
             to_the_page = [*steps_of(page, "steps_before"), {"open": self._page_url}, *steps_of(page, "steps_after")]
             steps = to_the_page + found.steps
-        is_own_host = host_of(call.url) == host_of(self._page_url)
-        headers = {**_needed(found.call, way), **(headers_of(page) if is_own_host else {})}
+        is_own = origin_of(call.url) == origin_of(join("about:blank", self._page_url) or call.url)
+        headers = {**_needed(found.call, way), **(headers_of(page) if is_own else {})}
         address = {"crawl_url": found.call.url, "post_body": found.call.body, "page_url": self._page_url}
         return changed(page, **address, headers=headers, steps_before=steps, steps_after=[])
 

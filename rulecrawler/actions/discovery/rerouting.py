@@ -37,7 +37,7 @@ async def other_route(fetcher: Fetcher, rule: Rule, now: dt.datetime) -> Route |
     """None if nothing had to be found out, or no list was found. What a person fills in is never dropped."""
     if any(_is_personal(step) for step in rule.source.steps):
         return None
-    explorer, row = Explorer(fetcher, now, Aim()), rule.row
+    explorer, row = Explorer(fetcher, now, Aim(), _start(rule)), rule.row
     plain = await explorer.sight(_start(rule))
     found = await explored(explorer, plain)
     draft = explorer.aim.chosen(found.drafts)

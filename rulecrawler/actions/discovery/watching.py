@@ -11,6 +11,7 @@ from rulecrawler.actions.discovery.sighting import Request, Sighting, changed, d
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
+from rulecrawler.core.secrecy import PLACEHOLDER
 from rulecrawler.expressions.selectors import compile_selector
 from rulecrawler.fetch.pager import Pager, open_tab
 from rulecrawler.infer.discovery import shown
@@ -20,7 +21,7 @@ from rulecrawler.infer.discovery.pagers import pagers_on
 from rulecrawler.infer.discovery.rows import not_among
 from rulecrawler.infer.drafting import Drafts
 from rulecrawler.rules.curl import empty_body
-from rulecrawler.rules.source import source_of
+from rulecrawler.rules.templates import as_literal
 
 if TYPE_CHECKING:
     from rulecrawler.fetch.browser import BrowserTab
@@ -51,7 +52,7 @@ class Observed(NamedTuple):
 async def watch(explorer: Explorer, sighting: Sighting, ignored: list[Item]) -> Observed:
     """Raises RunFailure. It waits for other rows than `ignored`, which the page has without its scripts."""
     request = changed(sighting.request, render=True)
-    async with open_tab(explorer.fetcher, source_of(request, explorer.zone)) as tab:
+    async with open_tab(explorer.fetcher, explorer.checked_source(request)) as tab:
         watcher = _Watcher(explorer, cast("BrowserTab", tab), request)
         first = await watcher.first_view(ignored)
         watched = Observed(watcher.request, watcher.notes, first)
@@ -134,9 +135,11 @@ def _recorded(exchange: "Exchange") -> Recorded | None:
     """None for a request that no rule could make."""
     reply = exchange.page
     headers = {n.title(): value for n, value in reply.request_headers.items() if not _OF_THE_BROWSER.fullmatch(n)}
+    url, text = as_literal(reply.url), (exchange.body or b"").decode(errors="replace")
+    if any(map(PLACEHOLDER.search, (text, *headers.values()))):  # no escape keeps one from being filled in
+        return None
     if exchange.method == "GET":
-        return Recorded(exchange.kind, Call(reply.url, None, headers), reply)
-    text = (exchange.body or b"").decode(errors="replace")
+        return Recorded(exchange.kind, Call(url, None, headers), reply)
     if exchange.method != "POST" or "\ufffd" in text or "\0" in text:
         return None
-    return Recorded(exchange.kind, Call(reply.url, text or empty_body(headers.get("Content-Type")), headers), reply)
+    return Recorded(exchange.kind, Call(url, text or empty_body(headers.get("Content-Type")), headers), reply)

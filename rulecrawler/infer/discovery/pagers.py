@@ -9,10 +9,10 @@ from typing import NamedTuple
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract.clicks import control_at, is_switched_off
+from rulecrawler.extract.pager_labels import LOAD_MORE, NEXT_WORDS
 from rulecrawler.extract.trees import Element
 from rulecrawler.infer.discovery import controls, words
 from rulecrawler.infer.discovery.rows import holder_of
-from rulecrawler.infer.paging import LOAD_MORE, NEXT_WORDS
 from rulecrawler.infer.steps import classes, xpath_step
 from rulecrawler.infer.survey import Survey
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import ModuleType
 
 from flask import Blueprint, Flask, Response, g, render_template
 from werkzeug.routing import IntegerConverter
@@ -26,6 +27,7 @@ from rulecrawler.web.admin import (
 )
 from rulecrawler.web.admin.desk import Desk, refusal
 from rulecrawler.web.admin.jobs import Busy, Forgotten, Unfinished
+from rulecrawler.web.admin.throttle import Throttle
 from rulecrawler.web.admin.words import t
 from rulecrawler.web.crawls import Crawls
 
@@ -47,25 +49,30 @@ class _Id(IntegerConverter):
 @contextmanager
 def console(app: Flask, crawls: Crawls) -> Iterator[None]:
     """Adds the console to the website. It fetches with the crawls' settings until the block ends."""
-    with fetching(crawls.all_settings) as service:
+    with fetching(crawls.settings) as service:
         install(app, Desk(crawls.database, crawls, service))
         yield
 
 
 def install(app: Flask, desk: Desk) -> None:
     app.extensions["console"] = desk
-    app.config.update(ADMIN=True, MAX_CONTENT_LENGTH=FORM_BYTES, MAX_FORM_MEMORY_SIZE=FORM_BYTES)
+    app.config.update(ADMIN=True)
     app.url_map.converters["id"] = _Id
-    access.install(app)
+    install_login(app, overview, adding, boards, picker, editing, crawling, mending, subscribing, hiding)
+
+
+def install_login(app: Flask, *screens: ModuleType) -> None:
+    app.extensions["throttle"] = Throttle()
+    app.config.update(LOGIN=True, MAX_CONTENT_LENGTH=FORM_BYTES, MAX_FORM_MEMORY_SIZE=FORM_BYTES)
     words.install(app)
-    app.register_blueprint(_routes(), url_prefix="/admin")
+    app.register_blueprint(_routes(access, *screens), url_prefix="/admin")
 
 
-def _routes() -> Blueprint:
+def _routes(*screens: ModuleType) -> Blueprint:
     """Whatever is registered here is behind `access.guard`."""
     routes = Blueprint("admin", __name__, static_folder="static", template_folder="templates")
-    for module in (access, overview, adding, boards, picker, editing, crawling, mending, subscribing, hiding):
-        routes.register_blueprint(module.routes)
+    for screen in screens:
+        routes.register_blueprint(screen.routes)
     routes.before_request(access.guard)
     routes.after_request(_protect)
     routes.register_error_handler(Unfinished, _waiting)

@@ -13,7 +13,6 @@ from rulecrawler.core.safe import printable
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.store.database import Database
 from rulecrawler.web.admin.jobs import Busy, Jobs
-from rulecrawler.web.admin.logins import Logins, Throttle
 from rulecrawler.web.crawls import Crawls
 from rulecrawler.web.reader.asking import address
 
@@ -29,8 +28,6 @@ class Desk:
     crawls: Crawls
     service: FetchService
     jobs: Jobs = field(default_factory=Jobs)
-    logins: Logins = field(default_factory=Logins)
-    throttle: Throttle = field(default_factory=Throttle)
     _previews: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(PREVIEWS_AT_ONCE))
 
     def fetching(self, work: Callable[[Database, FetchService], T]) -> Callable[[], T]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, abort, render_template, request
 
-from rulecrawler.actions import editing
+from rulecrawler.actions import editing, health
 from rulecrawler.actions.editing import Edit, Versions
 from rulecrawler.actions.trying import try_out
 from rulecrawler.core.errors import RunFailure
@@ -17,6 +17,7 @@ from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.typed import Typed, as_text
 from rulecrawler.store.database import Database
 from rulecrawler.store.editing import last_run
+from rulecrawler.store.privacy import private_rules
 from rulecrawler.store.verdicts import all_verdicts
 from rulecrawler.web.admin.desk import desk, given_number, go_to, now, refusal
 from rulecrawler.web.admin.jobs import Unfinished
@@ -44,8 +45,8 @@ def form(rule_id: int | None = None) -> Response:
         return go_to(f"/admin/rules/{rule_id}/history")
     with desk().database.reading() as session:
         verdict = next((verdict for verdict in all_verdicts(session) if verdict.rule_id == rule_id), None)
-        run = last_run(session, rule_id)
-    return _form_page(versions, versions.latest, verdict=verdict, run=run)
+        run, private = last_run(session, rule_id), private_rules(session)
+    return _form_page(versions, versions.latest, verdict=verdict, run=run, private=private)
 
 
 @routes.post("/rules/new")
@@ -90,6 +91,12 @@ def preview(rule_id: int | None = None) -> Response:
 @routes.post("/rules/<id:rule_id>/enabled")
 def set_enabled(rule_id: int) -> Response:
     editing.set_enabled(desk().database, rule_id, request.form.get("enabled") == "true")
+    return go_to(f"/admin/rules/{rule_id}")
+
+
+@routes.post("/rules/<id:rule_id>/dismiss")
+def dismiss(rule_id: int) -> Response:
+    health.dismiss(desk().database, rule_id, now())
     return go_to(f"/admin/rules/{rule_id}")
 
 

@@ -9,7 +9,7 @@ from rulecrawler.actions.editing import Outdated, Versions
 from rulecrawler.actions.repair_notices import describe
 from rulecrawler.actions.repairing import Repaired, repair_rules
 from rulecrawler.core.remedies import AutomaticRepair
-from rulecrawler.rules.concealing import concealed
+from rulecrawler.rules.secrets import concealed
 from rulecrawler.store.repairs import automatic_repairs
 from rulecrawler.store.verdicts import all_verdicts
 from rulecrawler.tracking.verdict import AILING, Verdict

@@ -4,6 +4,7 @@ from flask import Blueprint, render_template
 
 from rulecrawler.search.words import fold
 from rulecrawler.store.editing import deleted_rules
+from rulecrawler.store.privacy import private_rules
 from rulecrawler.store.verdicts import all_verdicts
 from rulecrawler.tracking.verdict import AILING
 from rulecrawler.web.admin.desk import desk, given_number, given_text
@@ -19,6 +20,7 @@ def rules() -> str:
     wanted, skip = fold(given_text("name")).split(), given_number("skip")
     with desk().database.reading() as session:
         verdicts, deleted = all_verdicts(session), deleted_rules(session, _DELETED_SHOWN)
+        private = private_rules(session)
     found = [v for v in verdicts if all(word in fold(f"{v.app_name} {v.info_area or ''}") for word in wanted)]
     return render_template(
         "admin/rules.html",
@@ -27,4 +29,5 @@ def rules() -> str:
         verdicts=found[skip : skip + PAGE],
         paging=(skip, PAGE, len(found) > skip + PAGE),
         deleted=deleted,
+        private=private,
     )

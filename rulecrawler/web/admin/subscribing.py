@@ -67,7 +67,7 @@ def send_test(number: int) -> Response:
     job = desk().jobs.start(
         "message",
         t("Sending a test message…"),
-        lambda: subscribing.send_test(database, number, refuses_link_local=True),
+        lambda: subscribing.send_test(database, number),
         key=str(number),
     )
     return go_to(f"/admin/subscriptions/{job.key}/test")

@@ -7,12 +7,15 @@ from rulecrawler.store.database import DatabaseError
 from rulecrawler.store.sections import UnknownSection
 from rulecrawler.web.api import following, monitoring
 
+_CHALLENGE = {"WWW-Authenticate": "Bearer"}
+
 
 def install(app: Flask) -> None:
     routes = Blueprint("programs", __name__)
     routes.register_blueprint(following.routes)
     routes.register_blueprint(monitoring.routes)
     routes.register_error_handler(BadRequest, lambda error: _error(400, f"{error.description} can't be used"))
+    routes.register_error_handler(401, lambda _: (*_error(401, "it needs a valid token"), _CHALLENGE))
     routes.register_error_handler(UnknownSection, lambda error: _error(404, str(error)))
     routes.register_error_handler(DatabaseError, lambda _: _error(503, "the database doesn't answer"))
     app.register_blueprint(routes)

@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 from rulecrawler.store.entries import snapshot
 from rulecrawler.store.figures import Figures, figures
 from rulecrawler.tracking.verdict import WORST_FIRST
+from rulecrawler.web.reader.asking import reading
 
 routes = Blueprint("monitoring", __name__)
 
@@ -39,7 +40,7 @@ class _Gauges(Collector):
 
 @routes.get("/metrics")
 def metrics() -> Response:
-    with snapshot(current_app.config["DATABASE"], _STATEMENT_SECONDS) as session:
+    with reading() as session:
         gauges = _Gauges(figures(session))
     return Response(generate_latest(gauges), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 

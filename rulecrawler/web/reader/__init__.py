@@ -10,7 +10,7 @@ from rulecrawler.core import environment
 from rulecrawler.store.database import DatabaseError
 from rulecrawler.store.sections import UnknownSection
 from rulecrawler.web.reader import feeds, lists, pages, sources
-from rulecrawler.web.reader.asking import View, address, reading, requested_view
+from rulecrawler.web.reader.asking import View, address, has_hidden_boards, reading, requested_view
 from rulecrawler.web.reader.languages import language
 from rulecrawler.web.reader.renamed import successor
 
@@ -22,6 +22,7 @@ def install(app: Flask) -> None:
     for module in (lists, pages, feeds, sources):
         app.register_blueprint(module.routes)
     app.add_template_global(address)
+    app.add_template_global(has_hidden_boards)
     app.add_template_filter(_local_time, "local_time")
     app.context_processor(lambda: {"say": language(), "site_title": environment.title()})
     app.register_error_handler(HTTPException, _refusal)
@@ -36,6 +37,8 @@ def _local_time(moment: dt.datetime) -> str:
 def _refusal(error: HTTPException) -> Response:
     response = _error_page(error.code or 500, parameter=error.description)
     response.headers.extend((name, value) for name, value in error.get_headers() if name == "Allow")
+    if error.code == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
 

@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus
 
-from flask import abort, current_app, request
+from flask import abort, current_app, g, request
 
 from rulecrawler.core.safe import printable
 from rulecrawler.search.query import MOST_CHARACTERS, Query
+from rulecrawler.store import privacy
 from rulecrawler.store.browsing import TOP, Scope
 from rulecrawler.store.database import Session
 from rulecrawler.store.entries import snapshot
-from rulecrawler.store.sections import Section, UnknownSection, check_section, section_of_rule
+from rulecrawler.store.sections import Section, UnknownSection, check_section, few_sites, section_of_rule
 from rulecrawler.web.reader.languages import language
 
 _STATEMENT_SECONDS = 20
+_FOR_OTHER_PROGRAMS = ("/feed", "/calendar")  # they have no cookie, so their addresses carry a token
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _encoded = lru_cache(maxsize=10_000)(quote_plus)
 _LONGEST_KEPT = 200  # characters of a value in that cache
@@ -51,8 +53,17 @@ class View(NamedTuple):
         return " · ".join(filter(None, (self.q and f"“{self.q}”", self.scope_name)))
 
 
-def reading() -> AbstractContextManager[Session]:
-    return snapshot(current_app.config["DATABASE"], _STATEMENT_SECONDS)
+@contextmanager
+def reading() -> Iterator[Session]:
+    """The session for every read of the website and the API. A stranger's doesn't see the private boards."""
+    with snapshot(current_app.config["DATABASE"], _STATEMENT_SECONDS) as session:
+        yield session if "token" in g else privacy.for_the_public(session)
+
+
+def has_hidden_boards() -> bool:
+    """Whether the site looks empty only because all that it has is private."""
+    with reading() as session:
+        return isinstance(session, privacy.PublicSession) and few_sites(session, 1) == []
 
 
 @contextmanager
@@ -96,6 +107,8 @@ def language_code() -> str:
 def address(path: str, view: View | None = None, whole: bool = False, **parameters: object) -> str:
     """The address of a route, under the path prefix. `whole` adds scheme and host. Empty values are left out."""
     given = view.parameters | parameters if view else parameters
+    if path.startswith(_FOR_OTHER_PROGRAMS) and "token" in g:
+        given = given | {"token": g.token}
     query = "&".join([f"{name}={_value(str(value))}" for name, value in given.items() if value])
     origin = f"{request.scheme}://{request.host}" if whole else ""
     return f"{origin}{quote(request.root_path)}{path}{'?' if query else ''}{query}"

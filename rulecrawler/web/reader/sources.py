@@ -7,7 +7,8 @@ from typing import NamedTuple
 from flask import Blueprint, abort, current_app, render_template, request
 
 from rulecrawler.core.language import translations
-from rulecrawler.core.safe import one_line, public_link
+from rulecrawler.core.safe import masked_address, one_line, public_link
+from rulecrawler.core.urls import join
 from rulecrawler.search.words import fold
 from rulecrawler.store.browsing import FROM_THE_TOP, Scope, Start
 from rulecrawler.store.database import Session
@@ -25,7 +26,7 @@ from rulecrawler.web.reader.paging import Leaf, beyond, leaf
 PAGE = 100
 _FAILURES_NAMED = 5
 _IDS_PER_HEALTH = 10**15
-_MAY_HOLD_SECRETS = re.compile(r"[?;#].*", re.S)
+_AMBIGUOUS_LOGIN = re.compile(r"[^/?#]*//[^/?#]*:[^/?#]*[/?#].*@", re.S)  # a password may hold a / ? or #
 
 routes = Blueprint("sources", __name__)
 
@@ -131,6 +132,10 @@ def _trouble(verdict: Verdict) -> Ailment:
 
 
 def _board(page_url: str | None, list_url: str) -> str | None:
-    if page_url:
-        return web_link(public_address(public_link(page_url, page_url)))
-    return web_link(_MAY_HOLD_SECRETS.sub("", public_address(list_url)))
+    """The rule's page for people, or else its site. The rest of `crawl_url` may be a secret."""
+    if page_url and not _AMBIGUOUS_LOGIN.match(page_url):
+        page = public_address(public_link(page_url, page_url))
+        if masked_address(page) == page:
+            return web_link(page)
+    site = not _AMBIGUOUS_LOGIN.match(list_url) and join(f"{public_address(list_url)}/", "/")
+    return site or None

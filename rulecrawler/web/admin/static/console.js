@@ -44,8 +44,8 @@ function showOffline(target) {
   target.replaceChildren(message);
 }
 
-function ask(url, method, form) {
-  return fetch(url, { method, body: method === "POST" ? new URLSearchParams(new FormData(form)) : null });
+function ask(url, method, form, button) {
+  return fetch(url, { method, body: method === "POST" ? new URLSearchParams(new FormData(form, button)) : null });
 }
 
 // Asks again for as long as the answer is "not yet".
@@ -62,8 +62,8 @@ async function showAnswer(form, url, target) {
 }
 
 // What was typed stays in the form unless it was saved.
-async function save(form, target) {
-  const response = await ask(form.action, "POST", form);
+async function save(form, target, button) {
+  const response = await ask(form.action, "POST", form, button?.isConnected ? button : null);
   if (response.redirected) {
     location.assign(response.url);
     await new Promise(() => {}); // nothing more is sent from this page
@@ -87,7 +87,7 @@ function inTurn(form, targetId, work) {
 function send(form, button) {
   const hasOwnAddress = button?.hasAttribute("formaction");
   if (form.dataset.preview && !hasOwnAddress) {
-    return inTurn(form, form.dataset.refusals ?? form.dataset.target, (target) => save(form, target));
+    return inTurn(form, form.dataset.refusals ?? form.dataset.target, (target) => save(form, target, button));
   }
   const url = hasOwnAddress ? button.formAction : form.action;
   return inTurn(form, form.dataset.target, (target) => showAnswer(form, url, target));

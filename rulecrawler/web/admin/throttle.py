@@ -1,43 +1,19 @@
-"""Who is logged in, and who has tried too often. The server's memory holds both, so a cookie alone proves nothing."""
+"""Limits failed logins, by address and by name."""
 
-import secrets
 import threading
 import time
 from collections.abc import Callable
 from ipaddress import ip_network
 from typing import NamedTuple
 
-from rulecrawler.store.users import User
+from rulecrawler.core.address_ranges import unwrapped
 
-LOGIN_SECONDS = 14 * 24 * 3600
 WINDOW_SECONDS = 15 * 60
 # Failures within the window. The limit for a name is high, so that a stranger can't easily lock its owner out.
 MOST_OF_BOTH, MOST_OF_AN_ADDRESS, MOST_OF_A_NAME = 5, 20, 100
 _IPV6_CUSTOMER_PREFIX = 64
 
 Clock = Callable[[], float]
-
-
-class Logins:
-    def __init__(self, clock: Clock = time.time) -> None:
-        self._clock = clock
-        self._open: dict[str, tuple[User, float]] = {}
-
-    def begin(self, user: User) -> str:
-        """Returns the token for the cookie."""
-        for token in list(self._open):
-            if not self.user_of(token):
-                self.end(token)
-        token = secrets.token_urlsafe()
-        self._open[token] = user, self._clock() + LOGIN_SECONDS
-        return token
-
-    def user_of(self, token: str) -> User | None:
-        user, end = self._open.get(token, (None, 0))
-        return user if self._clock() < end else None
-
-    def end(self, token: str) -> None:
-        self._open.pop(token, None)
 
 
 class _Try(NamedTuple):
@@ -75,6 +51,7 @@ class Throttle:
 def _network(address: str) -> str:
     """One customer has a whole network of IPv6 addresses."""
     try:
-        return str(ip_network((address, _IPV6_CUSTOMER_PREFIX), strict=False)) if ":" in address else address
+        ip = unwrapped(address)
     except ValueError:
         return ""
+    return str(ip_network((ip, _IPV6_CUSTOMER_PREFIX), strict=False) if ip.version == 6 else ip)
