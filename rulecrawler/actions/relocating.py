@@ -56,6 +56,7 @@ class SiteSearch:
         self._pages_read = 0
         self._proved: list[_Candidate] = []
         self._guess: Repair | None = None  # a page with the list's name, and too few known items
+        self._namesakes: list[Repair] = []  # lists with its name, and no known item
         self._least_promise = 0.0  # of the links that are still worth following once a list without news is found
 
     async def run(self) -> Repair:
@@ -126,6 +127,8 @@ class SiteSearch:
             return
         if is_named:
             repair = await proved_further(self._fetcher, repair, self._past, self._now, rule.timezone, True)
+        if is_named and not repair.recognised:
+            self._namesakes.append(repair)
         if repair.is_proved and (not self._is_stale or (is_named and _has_news(repair))):
             self._proved.append(_Candidate(repair, is_named))
             self._least_promise = _RIVAL_PROMISE * lead.promise
@@ -139,9 +142,9 @@ class SiteSearch:
         # A list that stands on several pages alike is part of the site's furniture.
         if not best.is_named and not best.repair.is_paged and others:
             best.repair.objections.append(Ground.AMBIGUOUS.objection())
-        others_rows = self._guess.items if self._guess and not _has_news(best.repair) else []
-        if any(is_newer(item.url, item.date, best.repair.items) for item in others_rows):
-            return self._guess or best.repair  # the known items are in an archive
+        for other in [] if _has_news(best.repair) else self._namesakes:
+            if any(is_newer(item.url, item.date, best.repair.items) for item in other.items):
+                return other  # the known items are in an archive
         return best.repair
 
 

@@ -36,6 +36,7 @@ _PLACE = re.compile(
     r"(?i)(?:id|no|num|number|type|cat|category|class|board|table|channel|column|section|menu|view|page|lang|year|date"
     r"|size|limit|offset|sort|order|status|method|action)s?\Z"
 )
+_USER = re.compile(r"(?i)(?:\w*[_.$-])?(?:user|usr|uname|benutzer|e.?mail)(?:_?name)?")
 _PLAIN_VALUE = re.compile(r"[0-9]{1,6}|[a-z]{1,8}|[A-Z]{1,4}|[^!-~]+")
 _LIKE_A_TOKEN = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*[0-9])[!-~]+\Z|[!-~]{41,}\Z")
 _OPAQUE = re.compile(r"(?=.*[A-Za-z])(?=.*[0-9])[!-~]{12,}|[!-~]{20,}")
@@ -66,7 +67,7 @@ def secrecy(name: str, value: str, is_in_login: bool = False) -> Secrecy:
         return Secrecy.POSSIBLE if _LIKE_A_TOKEN.match(text) and not _ASSIGNMENT.search(text) else Secrecy.NONE
     if SECRET_WORD.search(name):
         return Secrecy.SECRET if _OPAQUE.fullmatch(text) else Secrecy.POSSIBLE
-    if _PLACE.search(name):
+    if _PLACE.search(name) or _USER.fullmatch(name):
         return Secrecy.POSSIBLE if _LIKE_A_TOKEN.match(text) else Secrecy.NONE
     if _LIKE_A_TOKEN.match(text) and _OPAQUE.fullmatch(text) and text.isalnum():
         return Secrecy.SECRET

@@ -123,8 +123,8 @@ _TABLE = [
     RuleColumn("track_changes", Topic.RUNNING, Kind.FLAG, "Amendments and withdrawals are recorded.", default=False),
     RuleColumn("recheck_days", Topic.ARTICLES, Kind.NUMBER, "For so many days an article is read daily.", default=0),
     RuleColumn("fetch_attachments", Topic.ARTICLES, Kind.FLAG, "Also reads PDF and DOCX files.", default=False),
-    RuleColumn("private", Topic.NAMES, Kind.FLAG, "Only users see its items. Left empty: if the rule logs in."),
     RuleColumn("slug", Topic.NAMES, Kind.TEXT, "The rule's stable, unique name in rule files."),
+    RuleColumn("private", Topic.NAMES, Kind.FLAG, "Only users see its items. Left empty: if the rule logs in."),
 ]
 
 COLUMNS = {column.name: column for column in _TABLE}

@@ -26,15 +26,16 @@ def duplicates(arrivals: Sequence[Arrival], memory: ListMemory) -> list[list[Arr
     """Each group is one notice, oldest copy first. `arrivals` are one rule's, in the order that they came.
 
     Links change for many rows at once, so one run then brought several namesakes. A title that recurs comes alone.
-    An item that the page still shows has not been replaced by any.
     """
     groups: dict[tuple[str, dt.date | None], list[list[Arrival]]] = defaultdict(list)
     titles_with = _titles_by_token(arrivals)
     has_relinked = False
     on_the_page = {mark.link for mark in memory.last}
 
-    def is_shown(arrival: Arrival) -> bool:
-        return arrival.identity[:LINK_CHARACTERS] in on_the_page
+    def are_two(new: Arrival, old: Arrival, is_whole_page: bool) -> bool:
+        """The page shows both; or they have two numbers, and the site has not numbered its whole page anew."""
+        shows_new, shows_old = (one.identity[:LINK_CHARACTERS] in on_the_page for one in (new, old))
+        return (shows_new and shows_old) or (differ_in_numbers(new.url, old.url) and (shows_old or not is_whole_page))
 
     for _, of_one_run in groupby(arrivals, key=lambda arrival: arrival.listed_at):
         run = list(of_one_run)
@@ -43,9 +44,8 @@ def duplicates(arrivals: Sequence[Arrival], memory: ListMemory) -> list[list[Arr
         is_general = returning > 1 and 2 * returning >= len(run)
         taken: list[list[Arrival]] = []
         for arrival, earlier in zip(run, namesakes, strict=True):
-            free = [group for group in earlier if group not in taken and not any(map(is_shown, group))]
-            if 2 * returning < memory.page_size:  # a site that numbers its notices anew does so for the whole page
-                free = [group for group in free if not differ_in_numbers(arrival.url, group[-1].url)]
+            is_whole_page = 2 * returning >= memory.page_size
+            free = [group for group in earlier if group not in taken and not are_two(arrival, group[-1], is_whole_page)]
             group = _same_notice(arrival, free, titles_with, is_general, has_relinked)
             if group is None:
                 groups[arrival.title, arrival.date].append([arrival])

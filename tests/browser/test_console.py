@@ -89,17 +89,15 @@ def test_from_a_pasted_address_to_a_feed_behind_nginx(app, site, logged_in, ngin
     press(page, "Save and crawl")
     expect(page).to_have_url(f"{origin}/boards/?app=Port+of+Example&area=Works")
     feed = page.request.get(origin + page.locator("main a[href*='feed.json']").get_attribute("href")).json()
-
-
-assert {(item["title"], item["url"]) for item in feed["items"]} == {
-    (work, site.url(f"/files/{n}.zip")) for n, work in enumerate(WORKS)
-}
-assert json.loads(app.column("SELECT fields FROM rules")[0]) == {
-    "closes": {"selector": "td.closes", "type": "date"},
-    "who": "td.buyer",
-}
-asked = {(request.path, request.headers["x-told"]) for request in site.asked()}
-assert asked == {("/list", "True"), ("/skin.css", "True")}
+    assert {(item["title"], item["url"]) for item in feed["items"]} == {
+        (work, site.url(f"/files/{n}.zip")) for n, work in enumerate(WORKS)
+    }
+    assert json.loads(app.column("SELECT fields FROM rules")[0]) == {
+        "closes": {"selector": "td.closes", "type": "date"},
+        "who": "td.buyer",
+    }
+    asked = {(request.path, request.headers["x-told"]) for request in site.asked()}
+    assert asked == {("/list", "True"), ("/skin.css", "True")}
 
 
 def test_a_home_page_offers_its_boards(app, site, logged_in):

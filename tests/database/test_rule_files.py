@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 from rulecrawler.actions.rule_files.schema import json_schema
 from rulecrawler.actions.rule_files.yaml_form import read_rules, write_rules
-from rulecrawler.rules.secrets import holds_secret
+from rulecrawler.rules.secrets import secrecy_of
 from tests.support.docs import blocks, page
 from tests.support.web import board
 
@@ -79,7 +79,7 @@ def test_secrets_are_left_out_and_not_erased(lite):
     ],
 )
 def test_what_counts_as_a_secret(name, value, is_secret):
-    assert holds_secret(name, value) == is_secret
+    assert bool(secrecy_of(name, value)) == is_secret
 
 
 def test_a_file_as_people_save_it(lite):

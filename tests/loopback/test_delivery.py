@@ -36,7 +36,7 @@ def depot():
 def send(depot, monkeypatch):
     """Sends what waits, through one depot for all these tests, and returns the errors."""
 
-    monkeypatch.setattr(sending, "Depot", lambda _: nullcontext(depot))
+    monkeypatch.setattr(sending, "Depot", lambda: nullcontext(depot))
 
     def run(app):
         with open_database(app.url) as database:

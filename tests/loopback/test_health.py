@@ -15,7 +15,7 @@ def test_status_lists_the_worst_first_and_quiet_prints_each_change_once(app, sit
     site["/shrinks"], site["/breaks"] = board(1, 2), "Redesigned"
     assert app.crawl("--quiet", status=3).stdout.splitlines() == [
         f"rule {shrinks} (Site) is degraded: the list has shrunk to 2 rows, from at least 20. "
-        f"Next: rulecrawler repair {shrinks}",
+        f"Next: rulecrawler repair {shrinks} (or, if that is as it should be: rulecrawler status --dismiss {shrinks})",
         f"rule {breaks} (Site) is broken: the rule finds no rows, so the page may have been redesigned "
         f"(no_items: item_selector 'li' matches no row (200, 10 B)). Next: rulecrawler repair {breaks}",
     ]

@@ -12,6 +12,7 @@ def test_it_shows_health_and_runs_but_no_secrets(app, site):
     login = site.url("/gone;jsessionid=SECRET?token=SECRET").replace("//", "//ann:SECRET@")
     app.add_rule(login, app_name="Gone", headers='{"X-Key": "SECRET"}', page_url="http://a:SECRET@b.test/?n=SECRET")
     app.add_rule(site.url(), app_name="Bad", headers='{"X-Key": SECRET', proxy="http://ann:SECRET@127.0.0.1:9")
+    app.sql("UPDATE rules SET private = FALSE")
     app.crawl(status=3)
     app.crawl(status=3)
     web = Website(app)
@@ -21,7 +22,7 @@ def test_it_shows_health_and_runs_but_no_secrets(app, site):
     assert page.texts(".snippet")[1] == "the page is gone; 2 runs in a row"
     assert ("404" in page.texts(".report span")[1], "SECRET" in page.text) == (True, False)
     assert [text[:2] for text in page.texts(".when")] == ["ne", "ne", "20"]
-    assert page.css(".board::attr(href)").getall() == [site.url(), "http://b.test/", site.url()]
+    assert page.css(".board::attr(href)").getall() == [site.url("/"), "http://b.test/", site.url("/")]
     assert "SECRET" not in web.get(app="Gone").text
 
 

@@ -144,6 +144,7 @@ def test_amendments_and_withdrawals_are_recorded(app, site, hook):
     assert app.sql(changes) == [
         ("Notice 20", "changed", "room", None, "A1"),
         ("Notice 20", "changed", "room", "A1", "B2"),
+        ("Notice 20", "changed", "room", "B2", None),
         ("Notice 19", "withdrawn", None, None, None),
         ("Notice 19", "restored", None, None, None),
     ]

@@ -196,11 +196,11 @@ def test_the_language_follows_the_browser(lite):
         ("?", "Latest"),
     ]:
         page = web.get("/", {"Accept-Language": accepted})
-        assert (page.texts("h1"), page.headers["Vary"]) == ([heading], "Accept-Language")
+        assert (page.texts("h1"), page.headers["Vary"]) == ([heading], "Accept-Language, Authorization, Cookie")
 
 
 def test_the_documented_role_can_serve_search_and_export_and_no_more(pg, postgres, tmp_path):
-    (item,) = store(pg, add_section(pg, "A", "x", headers="{}"), "notice")
+    (item,) = store(pg, add_section(pg, "A", "x", headers="{}", private=False), "notice")
     add_article(pg, item, "not yet indexed")
     add_file(pg, item, "plan.pdf", "asbestos")
     pg.sql("UPDATE title_and_url SET url = 'http://ann:SECRET@b.test/a@b'")

@@ -2,7 +2,7 @@ import pytest
 
 from rulecrawler.core.address_ranges import is_forbidden, is_permitted
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.fetch.addresses import check_by_name
+from rulecrawler.fetch.addresses import AddressPolicy
 
 
 @pytest.mark.parametrize(
@@ -30,9 +30,9 @@ def test_allowed_networks(monkeypatch):
 
 @pytest.mark.parametrize("host", ["localhost", "a.localhost.", "[::1]", "10.0.0.1"])
 def test_behind_a_proxy_only_the_name_can_be_judged(host):
-    check_by_name("example.org")
+    AddressPolicy(is_named=False).check_name("example.org")
     with pytest.raises(RunFailure, match="not a public address"):
-        check_by_name(host)
+        AddressPolicy(is_named=False).check_name(host)
 
 
 def test_what_counts_as_link_local():

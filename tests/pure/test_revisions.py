@@ -95,9 +95,9 @@ def test_a_first_reading_and_an_edit_of_the_rule_are_no_change():
         assert (revision.changes, revision.values, revision.is_update) == ([], FEBRUARY.fields, True)
 
 
-def test_without_track_changes_a_field_stays_and_the_text_is_an_update():
+def test_without_track_changes_a_field_follows_and_nothing_is_recorded():
     revision = revise(tenders(track_changes=False), past(JANUARY), FEBRUARY)
-    assert (revision.changes, revision.values, revision.is_update) == ([], {}, True)
+    assert (revision.changes, revision.values, revision.is_update) == ([], FEBRUARY.fields, True)
 
 
 def test_a_field_that_can_no_longer_be_read_keeps_its_value():

@@ -74,7 +74,8 @@ def test_a_value_arrives_as_it_is_in_an_address_a_form_and_json(value):
     assert json.loads(as_json.body) == {"a": value, "p": 2}
 
 
-def test_a_secret_may_go_to_the_hosts_that_the_rule_names_and_never_down_to_http():
+def test_a_secret_may_go_to_the_origins_that_the_rule_names_and_never_down_to_http():
     named = source(crawl_url="https://a.test/", steps_before=[{"open": "http://b.test/"}])
     urls = "https://a.test/x", "http://a.test/x", "http://b.test/x", "https://b.test/x", "https://www.a.test/"
-    assert [named.may_tell(url) for url in urls] == [True, False, True, True, False]
+    assert not named.is_own("https://a.test:8443/")
+    assert [named.is_own(url) for url in urls] == [True, False, True, True, False]

@@ -143,7 +143,8 @@ def test_changed_links_are_corrected_also_when_an_item_comes_back_much_later(is_
     life.shown.remove(old)
     life.pinned.append(old)
     days(life, 1)
-    assert is_kept(life)
+    only_titles_tell = not is_dated and link_format == "/view/{token}"
+    assert (life.wrongs(), life.unheard(), life.alarms[-1]) == ({}, [], only_titles_tell)
     assert not [
         item for item in life.items.values() if item.title == old.title and item.url.endswith(f"n/{old.number}.htm")
     ]
