@@ -164,7 +164,10 @@ def test_editing_a_rule_from_its_preview_to_its_deletion_and_back(app, site, log
     app.edit_rule(rule, item_selector="div li")
     rows.press("Enter")
     expect(page.locator("#notice .old")).to_have_text("div li")
-    rows.press("Enter")
+    page.get_by_role("button", name="Save", exact=True).dblclick()
+    expect(page.locator("#rule")).not_to_have_attribute("aria-busy", "true")
+    assert app.column("SELECT item_selector FROM rules") == ["div li"]
+    press(page, "Replace their values with yours")
     expect(page.get_by_role("status")).to_have_text("Saved.")
     press(page, "Crawl now")
     expect(page.locator("#last-run")).to_contain_text("New items: 6")

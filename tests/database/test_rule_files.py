@@ -1,6 +1,7 @@
 """`rules export` and `rules apply`."""
 
 import json
+import re
 
 import jsonschema
 import pytest
@@ -53,13 +54,13 @@ def test_a_changed_rule_keeps_its_id_items_and_health(lite, site):
     assert (lite.health(rule), "0 new items" in lite.crawl().stdout) == (("ok", None), True)
 
 
-def test_secrets_are_left_out_and_not_erased(lite):
+def test_secrets_become_placeholders_and_are_not_erased(lite):
     secrets = {"headers": '{"Cookie": "s=hunter2"}', "proxy": "http://u:hunter2@p.test", "post_body": "pw=hunter2"}
     lite.add_rule(f"{URL}?cat=3&token=hunter2", **secrets)
     done = lite.run("rules", "export")
-    assert ("hunter2" in done.stdout + done.stderr, done.stderr.count("secret in crawl_url")) == (False, 1)
-    assert ("?cat=3&token={secret:SITE_1}" in done.stdout, done.stderr.count("left out")) == (True, 3)
-    assert "hunter2" not in apply(lite, done.stdout + "  proxy: null\n").stdout
+    assert ("hunter2" in done.stdout + done.stderr, done.stdout.count("{secret:SITE_")) == (False, 4)
+    assert ("?cat=3&token={secret:SITE_CRAWL_URL" in done.stdout, "SITE_PROXY" in done.stderr) == (True, True)
+    assert "hunter2" not in apply(lite, re.sub("  proxy: .*\n", "  proxy: null\n", done.stdout)).stdout
     [row] = lite.sql("SELECT crawl_url, headers, post_body, proxy FROM rules")
     assert ["hunter2" in (value or "") for value in row] == [True, True, True, False]
 
