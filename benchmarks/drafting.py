@@ -8,7 +8,7 @@ from statistics import median
 
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.infer.drafting import draft_rules
+from rulecrawler.infer.draft.drafts import draft_rules
 from tests.support.layouts import LAYOUTS, links, list_of, surrounded
 from tests.support.reading import LIST, NOW
 

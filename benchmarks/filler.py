@@ -13,11 +13,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 
-from rulecrawler.core.identity import url_identity
-from rulecrawler.store.database import Session, packed
-from rulecrawler.store.indexing import add_to_index
-from rulecrawler.store.item_parts import searchables
-from rulecrawler.store.migrate import open_database
+from rulecrawler.core.urls.identity import url_identity
+from rulecrawler.store.db.connection import Session, packed
+from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.queries.item_parts import searchables
+from rulecrawler.store.search.index import add_to_index
 
 ITEMS_A_DAY, SECTIONS_A_SITE = 1000, 10
 FIELDS_EVERY = 50  # sites

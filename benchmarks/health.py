@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from benchmarks import lives
 from rulecrawler.core.errors import Status
-from rulecrawler.tracking import health
-from rulecrawler.tracking.health import DAY, HOUR, History, Run, Shape
+from rulecrawler.tracking.health import history as health
+from rulecrawler.tracking.health.history import DAY, HOUR, History, Run, Shape
 
 START = int(dt.datetime(2024, 1, 1, tzinfo=dt.UTC).timestamp())  # a Monday
 YEAR = 365 * DAY

@@ -12,13 +12,13 @@ from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.item import Item, Known
 from rulecrawler.core.page import Page
 from rulecrawler.extract import Extraction
-from rulecrawler.extract.identity import identity
-from rulecrawler.extract.passed_over import PassedOver
+from rulecrawler.extract.rows.identity import identity
+from rulecrawler.extract.rows.unmatched import PassedOver
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
-from rulecrawler.tracking.advancing import state_after
-from rulecrawler.tracking.health import Shape
-from rulecrawler.tracking.reading import Reading, Stop
+from rulecrawler.tracking.health.history import Shape
+from rulecrawler.tracking.lists.scan import Reading, Stop
+from rulecrawler.tracking.next_state import state_after
 from rulecrawler.tracking.result import Result
 from rulecrawler.tracking.state import RuleState
 from rulecrawler.tracking.track import Findings, Recalled, needs_own_items, track

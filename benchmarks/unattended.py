@@ -6,9 +6,9 @@ from statistics import median
 
 from benchmarks.boards import Web, add_rules, database, timed
 from rulecrawler.core.errors import Status
-from rulecrawler.store import runs
-from rulecrawler.store.migrate import open_database
-from rulecrawler.tracking import health
+from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.rules import runs
+from rulecrawler.tracking.health import history as health
 from rulecrawler.tracking.state import RuleState
 from tests.support.hooks import Hook
 from tests.support.postgres import Postgres

@@ -9,9 +9,9 @@ from scrapy.exceptions import DropItem
 from scrapy.logformatter import LogFormatter, LogFormatterResult
 from scrapy.pipelines import ItemPipelineManager
 
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.crawl.job import Job
-from rulecrawler.crawl.piping import store_row
+from rulecrawler.crawl.pipeline import store_row
 
 
 class StorePipeline:

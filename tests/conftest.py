@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from rulecrawler.store.migrate import open_database
+from rulecrawler.store.db.migrate import open_database
 from tests.support.nginx import running_nginx
 from tests.support.postgres import Postgres, find_programs
 from tests.support.product import Product

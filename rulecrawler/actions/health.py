@@ -6,14 +6,15 @@ from contextlib import closing
 
 from rulecrawler.core import environment
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.language import translations
+from rulecrawler.core.i18n import translations
 from rulecrawler.rules.row import RuleRow
-from rulecrawler.store import outbox, rules, runs, verdicts
-from rulecrawler.store.database import Database, Session
-from rulecrawler.store.locks import Locks, bucket_of
-from rulecrawler.tracking.health import after_dismissal
+from rulecrawler.store.alerts import outbox
+from rulecrawler.store.db.connection import Database, Session
+from rulecrawler.store.db.locks import Locks, bucket_of
+from rulecrawler.store.rules import health, rules, runs
+from rulecrawler.tracking.health.history import after_dismissal
+from rulecrawler.tracking.health.status import AILING, Verdict
 from rulecrawler.tracking.state import Shortcuts
-from rulecrawler.tracking.verdict import AILING, Verdict
 
 
 def tell_changes(session: Session, but: Container[int] = ()) -> list[str]:
@@ -21,7 +22,7 @@ def tell_changes(session: Session, but: Container[int] = ()) -> list[str]:
 
     The changes of the rules in `but` stay untold for now.
     """
-    changes = verdicts.take_untold(session, but)
+    changes = health.take_untold(session, but)
     if not changes:
         return []
     say, zone = translations(environment.language(), "reasons").gettext, environment.default_zone()
@@ -50,9 +51,9 @@ def dismiss(database: Database, rule_id: int, now: dt.datetime) -> Verdict:
                 shortcuts=Shortcuts(),  # a warning that this one has covered shows in the next run
             )
             runs.save_states(session, {rule_id: state}, [rule_id])
-            verdicts.note_told_ok(session, rule_id)
+            health.note_told_ok(session, rule_id)
             return _verdict_of(session, rule_id)
 
 
 def _verdict_of(session: Session, rule_id: int) -> Verdict:
-    return next(verdict for verdict in verdicts.all_verdicts(session) if verdict.rule_id == rule_id)
+    return next(verdict for verdict in health.all_verdicts(session) if verdict.rule_id == rule_id)

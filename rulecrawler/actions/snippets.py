@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from rulecrawler.search.marking import snippet_at
+from rulecrawler.search.highlights import snippet_at
 from rulecrawler.search.query import Query
-from rulecrawler.store.entries import Entry
-from rulecrawler.store.item_parts import AttachedFile
+from rulecrawler.store.queries.entries import Entry
+from rulecrawler.store.queries.item_parts import AttachedFile
 
 
 class Hit(NamedTuple):

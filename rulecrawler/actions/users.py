@@ -8,9 +8,9 @@ import secrets
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.store import users
-from rulecrawler.store.database import Database
+from rulecrawler.store.db.connection import Database
 from rulecrawler.store.users import User
 
 LONGEST_NAME = 100

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.limits import PAGE_BYTES, REFRESH_SECONDS
 from rulecrawler.core.page import Page, media_type
-from rulecrawler.core.safe import counted
-from rulecrawler.extract.refresh import refresh_target
-from rulecrawler.extract.trees import is_xml
+from rulecrawler.core.text.display import counted
+from rulecrawler.extract.navigation.redirects import refresh_target
+from rulecrawler.extract.parse.trees import is_xml
 
 PAGE_SIZE = PAGE_BYTES  # bytes, after decompression
 

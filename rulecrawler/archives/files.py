@@ -9,7 +9,7 @@ from rulecrawler.archives import entries, mirror_urls, warc
 from rulecrawler.archives.entries import PAGE_SIZE, Capture, Content, Problem, Skipped, SkipReason, shown
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.page import Page, non_text_kind
-from rulecrawler.core.urls import join
+from rulecrawler.core.urls.parts import join
 
 _HEAD = 4096  # bytes, by which a file is judged before the rest is read
 _BACKUP = ".orig"  # wget -K: the page before its links were converted

@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 
 from rulecrawler.archives.mirror_urls import without_index
-from rulecrawler.core.identity import link_identity
-from rulecrawler.core.urls import join
+from rulecrawler.core.urls.identity import link_identity
+from rulecrawler.core.urls.parts import join
+from rulecrawler.rules.request.source import TODAY
 from rulecrawler.rules.rule import Rule
-from rulecrawler.rules.source import TODAY
 
 _NUMBER, _WORD = "0anynumber0", "0anyword0"  # they stand in for what varies while the address is normalised
 _PAGE_PARAMETER = re.compile(

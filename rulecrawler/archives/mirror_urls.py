@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from rulecrawler.core.urls import join
+from rulecrawler.core.urls.parts import join
 
 _HOST = re.compile(r"(\[[0-9a-f:]+\]|(?:[\w-]+\.)+[\w-]+|localhost)(?:(?::|\+|%3A)(\d{1,5}))?", re.I)
 _PRIVATE_SUFFIXES = ("localhost", "local", "lan", "internal", "intranet", "corp", "test", "example", "invalid")

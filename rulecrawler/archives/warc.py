@@ -16,7 +16,7 @@ from rulecrawler.archives import entries
 from rulecrawler.archives.entries import PAGE_SIZE, Capture, Content, Problem, Skipped, SkipReason
 from rulecrawler.archives.stream import BLOCK, LONGEST_HEADERS, NO_RECORD, ArchiveStream, CutOff, Damage
 from rulecrawler.core.page import Page, media_type, non_text_kind
-from rulecrawler.core.urls import join
+from rulecrawler.core.urls.parts import join
 
 logging.getLogger("warcio").addHandler(logging.NullHandler())
 
@@ -204,7 +204,7 @@ def _decompressed(data: bytes, coding: str) -> bytes:
         return zlib.decompressobj(47 if is_wrapped else -15).decompress(data, PAGE_SIZE + 1)
     if coding not in ("br", "zstd"):
         return data
-    from rulecrawler.fetch.internals import decompress
+    from rulecrawler.fetch.transport.internals import decompress
 
     page = decompress(data, coding, PAGE_SIZE)
     return b" " * (PAGE_SIZE + 1) if page is None else page

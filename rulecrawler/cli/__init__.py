@@ -10,25 +10,25 @@ import typer
 
 from rulecrawler import __version__
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 
 # The modules and their commands, in the order of the help. Only the one that is called for is loaded.
 MODULES = {
-    "demo": ["demo"],
-    "crawling": ["crawl"],
-    "notifying": ["subscribe", "notify"],
-    "adding": ["add"],
-    "repairing": ["repair"],
-    "testing": ["test"],
-    "health": ["status", "history"],
-    "serving": ["serve", "user"],
-    "searching": ["search"],
-    "exporting": ["export"],
-    "pages": ["page", "import"],
-    "rule_files": ["rules"],
-    "merging": ["merge"],
-    "database": ["migrate", "sql", "copy"],
-    "cluster": ["worker"],
+    "system.demo": ["demo"],
+    "system.crawl": ["crawl"],
+    "items.notify": ["subscribe", "notify"],
+    "rules.add": ["add"],
+    "rules.repair": ["repair"],
+    "rules.test": ["test"],
+    "rules.status": ["status", "history"],
+    "system.serve": ["serve", "user"],
+    "items.search": ["search"],
+    "items.export": ["export"],
+    "rules.page": ["page", "import"],
+    "rules.files": ["rules"],
+    "items.merge": ["merge"],
+    "system.database": ["migrate", "sql", "copy"],
+    "system.worker": ["worker"],
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # imports make that many, and next to none is garbage
 

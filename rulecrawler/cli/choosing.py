@@ -9,7 +9,7 @@ import typer
 
 if TYPE_CHECKING:
     from rulecrawler.search.query import Query
-    from rulecrawler.store.entries import Entry
+    from rulecrawler.store.queries.entries import Entry
 
 Site = Annotated[str, typer.Option("--app", metavar="NAME", help="Only this site.", show_default=False)]
 Area = Annotated[str, typer.Option("--area", metavar="NAME", help="Only this section.", show_default=False)]
@@ -18,11 +18,11 @@ _MANY_UNINDEXED = 10_000
 
 @contextmanager
 def chosen_entries(site: str, area: str, query: "Query | None", **options: Any) -> Iterator[Iterator["Entry"]]:
-    from rulecrawler.store.browsing import Scope
-    from rulecrawler.store.entries import entries, snapshot
-    from rulecrawler.store.migrate import open_database
-    from rulecrawler.store.searching import unindexed
-    from rulecrawler.store.sections import check_section
+    from rulecrawler.store.db.migrate import open_database
+    from rulecrawler.store.queries.entries import entries, snapshot
+    from rulecrawler.store.queries.keyset import Scope
+    from rulecrawler.store.queries.sections import check_section
+    from rulecrawler.store.search.query import unindexed
 
     with open_database() as database, snapshot(database) as session:
         check_section(session, site, area)

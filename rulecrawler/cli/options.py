@@ -8,7 +8,7 @@ import typer
 
 if TYPE_CHECKING:
     from rulecrawler.fetch.service import FetchService
-    from rulecrawler.store.database import Database
+    from rulecrawler.store.db.connection import Database
 
 ScrapySettings = Annotated[
     list[str] | None, typer.Option("-s", "--set", metavar="NAME=VALUE", help="A Scrapy setting, as in a crawl.")
@@ -34,7 +34,7 @@ def as_in_a_crawl(settings: list[str] | None) -> Iterator[tuple["Database", "Fet
     """The database and the fetching that a crawl with these settings would have."""
     from rulecrawler.core import environment
     from rulecrawler.fetch.service import fetching
-    from rulecrawler.store.migrate import open_database
+    from rulecrawler.store.db.migrate import open_database
 
     given = overrides(settings)
     environment.check()

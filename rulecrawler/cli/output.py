@@ -12,7 +12,7 @@ from typing import Annotated, Any, BinaryIO
 import typer
 
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import counted, printable
+from rulecrawler.core.text.display import counted, printable
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 

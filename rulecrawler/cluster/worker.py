@@ -22,10 +22,10 @@ from procrastinate.jobs import Status
 from procrastinate.schema import SchemaManager
 
 from rulecrawler.commands import tethered
-from rulecrawler.core.safe import counted
-from rulecrawler.store import queue
-from rulecrawler.store.database import Database
-from rulecrawler.store.queue import DEAD_AFTER
+from rulecrawler.core.text.display import counted
+from rulecrawler.store.db import job_queue
+from rulecrawler.store.db.connection import Database
+from rulecrawler.store.db.job_queue import DEAD_AFTER
 
 for _library in ("procrastinate", "psycopg"):  # what goes wrong is told in one line, without the password
     logging.getLogger(_library).addHandler(logging.NullHandler())
@@ -65,11 +65,15 @@ class Worker:
         self._timings = timings
         self._signals = 0
         connector = PsycopgConnector(
-            kwargs=queue.connection_options(database), configure=queue.enter_schema, min_size=1, max_size=3, timeout=10
+            kwargs=job_queue.connection_options(database),
+            configure=job_queue.enter_schema,
+            min_size=1,
+            max_size=3,
+            timeout=10,
         )
         # However long ago the last turn was, a worker that finds it not yet queued queues it, once.
         self._app = App(connector=connector, periodic_defaults={"max_delay": float("inf")})
-        crawl = self._app.task(name=queue.CRAWL_TASK, pass_context=True)(self._crawl)
+        crawl = self._app.task(name=job_queue.CRAWL_TASK, pass_context=True)(self._crawl)
         for number in range(1, schedule.shards + 1):
             shard = f"{number}/{schedule.shards}"
             self._app.periodic(
@@ -81,7 +85,7 @@ class Worker:
     def run(self) -> None:
         """Until SIGTERM or Ctrl-C. It outlives a database that is down for a while."""
         with self._database.writing() as session:
-            queue.set_up(session, SchemaManager.get_schema())
+            job_queue.set_up(session, SchemaManager.get_schema())
         asyncio.run(self._stay())
 
     async def _stay(self) -> None:
@@ -167,5 +171,5 @@ class Worker:
                 await jobs.retry_job(job, retry_at=dt.datetime.fromtimestamp(timestamp, dt.UTC))
             except UniqueViolation:  # the next turn is waiting already, and will do as well
                 await jobs.finish_job(job, Status.FAILED, delete_job=True)
-            if job.task_name == queue.CRAWL_TASK:
+            if job.task_name == job_queue.CRAWL_TASK:
                 self._say(f"shard {job.task_kwargs['shard']}: its worker died, so it is queued again.")

@@ -16,15 +16,15 @@ from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
 from rulecrawler.fetch.settings import BadSetting, prepare_settings
-from rulecrawler.store.database import Database
+from rulecrawler.store.db.connection import Database
 
 _CHECKED_EXPORTS = {
     "scrapy.extensions.feedexport.FeedExporter": None,
-    "rulecrawler.crawl.feed_export.CheckedExporter": 0,
+    "rulecrawler.crawl.export_check.CheckedExporter": 0,
 }
 
 

@@ -7,7 +7,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from rulecrawler.core import limits
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.language import LANGUAGES
+from rulecrawler.core.i18n import LANGUAGES
 from rulecrawler.core.zones import time_zone
 
 

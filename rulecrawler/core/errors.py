@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
-from rulecrawler.core.reasons import Cause
+from rulecrawler.core.causes import Cause
 
 
 class Status(StrEnum):

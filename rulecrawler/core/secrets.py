@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Callable
 
-from rulecrawler.core.masking import conceal
-from rulecrawler.core.urls import for_url
+from rulecrawler.core.text.masking import conceal
+from rulecrawler.core.urls.parts import for_url
 
 _PREFIX = "RULECRAWLER_SECRET_"
 _PLACEHOLDER = re.compile(r"\{secret:([^{}]*)\}")

@@ -3,7 +3,7 @@
 import datetime as dt
 from zoneinfo import ZoneInfo
 
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 
 
 def time_zone(name: str) -> dt.tzinfo:

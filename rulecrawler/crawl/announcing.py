@@ -3,8 +3,8 @@
 import datetime as dt
 
 from rulecrawler.crawl.report import Report
-from rulecrawler.store import subscriptions
-from rulecrawler.store.database import Database
+from rulecrawler.store.alerts import subscriptions
+from rulecrawler.store.db.connection import Database
 
 
 def announce(database: Database, report: Report) -> None:
@@ -12,11 +12,11 @@ def announce(database: Database, report: Report) -> None:
         enabled = subscriptions.enabled(session)
     if not enabled:
         return
-    from rulecrawler.notify import schedules, troubles
+    from rulecrawler.notify import checks, schedules
 
     schedules.cut_off(database, enabled, dt.datetime.now(dt.UTC))
     if any(subscription.waiting for subscription in enabled):
         from rulecrawler.notify.sending import send_waiting
 
         report.afterword += [delivery.summary for delivery in send_waiting(database)]
-    report.alarms += troubles.take_untold(database)
+    report.alarms += checks.take_untold(database)

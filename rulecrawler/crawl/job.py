@@ -11,21 +11,21 @@ from scrapy.crawler import Crawler
 from rulecrawler.actions.health import tell_changes
 from rulecrawler.core import environment
 from rulecrawler.core.errors import RulecrawlerError, our_fault
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.crawl.announcing import announce
 from rulecrawler.crawl.lanes import Lanes
-from rulecrawler.crawl.piping import Piping
+from rulecrawler.crawl.pipeline import Piping
 from rulecrawler.crawl.plan import Due, plan
-from rulecrawler.crawl.reading import read_rule
 from rulecrawler.crawl.report import Report
+from rulecrawler.crawl.rule_run import read_rule
 from rulecrawler.crawl.selection import Selection
 from rulecrawler.crawl.writer import Writer
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
-from rulecrawler.store import runs
-from rulecrawler.store.locks import Locks
-from rulecrawler.store.migrate import open_database
+from rulecrawler.store.db.locks import Locks
+from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.rules import runs
 from rulecrawler.tracking.result import Result
 
 logger = logging.getLogger(__name__)
@@ -108,7 +108,7 @@ class Job:
 
     async def _read_articles(self, rules: list[Rule]) -> None:
         if rules and not self.report.fatal:
-            from rulecrawler.crawl.articles import read_articles
+            from rulecrawler.crawl.articles.articles import read_articles
 
             await read_articles(self._fetcher, self._database, rules, self.report)
 
@@ -120,7 +120,7 @@ class Job:
         writer = self._writer
         if not writer or not writer.troubles.rows or self.report.fatal:
             return
-        from rulecrawler.crawl.upkeep import Upkeep
+        from rulecrawler.crawl.auto_repair import Upkeep
 
         await writer.release_all()
         await writer.between_commits(lambda _: self._tell(but=writer.troubles.fresh_ids))

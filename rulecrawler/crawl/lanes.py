@@ -4,12 +4,12 @@ import asyncio
 import datetime as dt
 from collections.abc import Callable
 
+from rulecrawler.crawl.parse_worker import Readers
 from rulecrawler.crawl.plan import Due
-from rulecrawler.crawl.readers import Readers
-from rulecrawler.crawl.reading import read_rule
-from rulecrawler.fetch.failures import NotTried, Unreachable
+from rulecrawler.crawl.rule_run import read_rule
+from rulecrawler.fetch.errors import NotTried, Unreachable
 from rulecrawler.fetch.fetcher import Fetcher
-from rulecrawler.fetch.lanes import run_lanes
+from rulecrawler.fetch.scheduler import run_lanes
 from rulecrawler.tracking.result import Result
 
 _HOSTS_TO_PROVE_OFFLINE = 5

@@ -6,14 +6,15 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.selection import Selection
+from rulecrawler.rules.request.source import host_in
 from rulecrawler.rules.row import RuleRow
-from rulecrawler.rules.source import host_in
-from rulecrawler.store import items, privacy, rules, runs
-from rulecrawler.store.database import Session
-from rulecrawler.store.locks import Locks, bucket_of
+from rulecrawler.store.db.connection import Session
+from rulecrawler.store.db.locks import Locks, bucket_of
+from rulecrawler.store.items import items
+from rulecrawler.store.rules import privacy, rules, runs
 from rulecrawler.tracking.state import RuleState
 
 

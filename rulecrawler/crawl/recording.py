@@ -3,12 +3,14 @@
 import datetime as dt
 from collections.abc import Sequence
 
-from rulecrawler.actions.recognising import recall
+from rulecrawler.actions.known_items import recall
 from rulecrawler.core.errors import Status
-from rulecrawler.store import corrections, items, outbox, privacy, runs
-from rulecrawler.store.database import Session
-from rulecrawler.store.items import Finder, ItemList, Stored
-from rulecrawler.tracking.advancing import state_after
+from rulecrawler.store.alerts import outbox
+from rulecrawler.store.db.connection import Session
+from rulecrawler.store.items import changes, items
+from rulecrawler.store.items.items import Finder, ItemList, Stored
+from rulecrawler.store.rules import privacy, runs
+from rulecrawler.tracking.next_state import state_after
 from rulecrawler.tracking.result import Result
 from rulecrawler.tracking.track import Findings, track
 
@@ -17,7 +19,7 @@ def record(session: Session, results: Sequence[Result], now: dt.datetime) -> lis
     """Items, listings, announcements, runs and states. The caller's transaction makes them one."""
     findings = list(map(track, results, recall(session, results)))
     privacy.save_logins(session, ((one.row.given, one.login) for one in results if one.login is not None))
-    corrections.apply(session, findings, now)
+    changes.apply(session, findings, now)
     lists = [
         ItemList(
             Finder(result.row.id, result.row.app_name, result.row.info_area), result.items, found.known, found.news

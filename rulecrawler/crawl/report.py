@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from rulecrawler.core.errors import GOOD, Status
-from rulecrawler.core.safe import counted
+from rulecrawler.core.text.display import counted
 from rulecrawler.tracking.result import Result
 
 

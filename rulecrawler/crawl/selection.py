@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rulecrawler.core.safe import one_line
-from rulecrawler.store.locks import BUCKETS
+from rulecrawler.core.text.display import one_line
+from rulecrawler.store.db.locks import BUCKETS
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from rulecrawler.core.errors import RulecrawlerError, RunFailure, Status, our_fault
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.crawl.recording import record
+from rulecrawler.crawl.repair_queue import Troubles
 from rulecrawler.crawl.report import Report
-from rulecrawler.crawl.troubles import Troubles
-from rulecrawler.store.batches import commit_all
-from rulecrawler.store.database import DatabaseError, Session
-from rulecrawler.store.items import Stored
-from rulecrawler.store.locks import Locks, bucket_of
+from rulecrawler.store.db.batches import commit_all
+from rulecrawler.store.db.connection import DatabaseError, Session
+from rulecrawler.store.db.locks import Locks, bucket_of
+from rulecrawler.store.items.items import Stored
 from rulecrawler.tracking.result import Result
 
 logger = logging.getLogger(__name__)

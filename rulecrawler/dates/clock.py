@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 
-from rulecrawler.dates.viewpoint import Viewpoint
+from rulecrawler.dates.context import Viewpoint
 
 _NAMES_BY_HOURS = {
     -10: "hst",

@@ -5,10 +5,10 @@ import re
 
 from rulecrawler.dates.calendars import Calendar
 from rulecrawler.dates.clock import zone_offset
-from rulecrawler.dates.shapes import LETTER, THEN_UNTIL
-from rulecrawler.dates.spelling import TEXT_LENGTH, in_ascii_digits, language_by_script, respelled
-from rulecrawler.dates.viewpoint import Viewpoint
-from rulecrawler.dates.words import Month
+from rulecrawler.dates.context import Viewpoint
+from rulecrawler.dates.names import Month
+from rulecrawler.dates.normal_form import TEXT_LENGTH, in_ascii_digits, language_by_script, respelled
+from rulecrawler.dates.patterns import LETTER, THEN_UNTIL
 
 _DIRECTIVE = re.compile(r"%(.?)|(\s+)|.", re.S)
 _SHAPES = (

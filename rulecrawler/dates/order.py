@@ -4,8 +4,8 @@ import datetime as dt
 from collections.abc import Sequence
 
 from rulecrawler.dates.calendars import Calendar
-from rulecrawler.dates.forms import Unordered, first_day
-from rulecrawler.dates.viewpoint import Viewpoint
+from rulecrawler.dates.context import Viewpoint
+from rulecrawler.dates.finder import Unordered, first_day
 
 _CLEARLY_WIDER = 5  # years, between the spreads of two columns
 _CLEARLY_OLDER = 10  # years, between their newest values

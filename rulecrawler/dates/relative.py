@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from functools import lru_cache
 
-from rulecrawler.dates.words import table_of
+from rulecrawler.dates.names import table_of
 
 _DAYS_BACK = {
     3: "大前天",

@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from rulecrawler.core.bundled import bundled
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.crawl.attachments import has_reader
+from rulecrawler.core.resources import bundled
+from rulecrawler.crawl.articles.attachments import has_reader
 from rulecrawler.demo.boards import ExampleSites
-from rulecrawler.store.database import Database
-from rulecrawler.store.migrate import open_database
-from rulecrawler.store.rules import update_rule
-from rulecrawler.store.script import run_script
+from rulecrawler.store.db.connection import Database
+from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.db.script import run_script
+from rulecrawler.store.rules.rules import update_rule
 
 SETTINGS = {"DOWNLOAD_DELAY": "0"}
 _SEED_ADDRESS = "127.0.0.1:8765"

@@ -4,19 +4,19 @@ import datetime as dt
 
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure, Status
-from rulecrawler.core.identity import digest
 from rulecrawler.core.page import Page
-from rulecrawler.core.safe import counted, one_line
+from rulecrawler.core.text.display import counted, one_line
+from rulecrawler.core.urls.identity import digest
 from rulecrawler.expressions.selectors import Selector
-from rulecrawler.extract.area import area_of
-from rulecrawler.extract.clicks import pager_click
-from rulecrawler.extract.fields import link_of
-from rulecrawler.extract.frame import count_links, frame_of
-from rulecrawler.extract.items import read_items
-from rulecrawler.extract.links import Resolver, base_of
-from rulecrawler.extract.passed_over import in_skipped_rows, passed_over
+from rulecrawler.extract.navigation.clicks import pager_click
+from rulecrawler.extract.page_kind import count_links, frame_of
+from rulecrawler.extract.parse.links import Resolver, base_of
 from rulecrawler.extract.results import Dropped, Extraction, Lack
-from rulecrawler.extract.rows import Row, find_rows, select_in_document
+from rulecrawler.extract.rows.area import area_of
+from rulecrawler.extract.rows.fields import link_of
+from rulecrawler.extract.rows.items import read_items
+from rulecrawler.extract.rows.rows import Row, find_rows, select_in_document
+from rulecrawler.extract.rows.unmatched import in_skipped_rows, passed_over
 from rulecrawler.rules.rule import Rule
 
 __all__ = ["Dropped", "Extraction", "Lack", "extract", "why_empty"]

@@ -2,9 +2,9 @@
 
 import re
 
-from rulecrawler.core.identity import digest
 from rulecrawler.core.page import Page
-from rulecrawler.extract.passed_over import ANCHOR
+from rulecrawler.core.urls.identity import digest
+from rulecrawler.extract.rows.unmatched import ANCHOR
 
 _TAG_AND_CLASS = re.compile(r"""<(\w{1,20})(?:\s[^<>]{0,300}?\bclass\s*=\s*["']?([^"'<>]{0,100}))?""")
 _BYTES_LOOKED_AT = 500_000

@@ -5,11 +5,11 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from rulecrawler.core.identity import digest
 from rulecrawler.core.item import Item
-from rulecrawler.extract.forms import Target
-from rulecrawler.extract.frame import Frame
-from rulecrawler.extract.passed_over import PassedOver
+from rulecrawler.core.urls.identity import digest
+from rulecrawler.extract.navigation.forms import Target
+from rulecrawler.extract.page_kind import Frame
+from rulecrawler.extract.rows.unmatched import PassedOver
 
 
 class Lack(StrEnum):

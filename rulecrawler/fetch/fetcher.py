@@ -16,14 +16,14 @@ from scrapy.robotstxt import RobotParser
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Hop, Page
-from rulecrawler.core.safe import one_line
-from rulecrawler.core.urls import host_of, join, origin_of
-from rulecrawler.extract.refresh import onward
-from rulecrawler.fetch.chromium import Chromium
-from rulecrawler.fetch.failures import BrokenOff, HttpError, NotTried, PutOff, Unreachable, explain
-from rulecrawler.fetch.hosts import Host
+from rulecrawler.core.text.display import one_line
+from rulecrawler.core.urls.parts import host_of, join, origin_of
+from rulecrawler.extract.navigation.redirects import onward
+from rulecrawler.fetch.browser.process import Chromium
+from rulecrawler.fetch.errors import BrokenOff, HttpError, NotTried, PutOff, Unreachable, explain
+from rulecrawler.fetch.politeness import Host
 from rulecrawler.fetch.robots import Robots
-from rulecrawler.fetch.visit import Ask, Visit
+from rulecrawler.fetch.session import Ask, Visit
 from rulecrawler.rules.rule import Rule
 
 __all__ = ["Ask", "Fetcher", "Visit"]

@@ -22,13 +22,13 @@ from twisted.internet.error import ConnectError, DNSLookupError
 from twisted.internet.protocol import Factory
 from twisted.protocols.tls import TLSMemoryBIOFactory
 
-from rulecrawler.fetch.addresses import AddressPolicy
-from rulecrawler.fetch.failures import has_weak_dh_key
-from rulecrawler.fetch.framing import coding_of, is_whole
-from rulecrawler.fetch.internals import build_handler, decompress, tls_context
-from rulecrawler.fetch.proxies import Proxy, Tunnel
-from rulecrawler.fetch.roots import trusted_roots
-from rulecrawler.fetch.tls import TlsClient
+from rulecrawler.fetch.errors import has_weak_dh_key
+from rulecrawler.fetch.transport.address_policy import AddressPolicy
+from rulecrawler.fetch.transport.internals import build_handler, decompress, tls_context
+from rulecrawler.fetch.transport.proxies import Proxy, Tunnel
+from rulecrawler.fetch.transport.roots import trusted_roots
+from rulecrawler.fetch.transport.tls import TlsClient
+from rulecrawler.fetch.transport.truncation import coding_of, is_whole
 
 _CONNECT_SECONDS = 10  # for each of a host's checked addresses
 

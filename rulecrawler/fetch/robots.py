@@ -9,9 +9,9 @@ from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from rulecrawler.core.errors import RunFailure, Status
-from rulecrawler.core.safe import one_line
-from rulecrawler.core.urls import origin_of
-from rulecrawler.fetch.visit import Visit
+from rulecrawler.core.text.display import one_line
+from rulecrawler.core.urls.parts import origin_of
+from rulecrawler.fetch.session import Visit
 
 _MOST_BYTES = 512_000  # the 500 KiB that the RFC asks for
 _AGENT_LINE = re.compile(rb"(?i)(user[- ]?agent[ \t]*:[ \t]*)([\w-]+)[^\r\n#]*")

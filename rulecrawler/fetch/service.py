@@ -22,7 +22,7 @@ from scrapy.utils.reactor import install_reactor
 
 from rulecrawler.core.environment import allowed_networks
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.settings import crawl_settings, mask_the_log
 

@@ -11,7 +11,7 @@ from scrapy.utils.conf import closest_scrapy_cfg
 
 from rulecrawler import settings as project_settings
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import printable, redacted
+from rulecrawler.core.text.display import printable, redacted
 
 _NUMBERS = dict.fromkeys(["DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT"], float) | dict.fromkeys(
     ["CONCURRENT_REQUESTS", "DOWNLOAD_MAXSIZE", "REDIRECT_MAX_TIMES", "METAREFRESH_MAXDELAY", "RENDER_PAGES"], int

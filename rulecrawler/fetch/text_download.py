@@ -8,7 +8,7 @@ from scrapy.http import Headers
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page, is_text_type, non_text_kind
-from rulecrawler.core.urls import host_of
+from rulecrawler.core.urls.parts import host_of
 from rulecrawler.fetch.fetcher import Ask, Fetcher, Visit
 
 _ENOUGH_TO_TELL = 1024  # bytes

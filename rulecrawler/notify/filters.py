@@ -4,14 +4,14 @@ import datetime as dt
 from collections.abc import Sequence
 
 from rulecrawler.core.budget import Budget
-from rulecrawler.core.sandbox import bounded
+from rulecrawler.core.process.sandbox import bounded
 from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.search.query import Query
-from rulecrawler.store.announcements import Announcement
-from rulecrawler.store.database import Session
-from rulecrawler.store.following import still_to_be_read
-from rulecrawler.store.searching import matched_earlier, matching
-from rulecrawler.store.subscriptions import Subscription
+from rulecrawler.store.alerts.pending import Announcement
+from rulecrawler.store.alerts.subscriptions import Subscription
+from rulecrawler.store.db.connection import Session
+from rulecrawler.store.items.article_status import still_to_be_read
+from rulecrawler.store.search.query import matched_earlier, matching
 
 LONGEST_WAIT = dt.timedelta(hours=1)  # for an item's article and attachments
 

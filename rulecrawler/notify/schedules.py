@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from rulecrawler.core import environment
 from rulecrawler.core.errors import BadColumn
-from rulecrawler.core.safe import one_line
-from rulecrawler.store import outbox, subscriptions
-from rulecrawler.store.database import Database
-from rulecrawler.store.subscriptions import Subscription
+from rulecrawler.core.text.display import one_line
+from rulecrawler.store.alerts import outbox, subscriptions
+from rulecrawler.store.alerts.subscriptions import Subscription
+from rulecrawler.store.db.connection import Database
 
 _FIELDS = ("minute", "hour", "day of the month", "month", "day of the week")
 _ADVICE = "write five fields, such as '0 8 * * 1-5' for 08:00 on weekdays"

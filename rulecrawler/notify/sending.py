@@ -9,19 +9,19 @@ from functools import partial
 
 from rulecrawler.core import environment
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.notify import filters
-from rulecrawler.notify.couriers import Depot
-from rulecrawler.notify.delivery import Delivery
+from rulecrawler.notify.checks import bad_values, resolved_target
 from rulecrawler.notify.digests import letter
-from rulecrawler.notify.letters import Turn
-from rulecrawler.notify.troubles import bad_values, resolved_target
+from rulecrawler.notify.message import Turn
+from rulecrawler.notify.sender import Delivery
 from rulecrawler.notify.wording import Wording
-from rulecrawler.store import announcements, outbox, subscriptions
-from rulecrawler.store.announcements import Announcement
-from rulecrawler.store.database import Database, DatabaseError
-from rulecrawler.store.locks import FIRST_SUBSCRIPTION, Locks
-from rulecrawler.store.subscriptions import Subscription
+from rulecrawler.notify.worker import Depot
+from rulecrawler.store.alerts import outbox, pending, subscriptions
+from rulecrawler.store.alerts.pending import Announcement
+from rulecrawler.store.alerts.subscriptions import Subscription
+from rulecrawler.store.db.connection import Database, DatabaseError
+from rulecrawler.store.db.locks import FIRST_SUBSCRIPTION, Locks
 
 _AT_ONCE = 16  # subscriptions
 _LARGEST_DIGEST = 2000  # announcements
@@ -80,7 +80,7 @@ def _send_digests(database: Database, depot: Depot, subscription: Subscription, 
             courier = courier or stack.enter_context(depot.courier(resolved_target(subscription.target), wait_for))
             if courier.channel.takes_data:
                 with database.reading() as session:
-                    wanted = announcements.with_texts(session, wanted)
+                    wanted = pending.with_texts(session, wanted)
             delivery.send(courier, wanted)
             if delivery.is_over:
                 return
@@ -98,7 +98,7 @@ def _wanted(database: Database, subscription: Subscription) -> Iterator[list[Ann
     last_id = 0
     while True:
         with database.reading() as session:
-            waiting = announcements.waiting(session, subscription, last_id, _LARGEST_DIGEST)
+            waiting = pending.waiting(session, subscription, last_id, _LARGEST_DIGEST)
             ripe = filters.ripe(session, subscription, waiting, dt.datetime.now(dt.UTC))
             wanted = filters.wanted(session, subscription, ripe)
         if unwanted := {one.id for one in ripe} - {one.id for one in wanted}:

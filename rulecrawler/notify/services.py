@@ -14,10 +14,10 @@ from apprise.conversion.format import CONVERTERS
 from apprise.utils.parse import is_email, parse_url
 
 from rulecrawler.core.errors import BadColumn
-from rulecrawler.core.safe import MASK
-from rulecrawler.notify.letters import SEND_SECONDS, Channel, Fate, Letter, Receipt, Style, Turn
-from rulecrawler.notify.quirks import QUIRKS, Quirks, pasted_webhook
-from rulecrawler.notify.watching import Refusal, Seen, Watcher, watch_recipients
+from rulecrawler.core.text.display import MASK
+from rulecrawler.notify.limits import QUIRKS, Quirks, pasted_webhook
+from rulecrawler.notify.message import SEND_SECONDS, Channel, Fate, Letter, Receipt, Style, Turn
+from rulecrawler.notify.responses import Refusal, Seen, Watcher, watch_recipients
 
 _CONNECT_SECONDS = 15
 _WIDEST_IN_BYTES, _WIDEST_ESCAPED = 4, 12  # one character, in UTF-8 and in JSON

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rulecrawler.core.i18n import translations
 from rulecrawler.core.item import Change
-from rulecrawler.core.language import translations
-from rulecrawler.core.safe import printable, shortened
-from rulecrawler.store.announcements import Announcement
-from rulecrawler.store.entries import Entry
+from rulecrawler.core.text.display import printable, shortened
+from rulecrawler.store.alerts.pending import Announcement
+from rulecrawler.store.queries.entries import Entry
 
 _LONGEST_TITLE, _LONGEST_VALUE = 1000, 300
 _MOST_ATTACHMENTS = 10

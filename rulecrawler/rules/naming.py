@@ -1,6 +1,6 @@
 """How messages name a rule."""
 
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 
 
 def label(rule_id: int, app_name: str, info_area: str | None) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from rulecrawler.core.safe import MASK
+from rulecrawler.core.text.display import MASK
 from rulecrawler.rules.secrets import (
     ADDRESSES,
     STEPS,

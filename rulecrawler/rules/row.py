@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from rulecrawler.core.identity import digest
+from rulecrawler.core.urls.identity import digest
 from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.rules.naming import label as label
+from rulecrawler.rules.request.source import host_in
 from rulecrawler.rules.secrets import concealed
-from rulecrawler.rules.source import host_in
 
 
 class RuleRow:

@@ -5,14 +5,14 @@ import re
 from typing import Any
 from urllib.parse import quote
 
-from rulecrawler.core.secrecy import MASK
-from rulecrawler.core.urls import join
-from rulecrawler.dates.reading import DateFormat
+from rulecrawler.core.text.secrecy import MASK
+from rulecrawler.core.urls.parts import join
+from rulecrawler.dates.parser import DateFormat
 from rulecrawler.expressions.field import Field
-from rulecrawler.rules.checking import Checker
-from rulecrawler.rules.fields import parse_fields
+from rulecrawler.rules.extra_fields import parse_fields
+from rulecrawler.rules.request.source import read_source
 from rulecrawler.rules.row import RuleRow
-from rulecrawler.rules.source import read_source
+from rulecrawler.rules.validation import Checker
 
 
 class Rule:

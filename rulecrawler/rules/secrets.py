@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
-from rulecrawler.core.masking import spellings_of
-from rulecrawler.core.safe import mask, masked_address
-from rulecrawler.core.secrecy import (
+from rulecrawler.core.secrets import secret
+from rulecrawler.core.text.display import mask, masked_address
+from rulecrawler.core.text.masking import spellings_of
+from rulecrawler.core.text.secrecy import (
     LOGIN,
     MASK,
     PARAMETER,
@@ -23,10 +24,9 @@ from rulecrawler.core.secrecy import (
     replaced,
     secrecy,
 )
-from rulecrawler.core.secrets import secret
-from rulecrawler.rules.bodies import replace_in_body
 from rulecrawler.rules.columns import COLUMNS
-from rulecrawler.rules.templates import names_in
+from rulecrawler.rules.request.bodies import replace_in_body
+from rulecrawler.rules.request.templates import names_in
 
 ADDRESSES = ("crawl_url", "next_page_url", "page_url", "prefix")
 STEPS = ("steps_before", "steps_after")

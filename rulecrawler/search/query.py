@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from rulecrawler.search.marking import Marker, snippet_at
+from rulecrawler.search.highlights import Marker, snippet_at
 from rulecrawler.search.near import Need, near_needs
 from rulecrawler.search.words import fold, index_keys, terms, tokens
 

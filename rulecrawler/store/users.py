@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import NamedTuple
 
-from rulecrawler.store.database import Session, as_time, stamp
+from rulecrawler.store.db.connection import Session, as_time, stamp
 
 
 class User(NamedTuple):

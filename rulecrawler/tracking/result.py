@@ -4,18 +4,18 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from rulecrawler.core.causes import Cause
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Hop
-from rulecrawler.core.reasons import Cause
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.rules.secrets import Secrets
-from rulecrawler.tracking.emptiness import NotTheList
-from rulecrawler.tracking.health import Shape
-from rulecrawler.tracking.memory import ListMemory
-from rulecrawler.tracking.reading import Reading
+from rulecrawler.tracking.health.history import Shape
+from rulecrawler.tracking.lists.empty_page import NotTheList
+from rulecrawler.tracking.lists.scan import Reading
+from rulecrawler.tracking.lists.snapshot import ListMemory
 from rulecrawler.tracking.state import RuleState, Shortcuts
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rulecrawler.rules.row import RuleRow
-from rulecrawler.tracking.health import History, Shape
-from rulecrawler.tracking.memory import LINK_CHARACTERS, MARK_LENGTH, ListMemory
+from rulecrawler.tracking.health.history import History, Shape
+from rulecrawler.tracking.lists.snapshot import LINK_CHARACTERS, MARK_LENGTH, ListMemory
 
 _OLD_MARK = 12  # characters
 

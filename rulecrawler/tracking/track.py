@@ -7,19 +7,20 @@ import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from rulecrawler.core.identity import is_another_part, link_identity
+from rulecrawler.core.causes import Cause, Reason
 from rulecrawler.core.item import Change, Item, Known
-from rulecrawler.core.reasons import Cause, Reason
-from rulecrawler.core.safe import public_link
-from rulecrawler.tracking import amendments, news
-from rulecrawler.tracking.doubts import doubts, field_gone, gap_reason, lost_fields
-from rulecrawler.tracking.gaps import Continuity, continuity
-from rulecrawler.tracking.matching import Matcher
-from rulecrawler.tracking.memory import ListMemory, mark_of, title_mark
-from rulecrawler.tracking.reading import Reading
-from rulecrawler.tracking.remembering import is_replay, remembered
+from rulecrawler.core.text.display import public_link
+from rulecrawler.core.urls.identity import is_another_part, link_identity
+from rulecrawler.tracking.items import amendments
+from rulecrawler.tracking.items.changes import watch
+from rulecrawler.tracking.items.matcher import Matcher
+from rulecrawler.tracking.lists import backlog
+from rulecrawler.tracking.lists.checks import is_replay, remembered
+from rulecrawler.tracking.lists.doubts import doubts, field_gone, gap_reason, lost_fields
+from rulecrawler.tracking.lists.gaps import Continuity, continuity
+from rulecrawler.tracking.lists.scan import Reading
+from rulecrawler.tracking.lists.snapshot import ListMemory, mark_of, title_mark
 from rulecrawler.tracking.result import Result
-from rulecrawler.tracking.withdrawals import watch
 
 
 @dataclass
@@ -203,11 +204,11 @@ class _Tracking:
         as_read = [result.origins.get(item.identity, item.identity) for item in self.items]
         if not result.before.has_read:
             inherited = {as_read[place] for place, old in known.items() if old.is_orphan}
-            fresh = news.first_news(reading, inherited) if inherited else set()
+            fresh = backlog.first_news(reading, inherited) if inherited else set()
             return {place for place, one in enumerate(as_read) if one in fresh}
         listed = {as_read[place] for place, old in known.items() if old.listed}
         last_run = dt.datetime.fromtimestamp(result.before.history.last_at, self.rule.timezone).date()
-        old_rows = set() if joint.gap_since else news.backlog(reading, listed, result.edited, last_run)
+        old_rows = set() if joint.gap_since else backlog.backlog(reading, listed, result.edited, last_run)
         if result.is_changed:  # a filter that is lifted lets through rows that were there before
             seen = set(self.memory.seen)
             old_rows |= {row.identity for row, mark in zip(reading.rows, reading.marks, strict=True) if mark in seen}

@@ -3,9 +3,9 @@
 from flask import Flask, Response, request
 
 from rulecrawler.core.environment import default_zone
-from rulecrawler.core.safe import printable
-from rulecrawler.store.database import Database
-from rulecrawler.web import api, auth, proxies, reader
+from rulecrawler.core.text.display import printable
+from rulecrawler.store.db.connection import Database
+from rulecrawler.web import api, auth, proxies, site
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -27,7 +27,7 @@ def create_app(database: Database, trusted_proxies: proxies.Networks = (), is_pr
     app.after_request(_finish)  # these run in reverse, so this one is last
     proxies.install(app, trusted_proxies)
     auth.install(app)
-    reader.install(app)
+    site.install(app)
     api.install(app)
     return app
 

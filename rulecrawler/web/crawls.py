@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from rulecrawler.commands import tethered
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.store.database import Database
+from rulecrawler.store.db.connection import Database
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from flask import Flask, abort, request
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.sansio.utils import get_host
 
-from rulecrawler.core.address_ranges import unwrapped
+from rulecrawler.core.urls.address_ranges import unwrapped
 
 Networks = Sequence[IPv4Network | IPv6Network]
 

@@ -13,7 +13,7 @@ import pytest
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract import extract
-from rulecrawler.infer.drafting import draft_rules
+from rulecrawler.infer.draft.drafts import draft_rules
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from tests.support.reading import LIST, NOW

@@ -6,9 +6,9 @@ import pytest
 from parsel import Selector
 
 from rulecrawler.rules.columns import COLUMNS
-from rulecrawler.store.migrate import open_database
+from rulecrawler.store.db.migrate import open_database
 from rulecrawler.web import admin, create_app
-from rulecrawler.web.admin.desk import Desk
+from rulecrawler.web.admin.context import Desk
 from rulecrawler.web.admin.throttle import MOST_OF_BOTH
 from rulecrawler.web.auth import COOKIE
 from rulecrawler.web.crawls import Crawls

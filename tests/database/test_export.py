@@ -5,7 +5,7 @@ import io
 import json
 from xml.etree import ElementTree
 
-from rulecrawler.actions.tables import COLUMNS
+from rulecrawler.actions.export.table import COLUMNS
 from tests.support.website import add_article, add_section, days_ago, store
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from rulecrawler.store.migrate import versions
+from rulecrawler.store.db.migrate import versions
 from tests.support.postgres import find_programs
 from tests.support.release import FOLDER, feed_ids, serve_boards
 

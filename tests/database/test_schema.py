@@ -6,9 +6,9 @@ import pytest
 import sqlalchemy as sa
 
 from rulecrawler.rules.columns import COLUMNS
-from rulecrawler.store import copying
-from rulecrawler.store.database import Database, database_url
-from rulecrawler.store.migrate import migrate, versions
+from rulecrawler.store.db import copy
+from rulecrawler.store.db.connection import Database, database_url
+from rulecrawler.store.db.migrate import migrate, versions
 
 URL = "http://site.test/list"
 
@@ -61,7 +61,7 @@ def test_both_databases_have_the_same_tables_and_the_code_knows_them(lite, pg):
     def columns(app, table):
         return [column["name"] for column in sa.inspect(app.engine).get_columns(table)]
 
-    for table in [*copying.TABLES, "section_items", "rule_health"]:
+    for table in [*copy.TABLES, "section_items", "rule_health"]:
         assert sorted(columns(lite, table)) == sorted(columns(pg, table))
     assert columns(pg, "rules") == ["id", *COLUMNS]
     assert columns(pg, "rule_history")[4:] == list(COLUMNS)

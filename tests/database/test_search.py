@@ -10,13 +10,14 @@ import pytest
 
 from rulecrawler.search.query import Match, Query
 from rulecrawler.search.words import terms
-from rulecrawler.store import search_ways, searching
-from rulecrawler.store.browsing import Scope, Start
-from rulecrawler.store.database import Database
-from rulecrawler.store.entries import entries, snapshot
-from rulecrawler.store.items import Finder
-from rulecrawler.store.migrate import migrate, open_database
-from rulecrawler.store.search_ways import Ways
+from rulecrawler.store.db.connection import Database
+from rulecrawler.store.db.migrate import migrate, open_database
+from rulecrawler.store.items.items import Finder
+from rulecrawler.store.queries.entries import entries, snapshot
+from rulecrawler.store.queries.keyset import Scope, Start
+from rulecrawler.store.search import plans
+from rulecrawler.store.search import query as searching
+from rulecrawler.store.search.plans import Ways
 from tests.support.postgres import find_programs
 from tests.support.product import Product
 from tests.support.website import add_article, add_section, index, store
@@ -52,7 +53,7 @@ WAYS = {
 def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypatch, way, small_scope):
     if app.is_postgres:  # SQLite always goes by its index
         monkeypatch.setattr(Ways, "quickest", WAYS[way])
-    monkeypatch.setattr(search_ways, "_LARGEST_SMALL_SCOPE", small_scope)
+    monkeypatch.setattr(plans, "_LARGEST_SMALL_SCOPE", small_scope)
     monkeypatch.setattr(searching, "_CHUNK", 20)
     rng, words = (
         random.Random(1),

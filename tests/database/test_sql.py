@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.store.script import statements
+from rulecrawler.store.db.script import statements
 from tests.support.postgres import find_programs
 from tests.support.product import ROOT
 

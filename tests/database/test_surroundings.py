@@ -11,10 +11,10 @@ from pathlib import Path
 import psycopg2
 import pytest
 
-from rulecrawler.store.database import DatabaseError
-from rulecrawler.store.items import look_up
-from rulecrawler.store.migrate import open_database
-from rulecrawler.store.sqlite_file import SqliteFile
+from rulecrawler.store.db.connection import DatabaseError
+from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.db.sqlite_file import SqliteFile
+from rulecrawler.store.items.items import look_up
 from tests.support.website import add_section, store
 
 # Root may write anywhere, unless it gives that right up.

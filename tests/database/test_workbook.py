@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from rulecrawler.actions import workbook
-from rulecrawler.actions.exporting import write_xlsx
-from rulecrawler.actions.spreadsheet import cell_parts
-from rulecrawler.actions.tables import COLUMNS
+from rulecrawler.actions.export import xlsx
+from rulecrawler.actions.export.formats import write_xlsx
+from rulecrawler.actions.export.spreadsheet import cell_parts
+from rulecrawler.actions.export.table import COLUMNS
 from rulecrawler.core.errors import RulecrawlerError
 from tests.support.website import add_section, days_ago, store
 
@@ -77,8 +77,8 @@ def test_a_long_text_goes_on_in_further_columns():
 
 
 def test_rows_go_on_in_further_sheets_and_links_as_text(monkeypatch):
-    monkeypatch.setattr(workbook, "ROWS_PER_SHEET", 2)
-    monkeypatch.setattr(workbook, "MOST_LINKS", 3)
+    monkeypatch.setattr(xlsx, "ROWS_PER_SHEET", 2)
+    monkeypatch.setattr(xlsx, "MOST_LINKS", 3)
     book = written(*(item(id=n, url=f"http://site.test/{n}") for n in range(5)))
     assert book.sheetnames == ["Items", "Items 2", "Items 3"]
     links = [row["url"] for sheet in book for row in rows(sheet)]

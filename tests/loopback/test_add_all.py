@@ -2,7 +2,7 @@
 
 import json
 
-from rulecrawler.actions.touring import MOST_PAGES
+from rulecrawler.actions.discovery.site_walk import MOST_PAGES
 from tests.support.layouts import links
 from tests.support.web import Reply
 

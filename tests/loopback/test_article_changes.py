@@ -4,9 +4,9 @@ import datetime as dt
 import itertools
 import json
 
-from rulecrawler.store.database import stamp
-from rulecrawler.store.following import TRIES, lost_article_fields
-from rulecrawler.store.migrate import open_database
+from rulecrawler.store.db.connection import stamp
+from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.items.article_status import TRIES, lost_article_fields
 from tests.support.archives import article
 from tests.support.web import Reply, board
 

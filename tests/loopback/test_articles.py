@@ -8,8 +8,8 @@ from hashlib import sha256
 
 import pytest
 
-from rulecrawler.crawl.articles import MOST_EARLIER
-from rulecrawler.store.following import TRIES
+from rulecrawler.crawl.articles.articles import MOST_EARLIER
+from rulecrawler.store.items.article_status import TRIES
 from tests.support.archives import PROSE, article
 from tests.support.hooks import Hook
 from tests.support.product import wait_until
@@ -191,5 +191,5 @@ def test_a_crawl_without_articles_imports_nothing_for_them(lite, site):
     lite.add_rule(site.url())
     lite.env["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = lite.finish(lite.start("crawl")).stderr
-    assert "rulecrawler.crawl.reading" in imported
+    assert "rulecrawler.crawl.rule_run" in imported
     assert [name for name in ("article", "trafilatura", "warcio", "archives") if name in imported] == []

@@ -2,8 +2,8 @@
 
 import json
 
-from rulecrawler.store.following import TRIES, still_to_be_read
-from rulecrawler.store.migrate import open_database
+from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.items.article_status import TRIES, still_to_be_read
 from tests.support.archives import article
 from tests.support.documents import pdf, word, zipped
 from tests.support.web import Reply, board

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import sqlalchemy as sa
 
-from rulecrawler.store.copying import MADE_ANEW, TABLES
+from rulecrawler.store.db.copy import MADE_ANEW, TABLES
 from tests.support.hooks import Hook
 from tests.support.product import Product
 from tests.support.web import board

@@ -10,16 +10,16 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from rulecrawler.actions import subscribing
+from rulecrawler.actions import subscriptions as subscribing
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.item import Change
 from rulecrawler.notify import sending
-from rulecrawler.notify.couriers import Depot
-from rulecrawler.notify.letters import Fate, Letter
+from rulecrawler.notify.message import Fate, Letter
 from rulecrawler.notify.schedules import cut_off
-from rulecrawler.store import subscriptions
-from rulecrawler.store.changes import record_changes
-from rulecrawler.store.migrate import open_database
+from rulecrawler.notify.worker import Depot
+from rulecrawler.store.alerts import subscriptions
+from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.items.changes_part import record_changes
 from tests.support.hooks import Hook, Mailbox, numbers_in
 from tests.support.web import Reply, board
 

@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 import feedparser
 import pytest
 
-from rulecrawler.store.items import Finder
+from rulecrawler.store.items.items import Finder
 from tests.support.product import Product
 from tests.support.website import Website, add_article, add_section, days_ago, store
 

@@ -2,7 +2,7 @@
 
 import json
 
-from rulecrawler.store.runs import KEEP_RUNS
+from rulecrawler.store.rules.runs import KEEP_RUNS
 from tests.support.storing import let_time_pass
 from tests.support.web import Reply, board
 

@@ -190,7 +190,7 @@ def test_not_even_a_rule_may_name_a_link_local_address(lite, site, new_site, tmp
     cloud = new_site()
     cloud["/list"], site["/list"], site["/away"] = board(9), board(1), redirect(cloud.url())
     (tmp_path / "pretend.py").write_text(
-        "import ipaddress\nfrom rulecrawler.core import address_ranges\n"
+        "import ipaddress\nfrom rulecrawler.core.urls import address_ranges\n"
         f"address_ranges._OTHER_METADATA += (ipaddress.ip_address('{cloud.host}'),)\nclass Extension: ..."
     )
     lite.env |= {"PYTHONPATH": str(tmp_path)}

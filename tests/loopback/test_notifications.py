@@ -236,5 +236,5 @@ def test_a_crawl_with_nothing_to_send_imports_no_apprise_and_minds_no_odd_row(li
     subscribe(lite, query="roof", schedule="0 8 * * *", created_at="yesterday", last_sent_at=7, title_regex=b"a")
     lite.env["PYTHONPROFILEIMPORTTIME"] = "1"
     imports = lite.finish(lite.start_crawl()).stderr
-    assert ("rulecrawler.notify.troubles" in imports, "apprise" in imports) == (True, False)
+    assert ("rulecrawler.notify.checks" in imports, "apprise" in imports) == (True, False)
     assert lite.column("SELECT count(cut_off_at) FROM subscriptions") == [1]

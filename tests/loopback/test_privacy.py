@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from rulecrawler.store.migrate import open_database
+from rulecrawler.store.db.migrate import open_database
 from rulecrawler.web import admin, create_app
 from tests.support import gates
 from tests.support.console import NAME, PASSWORD, add_user

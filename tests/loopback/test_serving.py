@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from rulecrawler.actions.users import authenticate
-from rulecrawler.store.migrate import open_database
+from rulecrawler.store.db.migrate import open_database
 from rulecrawler.web import create_app
 from rulecrawler.web.server import MOST_CONNECTIONS
 from tests.support.product import wait_until

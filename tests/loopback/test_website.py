@@ -5,7 +5,7 @@ import re
 import signal
 from contextlib import closing
 
-from rulecrawler.store.items import Finder
+from rulecrawler.store.items.items import Finder
 from tests.support.postgres import Postgres
 from tests.support.product import ROOT, Product
 from tests.support.web import board

@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 from itertools import pairwise
 
-from rulecrawler.store.items import Finder
+from rulecrawler.store.items.items import Finder
 from tests.support.product import Product
 from tests.support.web import board
 from tests.support.website import Website, add_section, store

@@ -1,8 +1,8 @@
 import pytest
 
-from rulecrawler.core.address_ranges import is_forbidden, is_permitted
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.fetch.addresses import AddressPolicy
+from rulecrawler.core.urls.address_ranges import is_forbidden, is_permitted
+from rulecrawler.fetch.transport.address_policy import AddressPolicy
 
 
 @pytest.mark.parametrize(

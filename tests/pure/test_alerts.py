@@ -12,19 +12,19 @@ from babel.messages.pofile import read_po
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulecrawler.core.bundled import bundled
 from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.item import Change
+from rulecrawler.core.resources import bundled
 from rulecrawler.notify import wording as wording_module
 from rulecrawler.notify.digests import letter, split
-from rulecrawler.notify.letters import Channel, Fate
-from rulecrawler.notify.quirks import QUIRKS, pasted_webhook
+from rulecrawler.notify.limits import QUIRKS, pasted_webhook
+from rulecrawler.notify.message import Channel, Fate
 from rulecrawler.notify.schedules import next_time
 from rulecrawler.notify.wording import Wording
-from rulecrawler.store.announcements import Announcement
-from rulecrawler.store.entries import Entry
-from rulecrawler.store.item_parts import AttachedFile
-from rulecrawler.store.sections import Section
+from rulecrawler.store.alerts.pending import Announcement
+from rulecrawler.store.queries.entries import Entry
+from rulecrawler.store.queries.item_parts import AttachedFile
+from rulecrawler.store.queries.sections import Section
 
 NOW = dt.datetime(2027, 1, 4, 9, tzinfo=dt.UTC)
 ENGLISH, CHINESE = (Wording("Tenders", language, NOW.date()) for language in ("en", "zh"))

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page, non_text_kind
-from rulecrawler.core.safe import printable
-from rulecrawler.extract.article import TEXT_LENGTH, read_article, survey
+from rulecrawler.core.text.display import printable
+from rulecrawler.extract.article.article import TEXT_LENGTH, read_article, survey
 from tests.support.archives import PROSE, article
 
 NOW = dt.datetime(2024, 6, 15, 12, tzinfo=dt.UTC)

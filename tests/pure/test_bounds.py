@@ -5,9 +5,9 @@ import pytest
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
-from rulecrawler.core.sandbox import bounded
+from rulecrawler.core.process.sandbox import bounded
 from rulecrawler.extract import extract
-from rulecrawler.extract.markup_cost import check_html
+from rulecrawler.extract.parse.limits import check_html
 from tests.support.reading import LIST, NOW, rule
 
 ROW = "<li><a href=1.htm>Pool closed</a></li>"

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.expressions.selectors import compile_selector
-from rulecrawler.extract.clicks import click
-from rulecrawler.extract.forms import Target
+from rulecrawler.extract.navigation.clicks import click
+from rulecrawler.extract.navigation.forms import Target
 from tests.support.reading import LIST, read
 
 FOLDER = "http://site.test/news/"

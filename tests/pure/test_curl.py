@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulecrawler.core import masking
-from rulecrawler.core.safe import one_line
-from rulecrawler.core.shell_words import shell_words
-from rulecrawler.rules.curl import curl_request
-from rulecrawler.rules.source import source_of
+from rulecrawler.core.text import masking
+from rulecrawler.core.text.display import one_line
+from rulecrawler.rules.request.curl import curl_request
+from rulecrawler.rules.request.shell_words import shell_words
+from rulecrawler.rules.request.source import source_of
 
 TEXTS = st.text(
     st.sampled_from("'\"\\$`!;&|(){}# \t\né通😀") | st.characters(codec="utf-8", min_codepoint=1), max_size=8

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.dates.reading import DateFormat, read_dates
+from rulecrawler.dates.parser import DateFormat, read_dates
 from tests.support.reading import NOW, read
 
 

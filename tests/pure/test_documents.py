@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.extract import documents
-from rulecrawler.extract.attached import MOST_READ, read_with_files
-from rulecrawler.extract.documents import read_document
+from rulecrawler.extract.article import documents
+from rulecrawler.extract.article.attachments import MOST_READ, read_with_files
+from rulecrawler.extract.article.documents import read_document
 from tests.support.documents import pdf, word, zipped
 from tests.support.reading import rule
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rulecrawler.core import limits
 from rulecrawler.core.page import Page
-from rulecrawler.core.text import clean
+from rulecrawler.core.text.clean import clean
 from rulecrawler.extract import extract
 from tests.support.reading import LIST, NOW, failure, links, read, rule, titles
 

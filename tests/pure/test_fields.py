@@ -10,7 +10,7 @@ from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import BadRule
 from rulecrawler.core.page import Page
 from rulecrawler.extract import extract
-from rulecrawler.extract.extra_fields import read_article_fields
+from rulecrawler.extract.rows.extra_fields import read_article_fields
 from tests.support.reading import LIST, NOW, read, rule
 
 DUE = {"due": {"selector": "i", "type": "date"}}

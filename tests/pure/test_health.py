@@ -2,8 +2,8 @@ import pytest
 
 from benchmarks import health as simulated
 from rulecrawler.core.errors import Status
-from rulecrawler.tracking import health
-from rulecrawler.tracking.health import DAY, HOUR, History, Run, Shape
+from rulecrawler.tracking.health import history as health
+from rulecrawler.tracking.health.history import DAY, HOUR, History, Run, Shape
 from rulecrawler.tracking.state import RuleState
 from tests.support.reading import rule
 

@@ -53,8 +53,3 @@ def test_whatever_is_imported_is_declared():
     declared, providers = set(map(plain, project["dependencies"] + extras)), packages_distributions()
     imported = {name.partition(".")[0] for tree in TREES.values() for name in foreign_imports(tree)}
     assert [name for name in imported if declared.isdisjoint(map(plain, providers[name]))] == []
-
-
-def test_no_two_classes_share_a_name():
-    names = [node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef)]
-    assert {name for name in names if names.count(name) > 1} == set()

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.core.identity import link_identity, url_identity
-from rulecrawler.extract.links import Resolver
+from rulecrawler.core.urls.identity import link_identity, url_identity
+from rulecrawler.extract.parse.links import Resolver
 from tests.support.reading import LIST, links, read, titles
 
 resolve = Resolver(LIST).resolve

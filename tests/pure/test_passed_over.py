@@ -2,11 +2,11 @@
 
 import pytest
 
-from rulecrawler.core.language import translations
+from rulecrawler.core.causes import Cause, Reason
+from rulecrawler.core.i18n import translations
 from rulecrawler.core.page import Page
-from rulecrawler.core.reasons import Cause, Reason
-from rulecrawler.extract.frame import frame_of
-from rulecrawler.tracking import wording
+from rulecrawler.extract.page_kind import frame_of
+from rulecrawler.tracking.health import messages
 from tests.support.reading import LIST, read
 
 ROWS = "".join(f'<li class="row"><a href="/n/{n}.htm">Notice {n}</a></li>' for n in (3, 2, 1))
@@ -60,5 +60,7 @@ def test_frames(usual, other, is_like):
 def test_every_cause_has_words_and_advice_in_both_languages(cause):
     say = translations("zh", "reasons").gettext
     reason = Reason(cause, {"stop": "max_pages", "runs": 2, "resume_at": 1})
-    assert wording.explain(reason).isascii() and wording.advice(reason).isascii()
-    assert not any(part.isascii() for part in [*wording.explain(reason, say).split("; "), wording.advice(reason, say)])
+    assert messages.explain(reason).isascii() and messages.advice(reason).isascii()
+    assert not any(
+        part.isascii() for part in [*messages.explain(reason, say).split("; "), messages.advice(reason, say)]
+    )

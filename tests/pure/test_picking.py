@@ -8,9 +8,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.infer.drafting import draft_rules
-from rulecrawler.infer.inert_copy import inert_copy, style_sheets
-from rulecrawler.infer.picking import Clicks, corrected
+from rulecrawler.infer.draft.drafts import draft_rules
+from rulecrawler.infer.draft.picks import Clicks, corrected
+from rulecrawler.infer.page.static_copy import inert_copy, style_sheets
 from tests.support.console import BUYERS, STORIES, WORKS, tenders
 
 NOW = dt.datetime(2024, 6, 15, tzinfo=dt.UTC)

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from rulecrawler.core.budget import Budget
-from rulecrawler.core.language import translations
+from rulecrawler.core.i18n import translations
 from rulecrawler.core.page import Hop
-from rulecrawler.infer.leads import Lead, examine, list_name
-from rulecrawler.infer.objections import Ground
-from rulecrawler.rules.moving import at_address
+from rulecrawler.infer.repair.result import Ground
+from rulecrawler.infer.repair.site_search import Lead, examine, list_name
+from rulecrawler.rules.request.redirects import at_address
 from tests.support.drafting import LATER, past_of, repair
 from tests.support.layouts import page_of
 from tests.support.reading import LIST as URL

@@ -9,8 +9,8 @@ import pytest
 
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
-from rulecrawler.crawl import readers as module
-from rulecrawler.crawl.readers import Readers
+from rulecrawler.crawl import parse_worker
+from rulecrawler.crawl.parse_worker import Readers
 from rulecrawler.extract import extract
 from tests.support.reading import LIST, NOW, rule
 
@@ -21,18 +21,20 @@ PAGES = [Page(LIST, f"<ul><li><a href={n}.htm>Notice {n}</a></ul>".encode()) for
 @pytest.fixture
 def read_here(monkeypatch):
     """The pages that this process has read."""
-    pages, bounded = [], module.bounded_async
+    pages, bounded = [], parse_worker.bounded_async
 
     def noting(function, checked, page, *args, **options):
         pages.append(page)
         return bounded(function, checked, page, *args, **options)
 
-    monkeypatch.setattr(module, "bounded_async", noting)
+    monkeypatch.setattr(parse_worker, "bounded_async", noting)
     return pages
 
 
 def other_processes():
-    found = subprocess.run(["pgrep", "-P", str(os.getpid()), "-f", module.__name__], capture_output=True, text=True)
+    found = subprocess.run(
+        ["pgrep", "-P", str(os.getpid()), "-f", parse_worker.__name__], capture_output=True, text=True
+    )
     return list(map(int, found.stdout.split()))
 
 

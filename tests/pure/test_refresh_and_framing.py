@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulecrawler.core.page import Page
-from rulecrawler.extract.refresh import onward, refresh_target
-from rulecrawler.fetch.framing import is_whole
+from rulecrawler.extract.navigation.redirects import onward, refresh_target
+from rulecrawler.fetch.transport.truncation import is_whole
 from tests.support.reading import LIST
 from tests.support.web import board
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rulecrawler.infer.objections import Ground
+from rulecrawler.infer.repair.result import Ground
 from tests.support.drafting import LATER, draft, entries_read, expressions, repair, repaired
 from tests.support.layouts import LAYOUTS, LINK, UL, Layout, entries, links, list_of, redesigned, surrounded
 from tests.support.reading import read

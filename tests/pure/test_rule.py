@@ -4,9 +4,9 @@ import pickle
 import pytest
 
 from rulecrawler.core.errors import BadRule
-from rulecrawler.core.safe import inert_cell, one_line
+from rulecrawler.core.text.display import inert_cell, one_line
+from rulecrawler.rules.request.source import host_in
 from rulecrawler.rules.row import RuleRow
-from rulecrawler.rules.source import host_in
 from tests.support.reading import NOW, rule
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.core.safe import masked_address, one_line, public_link, redacted
+from rulecrawler.core.text.display import masked_address, one_line, public_link, redacted
 from rulecrawler.rules.secrets import Secrets
 
 SECRET = "Xk4opensesame9"

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.extract.json_data import parse_json
-from rulecrawler.extract.scripts import parse_literal, unescaped
+from rulecrawler.extract.parse.json_data import parse_literal, unescaped
+from rulecrawler.extract.parse.json_data_part import parse_json
 from tests.support.reading import links, titles
 
 RULE = {"item_selector": "json:@", "title_selector": "json:title", "url_selector": "json:url"}

@@ -5,8 +5,8 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from rulecrawler.core.masking import masked
 from rulecrawler.core.secrets import with_secrets
+from rulecrawler.core.text.masking import masked
 
 PASSWORD = 'x7Qz &+"é/'
 

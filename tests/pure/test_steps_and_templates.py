@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulecrawler.core.errors import BadRule
-from rulecrawler.rules.source import source_of
-from rulecrawler.rules.templates import Values
+from rulecrawler.rules.request.source import source_of
+from rulecrawler.rules.request.templates import Values
 from tests.support.reading import LIST, NOW
 
 

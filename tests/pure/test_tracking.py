@@ -8,8 +8,8 @@ import pytest
 from benchmarks import lives
 from benchmarks.lives import Life, live
 from rulecrawler.core.item import Item
-from rulecrawler.tracking.memory import ListMemory, Order
-from rulecrawler.tracking.order import order_of
+from rulecrawler.tracking.lists.order import order_of
+from rulecrawler.tracking.lists.snapshot import ListMemory, Order
 
 PAGED = {"next_page_selector": "a.next"}
 DEADLINE = json.dumps({"deadline": {"selector": "b", "type": "date"}})

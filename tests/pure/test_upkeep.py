@@ -2,12 +2,12 @@
 
 import pytest
 
-from rulecrawler.actions.cases import undone_versions
+from rulecrawler.actions.repair.case import undone_versions
 from rulecrawler.core.page import Hop, Page
 from rulecrawler.extract.page_mark import page_mark
-from rulecrawler.rules.moving import after_redirects
-from rulecrawler.tracking.health import DAY
-from rulecrawler.tracking.trouble import Trouble, UpkeepMemory
+from rulecrawler.rules.request.redirects import after_redirects
+from rulecrawler.tracking.health.history import DAY
+from rulecrawler.tracking.health.repair_trigger import Trouble, UpkeepMemory
 from tests.support.reading import NOW, rule
 
 SITE = "http://site.test"

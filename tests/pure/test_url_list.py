@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.actions.url_list import read_url_list
+from rulecrawler.actions.add.url_list import read_url_list
 
 A, B = "http://a.test/list?ids=1,2;x=3", "https://b.test/通知/"
 ENCODINGS = [("utf-8", b""), ("utf-8", codecs.BOM_UTF8), ("utf-16-le", codecs.BOM_UTF16_LE)]

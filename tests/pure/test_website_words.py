@@ -4,7 +4,7 @@ import re
 
 from babel.messages.pofile import read_po
 
-from rulecrawler.core.bundled import bundled
+from rulecrawler.core.resources import bundled
 from tests.support.product import ROOT
 
 SAID = re.compile(r"""\bsay(?:\.counted)?\((?:"([^"]+)"|'([^']+)')""")
@@ -12,7 +12,7 @@ SAID = re.compile(r"""\bsay(?:\.counted)?\((?:"([^"]+)"|'([^']+)')""")
 
 def test_every_message_is_translated_with_its_values():
     web = ROOT / "rulecrawler/web"
-    sources = [*(web / "reader").glob("*.py"), *(web / "templates").glob("*.*")]
+    sources = [*(web / "site").glob("*.py"), *(web / "feeds").glob("*.py"), *(web / "templates").glob("*.*")]
     said = {"".join(found) for source in sources for found in SAID.findall(source.read_text())}
     with (bundled("locales") / "zh/website.po").open("rb") as catalogue:
         messages = [message for message in read_po(catalogue) if message.id]

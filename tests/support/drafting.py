@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from rulecrawler.core.budget import Budget
-from rulecrawler.extract.frame import frame_of
-from rulecrawler.infer.drafting import draft_rules
-from rulecrawler.infer.memory import Past
-from rulecrawler.infer.repair import repair_rule
+from rulecrawler.extract.page_kind import frame_of
+from rulecrawler.infer.draft.drafts import draft_rules
+from rulecrawler.infer.repair.choice import repair_rule
+from rulecrawler.infer.repair.evidence import Past
 from rulecrawler.rules.columns import DRAFTED
 from tests.support.layouts import Entry, page_of
 from tests.support.reading import LIST, NOW, read, rule

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from rulecrawler.store.migrate import open_database
+from rulecrawler.store.db.migrate import open_database
 from tests.support import forking
 
 ROOT = Path(__file__).parents[2]

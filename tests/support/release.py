@@ -12,7 +12,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from rulecrawler.store.migrate import versions
+from rulecrawler.store.db.migrate import versions
 from tests.support.hooks import Hook
 from tests.support.postgres import Postgres, find_programs
 from tests.support.product import ROOT, Product

@@ -3,8 +3,8 @@
 import datetime as dt
 from dataclasses import replace
 
-from rulecrawler.store import runs
-from rulecrawler.store.migrate import open_database
+from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.rules import runs
 
 
 def let_time_pass(app, **span):

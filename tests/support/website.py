@@ -9,11 +9,11 @@ from urllib.parse import urlencode, urlsplit
 
 from parsel import Selector
 
-from rulecrawler.core.identity import url_identity
 from rulecrawler.core.item import Item
-from rulecrawler.store.indexing import index_pending
-from rulecrawler.store.items import Finder, ItemList, look_up_lists, store_items
-from rulecrawler.store.migrate import open_database
+from rulecrawler.core.urls.identity import url_identity
+from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.items.items import Finder, ItemList, look_up_lists, store_items
+from rulecrawler.store.search.index import index_pending
 
 TODAY = dt.datetime.now(dt.UTC).date()
 

@@ -1,13 +1,13 @@
 """The order in which the ways to a list are tried: the cheapest first, and the browser last."""
 
-from rulecrawler.actions.discovery.entering import entered, is_sure
-from rulecrawler.actions.discovery.explorer import Explorer
-from rulecrawler.actions.discovery.paging import UNFOLLOWED, paged
-from rulecrawler.actions.discovery.rendering import with_scripted_list, with_scripted_pager
+from rulecrawler.actions.discovery.attempt import Explorer
+from rulecrawler.actions.discovery.browser import with_scripted_list, with_scripted_pager
+from rulecrawler.actions.discovery.forms import entered, is_sure
+from rulecrawler.actions.discovery.pagination import UNFOLLOWED, paged
 from rulecrawler.actions.discovery.sighting import Sighting
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.extract.keeping import password_fields
-from rulecrawler.fetch.failures import HttpError
+from rulecrawler.extract.navigation.step_values import password_fields
+from rulecrawler.fetch.errors import HttpError
 from rulecrawler.infer.discovery.signs import awaits_rows, has_scripts
 
 _SIDE_LIST = 6  # rows at most

@@ -3,17 +3,17 @@
 import asyncio
 from contextlib import suppress
 
-from rulecrawler.actions.discovery.explorer import Explorer
+from rulecrawler.actions.discovery.attempt import Explorer
+from rulecrawler.actions.discovery.recorder import Observed
 from rulecrawler.actions.discovery.sighting import Request
-from rulecrawler.actions.discovery.watching import Observed
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
 from rulecrawler.expressions.selectors import compile_selector
-from rulecrawler.fetch.failures import HttpError
-from rulecrawler.fetch.pager import Pager, open_tab
-from rulecrawler.infer.discovery import shown
-from rulecrawler.rules.source import source_of
+from rulecrawler.fetch.errors import HttpError
+from rulecrawler.fetch.navigation.pager import Pager, open_tab
+from rulecrawler.infer.discovery import rendered_rows
+from rulecrawler.rules.request.source import source_of
 
 _CLICK_SECONDS = 3  # in which a click must have begun to lead somewhere
 
@@ -22,7 +22,7 @@ async def linked_rows(explorer: Explorer, watched: Observed) -> list[Item] | Non
     """The first page's rows, of which at least two have their links; None if those can't be learnt."""
     view, rows = watched.first, list(watched.first.rows)
     if template := explorer.aim.link:
-        return await explorer.think(shown.linked_by, template, rows, [one.reply for one in view.traffic])
+        return await explorer.think(rendered_rows.linked_by, template, rows, [one.reply for one in view.traffic])
     for place in (0, -1):
         if not (url := await _destination(explorer, watched.request, rows[place].title)):
             return None
@@ -34,7 +34,7 @@ async def _destination(explorer: Explorer, request: Request, title: str) -> str 
     """Where a click on the title leads, in a fresh window."""
 
     async def selector_in(page: Page) -> str | None:
-        return await explorer.think(shown.selector_for_row, page, title)
+        return await explorer.think(rendered_rows.selector_for_row, page, title)
 
     async def is_elsewhere(page: Page) -> bool:
         return page.url != start.url

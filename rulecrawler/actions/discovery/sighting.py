@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
-from rulecrawler.infer.discovery.replies import drafts_with_link
-from rulecrawler.infer.drafting import Draft, Drafts, draft_rules
+from rulecrawler.infer.discovery.responses import drafts_with_link
+from rulecrawler.infer.draft.drafts import Draft, Drafts, draft_rules
 
 Request = Mapping[str, Any]  # the columns of a rule that say how to reach its list, with crawl_url
 Step = Mapping[str, Any]

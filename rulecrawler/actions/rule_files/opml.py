@@ -7,9 +7,9 @@ from typing import Any
 
 from lxml import etree
 
-from rulecrawler.actions.rule_files.drafts import FiledRule, FileError, new_slug
+from rulecrawler.actions.rule_files.file_rule import FiledRule, FileError, new_slug
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 

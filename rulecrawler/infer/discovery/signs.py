@@ -6,9 +6,9 @@ from itertools import islice
 
 from rulecrawler.core.budget import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.extract.trees import Element
-from rulecrawler.infer.discovery import controls
-from rulecrawler.infer.survey import Survey
+from rulecrawler.extract.parse.trees import Element
+from rulecrawler.infer.navigation import controls
+from rulecrawler.infer.tables.analysis import Survey
 
 _SCRIPT = re.compile(r"""(?i)<script\b(?![^<>]{0,200}type=["']?(?:application/(?:ld\+)?json|text/template))""")
 _TEMPLATE_ROW = "[v-for], [ng-repeat], [x-for], [data-bind*=foreach], [hx-trigger*=load]"

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from rulecrawler.core.budget import Budget
-from rulecrawler.core.masking import spellings_of
 from rulecrawler.core.page import Page
+from rulecrawler.core.text.masking import spellings_of
 from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.expressions.selectors import compile_selector
-from rulecrawler.extract.clicks import whole_tree
-from rulecrawler.extract.keeping import value_to_keep
-from rulecrawler.infer.discovery.calls import Call, Recorded, paths_to
+from rulecrawler.extract.navigation.clicks import whole_tree
+from rulecrawler.extract.navigation.step_values import value_to_keep
+from rulecrawler.infer.discovery.request import Call, Recorded, paths_to
 
 Step = dict[str, Any]
 

@@ -8,24 +8,13 @@ from types import ModuleType
 from flask import Blueprint, Flask, Response, g, render_template
 from werkzeug.routing import IntegerConverter
 
-from rulecrawler.actions.editing import Outdated
+from rulecrawler.actions.rule_edit import Outdated
 from rulecrawler.core.errors import RulecrawlerError
-from rulecrawler.core.safe import one_line
+from rulecrawler.core.text.display import one_line
 from rulecrawler.fetch.service import fetching
-from rulecrawler.web.admin import (
-    access,
-    adding,
-    boards,
-    crawling,
-    editing,
-    hiding,
-    mending,
-    overview,
-    picker,
-    subscribing,
-    words,
-)
-from rulecrawler.web.admin.desk import Desk, refusal
+from rulecrawler.web.admin import add, boards, items, login, overview, picker, repairs, rules, subscriptions, words
+from rulecrawler.web.admin import crawls as crawling
+from rulecrawler.web.admin.context import Desk, refusal
 from rulecrawler.web.admin.jobs import Busy, Forgotten, Unfinished
 from rulecrawler.web.admin.throttle import Throttle
 from rulecrawler.web.admin.words import t
@@ -58,14 +47,14 @@ def install(app: Flask, desk: Desk) -> None:
     app.extensions["console"] = desk
     app.config.update(ADMIN=True)
     app.url_map.converters["id"] = _Id
-    install_login(app, overview, adding, boards, picker, editing, crawling, mending, subscribing, hiding)
+    install_login(app, overview, add, boards, picker, rules, crawling, repairs, subscriptions, items)
 
 
 def install_login(app: Flask, *screens: ModuleType) -> None:
     app.extensions["throttle"] = Throttle()
     app.config.update(LOGIN=True, MAX_CONTENT_LENGTH=FORM_BYTES, MAX_FORM_MEMORY_SIZE=FORM_BYTES)
     words.install(app)
-    app.register_blueprint(_routes(access, *screens), url_prefix="/admin")
+    app.register_blueprint(_routes(login, *screens), url_prefix="/admin")
 
 
 def _routes(*screens: ModuleType) -> Blueprint:
@@ -73,12 +62,12 @@ def _routes(*screens: ModuleType) -> Blueprint:
     routes = Blueprint("admin", __name__, static_folder="static", template_folder="templates")
     for screen in screens:
         routes.register_blueprint(screen.routes)
-    routes.before_request(access.guard)
+    routes.before_request(login.guard)
     routes.after_request(_protect)
     routes.register_error_handler(Unfinished, _waiting)
     routes.register_error_handler(Forgotten, lambda _: refusal(404, t("This has expired. Please start again.")))
     routes.register_error_handler(Busy, lambda _: refusal(503, t("Too much is under way. Try again in a moment.")))
-    routes.register_error_handler(picker.Unreadable, adding.unreadable)
+    routes.register_error_handler(picker.Unreadable, add.unreadable)
     routes.register_error_handler(Outdated, _outdated)
     routes.register_error_handler(RulecrawlerError, _failure)
     return routes

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from flask import Blueprint, Response, render_template, request
 
-from rulecrawler.actions.adding import Board, Wishes
-from rulecrawler.actions.adding_all import SiteAdded, add_all
-from rulecrawler.actions.picking import save_board
-from rulecrawler.actions.scouting import Request
+from rulecrawler.actions.add.page import Board, Wishes
+from rulecrawler.actions.add.picker import save_board
+from rulecrawler.actions.add.site import SiteAdded, add_all
+from rulecrawler.actions.discovery.probe import Request
 from rulecrawler.fetch.service import FetchService
-from rulecrawler.store.database import Database
-from rulecrawler.web.admin.crawling import start_crawl
-from rulecrawler.web.admin.desk import desk, given_text, go_to, now
+from rulecrawler.store.db.connection import Database
+from rulecrawler.web.admin.context import desk, given_text, go_to, now
+from rulecrawler.web.admin.crawls import start_crawl
 from rulecrawler.web.admin.picker import open_picker, study_of
 from rulecrawler.web.admin.words import t
 

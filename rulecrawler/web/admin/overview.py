@@ -3,11 +3,11 @@
 from flask import Blueprint, render_template
 
 from rulecrawler.search.words import fold
-from rulecrawler.store.editing import deleted_rules
-from rulecrawler.store.privacy import private_rules
-from rulecrawler.store.verdicts import all_verdicts
-from rulecrawler.tracking.verdict import AILING
-from rulecrawler.web.admin.desk import desk, given_number, given_text
+from rulecrawler.store.rules.editing import deleted_rules
+from rulecrawler.store.rules.health import all_verdicts
+from rulecrawler.store.rules.privacy import private_rules
+from rulecrawler.tracking.health.status import AILING
+from rulecrawler.web.admin.context import desk, given_number, given_text
 
 PAGE = 100
 _DELETED_SHOWN = 50

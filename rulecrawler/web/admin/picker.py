@@ -4,19 +4,19 @@ from collections.abc import Callable
 
 from flask import Blueprint, Response, abort, render_template, request
 
-from rulecrawler.actions import picking, studying
-from rulecrawler.actions.editing import shown_statement
-from rulecrawler.actions.picking import Choices
-from rulecrawler.actions.scouting import Request
-from rulecrawler.actions.studying import Study
+from rulecrawler.actions.add import picker, studying
+from rulecrawler.actions.add.picker import Choices
+from rulecrawler.actions.add.studying import Study
+from rulecrawler.actions.discovery.probe import Request
+from rulecrawler.actions.rule_edit import shown_statement
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.core.safe import masked_address
+from rulecrawler.core.text.display import masked_address
 from rulecrawler.fetch.service import FetchService
-from rulecrawler.infer.picking import PARTS, Clicks
-from rulecrawler.store.database import Database
-from rulecrawler.store.rules import rule_rows
-from rulecrawler.web.admin.crawling import start_crawl
-from rulecrawler.web.admin.desk import desk, given_number, given_text, go_to, now
+from rulecrawler.infer.draft.picks import PARTS, Clicks
+from rulecrawler.store.db.connection import Database
+from rulecrawler.store.rules.rules import rule_rows
+from rulecrawler.web.admin.context import desk, given_number, given_text, go_to, now
+from rulecrawler.web.admin.crawls import start_crawl
 from rulecrawler.web.admin.words import t
 
 routes = Blueprint("picker", __name__)
@@ -81,7 +81,7 @@ def _start(work: Callable[[Database, FetchService], Study]) -> Response:
 def _picker(key: str, save: bool) -> Response:
     study, choices = study_of(key), _choices()
     with desk().previewing():
-        proposal = picking.propose(desk().database, study, choices, now(), save)
+        proposal = picker.propose(desk().database, study, choices, now(), save)
     if proposal.saved_id:
         return start_crawl([proposal.saved_id], are_new=not study.rule)
     rule_id = study.rule["id"] if study.rule else None

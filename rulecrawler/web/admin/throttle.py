@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ipaddress import ip_network
 from typing import NamedTuple
 
-from rulecrawler.core.address_ranges import unwrapped
+from rulecrawler.core.urls.address_ranges import unwrapped
 
 WINDOW_SECONDS = 15 * 60
 # Failures within the window. The limit for a name is high, so that a stranger can't easily lock its owner out.

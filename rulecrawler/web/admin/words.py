@@ -4,13 +4,13 @@ import datetime as dt
 
 from flask import Flask, current_app
 
-from rulecrawler.core.language import translations
-from rulecrawler.core.reasons import Reason
-from rulecrawler.core.safe import masked_address, one_line
+from rulecrawler.core.causes import Reason
+from rulecrawler.core.i18n import translations
+from rulecrawler.core.text.display import masked_address, one_line
 from rulecrawler.rules.columns import COLUMNS
-from rulecrawler.tracking.verdict import Verdict
-from rulecrawler.tracking.wording import advice, explain
-from rulecrawler.web.reader.asking import language_code
+from rulecrawler.tracking.health.messages import advice, explain
+from rulecrawler.tracking.health.status import Verdict
+from rulecrawler.web.site.params import language_code
 
 
 def install(app: Flask) -> None:

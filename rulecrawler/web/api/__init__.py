@@ -3,9 +3,10 @@
 from flask import Blueprint, Flask, Response, jsonify
 from werkzeug.exceptions import BadRequest
 
-from rulecrawler.store.database import DatabaseError
-from rulecrawler.store.sections import UnknownSection
-from rulecrawler.web.api import following, monitoring
+from rulecrawler.store.db.connection import DatabaseError
+from rulecrawler.store.queries.sections import UnknownSection
+from rulecrawler.web.api import metrics
+from rulecrawler.web.api import routes as following
 
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
@@ -13,7 +14,7 @@ _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 def install(app: Flask) -> None:
     routes = Blueprint("programs", __name__)
     routes.register_blueprint(following.routes)
-    routes.register_blueprint(monitoring.routes)
+    routes.register_blueprint(metrics.routes)
     routes.register_error_handler(BadRequest, lambda error: _error(400, f"{error.description} can't be used"))
     routes.register_error_handler(401, lambda _: (*_error(401, "it needs a valid token"), _CHALLENGE))
     routes.register_error_handler(UnknownSection, lambda error: _error(404, str(error)))

@@ -1,0 +1,1 @@
+"""The work of `add` and of the picker."""

@@ -1,0 +1,187 @@
+"""The work of `add --all`: one rule for each board that a tour of the site finds."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from rulecrawler.actions.add.page import Added, Adder, Board, Wishes
+from rulecrawler.actions.discovery.probe import Sighting, look_further
+from rulecrawler.actions.discovery.site_walk import MOST_PAGES, Tour, TourStop
+from rulecrawler.core.text.display import counted
+from rulecrawler.core.urls.parts import host_of
+from rulecrawler.fetch.service import FetchService
+from rulecrawler.infer.draft.drafts import Draft, Drafts
+from rulecrawler.infer.fields.link import leads_to_an_item
+from rulecrawler.infer.navigation.site_links import Promise
+from rulecrawler.infer.scoring import thresholds
+from rulecrawler.store.db.connection import Database
+
+Progress = Callable[[int, int], None]  # is told the pages read so far, and the boards found on them
+
+
+@dataclass
+class SiteAdded:
+    """What became of one home page."""
+
+    boards: list[Added] = field(default_factory=list)  # if there is none, the home page with the reason
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class _FoundList:
+    """A list that may be a board."""
+
+    stop: TourStop
+    sighting: Sighting  # whose first draft is the list
+
+    @property
+    def draft(self) -> Draft:
+        return self.sighting.drafts.lists[0]
+
+    @property
+    def urls(self) -> set[str]:
+        return {item.url for item in self.draft.items}
+
+    @property
+    def more(self) -> list[str]:
+        """Where the page says that the whole of this list is."""
+        links = () if self.draft.has_pager else self.stop.shows.links
+        return [link.url for link in links if _share(self.urls, link.teased) > thresholds.MOSTLY]
+
+    @property
+    def is_teaser(self) -> bool:
+        return bool(self.more) or (not self.stop.clicks and not self.draft.has_pager)
+
+
+def add_all(
+    database: Database,
+    service: FetchService,
+    site: str | Board,
+    wishes: Wishes,
+    now: dt.datetime,
+    progress: Progress | None = None,
+) -> SiteAdded:
+    home = Board(site) if isinstance(site, str) else site
+    tour = Tour(service, {**(wishes.request or {}), "crawl_url": home.url}, now)
+    stops: list[TourStop] = []
+    found: list[_FoundList] = []
+    for stop in tour.walk():
+        stops.append(stop)
+        found += _lists_at(stop)
+        if progress:
+            progress(len(stops), len(_boards_among(found)))
+    behind_more = _promised_in_vain(stops, found)
+    for stop, sighting in zip(behind_more, look_further(service, _sightings(behind_more), now), strict=True):
+        stop.sighting = sighting
+    scripted = [one for stop in behind_more for one in _lists_at(stop)]
+    boards = _boards_among(found + scripted)
+    plain = [board for board in boards if board not in scripted]
+    for board, sighting in zip(plain, look_further(service, [one.sighting for one in plain], now), strict=True):
+        board.sighting = sighting if sighting.has_list else board.sighting
+    app_name = home.app_name or _site_name(found + scripted)
+    added = [_add(board, app_name, name, database, wishes, now) for board, name in _named(boards)]
+    return SiteAdded(added or [_nothing_found(tour.home, len(stops))], list(_notes(tour, stops)))
+
+
+def _sightings(stops: list[TourStop]) -> list[Sighting]:
+    return [stop.sighting for stop in stops if stop.sighting]
+
+
+def _lists_at(stop: TourStop) -> Iterator[_FoundList]:
+    """Each list of the home page, and of another page its main one."""
+    sighting = stop.sighting
+    if not sighting or not sighting.has_list:
+        return
+    for draft in sighting.drafts.lists[: 1 if stop.clicks else None]:
+        if _is_like_a_board(draft, stop) and not draft.joins_boards:
+            drafts = Drafts([draft], candidates=sighting.drafts.candidates)
+            yield _FoundList(stop, replace(sighting, drafts=drafts))
+
+
+def _is_like_a_board(draft: Draft, stop: TourStop) -> bool:
+    """Friendly links lead to other sites, and a page of links has neither dates, a pager nor a teaser."""
+    items = draft.items
+    if sum(bool(item.date) for item in items) > thresholds.MOSTLY * len(items):
+        return True
+    host = host_of(stop.url).removeprefix("www.")
+    own = [item for item in items if host_of(item.url).endswith(host) and leads_to_an_item(item.url)]
+    is_announced = Promise.FRAME < stop.promise < Promise.MENU and stop.clicks > 0
+    return len(own) > thresholds.MOSTLY * len(items) and (draft.has_pager or is_announced)
+
+
+def _promised_in_vain(stops: list[TourStop], found: list[_FoundList]) -> list[TourStop]:
+    """The pages behind a teaser's "more" that show no list, perhaps because a script fills it in."""
+    teased = [stop for stop in stops if stop.promise == Promise.MORE and any(_teases(one, stop) for one in found)]
+    return [stop for stop in teased if stop.sighting and not stop.sighting.failure and not stop.sighting.has_list]
+
+
+def _teases(one: _FoundList, stop: TourStop) -> bool:
+    return any(signpost.url in one.more for signpost in stop.signposts)
+
+
+def _boards_among(found: list[_FoundList]) -> list[_FoundList]:
+    """Each list once, in its fullest form, in the order in which they were found."""
+    boards: list[_FoundList] = []
+    for one in sorted(found, key=lambda one: (one.is_teaser, not one.draft.has_pager, -len(one.urls))):
+        if one.is_teaser:
+            is_known = _share(one.urls, set().union(*(board.urls for board in boards))) > thresholds.MOSTLY
+            is_known = is_known or any(_teases(one, board.stop) and not board.is_teaser for board in boards)
+        else:
+            is_known = any(_share(one.urls, board.urls) >= thresholds.NEARLY_ALL for board in boards)
+        if not is_known:
+            boards.append(one)
+    return sorted(boards, key=found.index)
+
+
+def _share(urls: set[str], among: set[str] | frozenset[str]) -> float:
+    return len(urls & among) / len(urls)
+
+
+def _site_name(found: list[_FoundList]) -> str | None:
+    """The one that most of its pages give."""
+    names = Counter({one.stop: one.draft.columns["app_name"] for one in found}.values())
+    return max(names, key=names.__getitem__, default=None)
+
+
+def _named(boards: list[_FoundList]) -> Iterator[tuple[_FoundList, str | None]]:
+    """By its page's heading. Where that is in doubt, the links that lead to the page know its name."""
+    headings = Counter(board.draft.columns.get("info_area") for board in boards)
+    for board in boards:
+        heading = board.draft.columns.get("info_area")
+        linked = [] if board.is_teaser else board.stop.names
+        own = [heading] if heading and headings[heading] == 1 else []
+        agreed = [name for name in (*own, *linked) if name in linked and name in board.stop.shows.labels]
+        yield board, next(iter([*agreed, *own, *linked]), heading)
+
+
+def _add(
+    board: _FoundList, app_name: str | None, name: str | None, database: Database, wishes: Wishes, now: dt.datetime
+) -> Added:
+    """A page's teasers are told apart by their items. A whole board is known by any address that leads to it."""
+    adder = Adder(database, wishes._replace(pick=1 if board.is_teaser else None), now)
+    aliases = [signpost.url for signpost in board.stop.signposts]
+    added = adder.add(Board(board.stop.url, app_name, name), board.sighting, aliases)
+    if board.is_teaser:
+        added.notes.append("no page with more of this list was found, so the rule reads these few rows")
+    return added
+
+
+def _nothing_found(home: TourStop, pages: int) -> Added:
+    sighting = home.sighting
+    if sighting and (failure := sighting.failure):
+        return Added(home.url, sighting.page, reasons=[f"{failure.status}: {failure}"])
+    reason = f"no board was found on {counted(pages, 'page')} of the site; give the address of a board itself"
+    return Added(home.url, sighting.page if sighting else None, reasons=[reason])
+
+
+def _notes(tour: Tour, stops: list[TourStop]) -> Iterator[str]:
+    """What the user may want to look at, since a board may be there."""
+    for stop in stops[1:]:
+        if stop.sighting and (failure := stop.sighting.failure):
+            yield f"{stop.url} could not be read: {failure.status}: {failure}"
+    if left := tour.unvisited:
+        yield (
+            f"{MOST_PAGES} pages were read, which is the limit, and {counted(len(left), 'link')} left, such as "
+            f"{left[0].url}; to find more boards, run it again on a section's own page"
+        )

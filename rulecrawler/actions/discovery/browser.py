@@ -1,0 +1,73 @@
+"""Asks the browser, and makes of what it saw a plain rule, or failing that one that renders."""
+
+from dataclasses import replace
+
+from rulecrawler.actions.discovery.attempt import Explorer
+from rulecrawler.actions.discovery.pagination import UNFOLLOWED, with_paging
+from rulecrawler.actions.discovery.recorder import Observed, watch
+from rulecrawler.actions.discovery.replay import replayed
+from rulecrawler.actions.discovery.row_links import linked_rows
+from rulecrawler.actions.discovery.sighting import Sighting
+from rulecrawler.core.errors import BadColumn, RunFailure
+from rulecrawler.infer.discovery import rendered_rows
+
+_NO_LINKS = "the page shows rows with no links; give an item's address with --link, and {} in place of its id"
+_RENDERS = "no plain request gives the same rows, so the rule has render: each crawl opens the page in Chromium"
+
+
+async def with_scripted_list(explorer: Explorer, plain: Sighting) -> Sighting:
+    """For a page that may get its list from a script. If it doesn't, the sighting is as it was, with a note on why."""
+    draft = explorer.aim.chosen(plain.drafts)
+    try:
+        watched = await watch(explorer, plain, ignored=draft.items if draft else [])
+    except RunFailure as failure:
+        return plain.noting(_excuse(failure, "a script may fill in the list"))
+    if not watched.first.rows:
+        return plain if draft else plain.noting("in Chromium, the page showed no list either")
+    if not watched.first.rows[0].url:
+        if not (rows := await linked_rows(explorer, watched)):
+            return plain.noting(_NO_LINKS)
+        watched.first.rows = rows
+    return await _best_rule(explorer, plain, watched) or plain.noting(_NO_LINKS)
+
+
+async def with_scripted_pager(explorer: Explorer, plain: Sighting) -> Sighting:
+    """For a list that is there without scripts, and has a pager that isn't."""
+    try:
+        watched = await watch(explorer, plain, ignored=[])
+    except RunFailure as failure:
+        return plain.noting(UNFOLLOWED, _excuse(failure, "a script may turn its pages"))
+    if not watched.second:
+        return plain.noting(UNFOLLOWED) if watched.has_pager or not watched.first.rows else plain
+    return await _best_rule(explorer, plain, watched) or plain.noting(UNFOLLOWED)
+
+
+async def _best_rule(explorer: Explorer, plain: Sighting, watched: Observed) -> Sighting | None:
+    found = await replayed(explorer, plain, watched) or await _rendered(explorer, watched)
+    draft = found and explorer.aim.chosen(found.drafts)
+    if not found or not draft:
+        return None
+    seen = explorer.aim.chosen(watched.first.drafts)
+    names = seen.columns if seen else await explorer.think(rendered_rows.names_on, watched.first.page)
+    draft.columns |= {name: names.get(name) for name in ("app_name", "info_area")}
+    draft.columns = {name: value for name, value in draft.columns.items() if value is not None}
+    return replace(found, notes=[*plain.notes, *watched.notes, *found.notes])
+
+
+async def _rendered(explorer: Explorer, watched: Observed) -> Sighting | None:
+    view = watched.first
+    if not (draft := explorer.aim.chosen(view.drafts)):
+        if not (found := await explorer.think(rendered_rows.source_of_rows, view.rows, [view.page])):
+            return None
+        draft = found[1]
+    if watched.pager and "next_page_selector" not in draft.columns:
+        draft = with_paging(draft, {"next_page_selector": watched.pager})
+    is_stuck = watched.has_pager and "next_page_selector" not in draft.columns
+    notes = [_RENDERS, *[UNFOLLOWED] * is_stuck]
+    return Sighting(watched.request, view.page, explorer.aim.with_chosen(view.drafts, draft), notes=notes)
+
+
+def _excuse(failure: RunFailure, hope: str) -> str:
+    if isinstance(failure, BadColumn) and failure.column == "render":
+        return f"{hope}, but the page can't be rendered: {failure.detail}"
+    return f"{hope}, but Chromium could not show the page: {failure}"

@@ -1,0 +1,89 @@
+"""From an address to drafts: the step of `add` that fetches. It touches no database."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+
+from rulecrawler.actions.discovery.attempt import Explorer
+from rulecrawler.actions.discovery.exploring import explored
+from rulecrawler.actions.discovery.sighting import Aim, Request, Sighting, drafts_for
+from rulecrawler.core.environment import default_zone
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.page import Page
+from rulecrawler.core.process.sandbox import bounded
+from rulecrawler.fetch.fetcher import Fetcher
+from rulecrawler.fetch.navigation.pager import first_pages
+from rulecrawler.fetch.scheduler import run_lanes
+from rulecrawler.fetch.service import FetchService
+from rulecrawler.rules.request.source import Source, host_in, source_of
+
+__all__ = ["Request", "Sighting", "fetch_pages", "look_further", "scout", "sight"]
+
+_SIDE_BY_SIDE = 20  # addresses, whose sightings are then given before the next are looked into
+
+
+def scout(
+    service: FetchService,
+    requests: Sequence[Request],
+    now: dt.datetime,
+    example: str | None = None,
+    pick: int | None = None,
+    link: str | None = None,
+) -> Iterator[Sighting]:
+    """Gives a sighting for each request, in their order. Different hosts are asked side by side."""
+    aim = Aim(example, pick, link)
+    pages = zip(requests, fetch_pages(service, requests, now), strict=True)
+    yield from look_further(service, (_sight(request, page, now, aim) for request, page in pages), now, aim)
+
+
+def fetch_pages(service: FetchService, requests: Sequence[Request], now: dt.datetime) -> list[Page | RunFailure]:
+    """Gives the first page of each request, or why it could not be had."""
+    checked = [_source_or_failure(request) for request in requests]
+    sources = [source for source in checked if isinstance(source, Source)]
+    pages = iter(service.run(lambda fetcher: first_pages(fetcher, sources, now)))
+    return [next(pages) if isinstance(source, Source) else source for source in checked]
+
+
+def sight(request: Request, page: Page | RunFailure, now: dt.datetime, example: str | None = None) -> Sighting:
+    """Drafts rules for a page that is at hand, and fetches nothing."""
+    return _sight(request, page, now, Aim(example))
+
+
+def look_further(
+    service: FetchService, sightings: Iterable[Sighting], now: dt.datetime, aim: Aim | None = None
+) -> Iterator[Sighting]:
+    """Each sighting, after whatever its list or the list's further pages stand behind has been worked out."""
+    rest = iter(sightings)
+    while some := list(islice(rest, _SIDE_BY_SIDE)):
+        yield from service.run(partial(_explore, sightings=some, now=now, aim=aim or Aim()))
+
+
+async def _explore(fetcher: Fetcher, sightings: list[Sighting], now: dt.datetime, aim: Aim) -> list[Sighting]:
+    found, lanes = list(sightings), defaultdict(list)
+    for place, sighting in enumerate(sightings):
+        lanes[host_in(sighting.request["crawl_url"])].append(place)
+
+    async def explore(place: int) -> None:
+        found[place] = await explored(Explorer(fetcher, now, aim, found[place].request), found[place])
+
+    for put_off in await run_lanes(fetcher, lanes, explore):
+        await explore(put_off)  # its requests fail at once, and its notes say what is missing
+    return found
+
+
+def _sight(request: Request, page: Page | RunFailure, now: dt.datetime, aim: Aim) -> Sighting:
+    if isinstance(page, RunFailure):
+        return Sighting(request, failure=page)
+    try:
+        return Sighting(request, page, bounded(drafts_for, page, aim, now.astimezone(default_zone())))
+    except RunFailure as failure:
+        return Sighting(request, page, failure=failure)
+
+
+def _source_or_failure(request: Request) -> Source | RunFailure:
+    try:
+        return source_of(request, default_zone())
+    except RunFailure as failure:
+        return failure

@@ -1,0 +1,1 @@
+"""Writes items to files."""

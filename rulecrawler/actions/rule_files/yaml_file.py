@@ -1,0 +1,131 @@
+"""The YAML form of rules: a list of mappings from columns to values.
+
+A value is read by its column's kind and not by YAML's guess, so `no`, `007` and `2024` are names like any other.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from io import StringIO
+from typing import Any
+
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
+
+from rulecrawler.actions.rule_files.file_rule import FiledRule, FileError
+from rulecrawler.rules.columns import COLUMNS, Kind, Topic
+
+_FLAGS = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
+_MISREAD = re.compile(r"(?i)y|n|yes|no|on|off|[-+]?[\d_:.]+")  # by readers of YAML 1.1
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_DEEPEST = 20
+_ORDER = ["slug", *sorted(COLUMNS, key=lambda name: list(Topic).index(COLUMNS[name].topic))]
+
+
+def write_rules(rules: Iterable[Mapping[str, Any]]) -> str:
+    """Each key has its fixed place and each value its own line, so that a change is a small diff."""
+    writer = YAML()
+    writer.width = 2**31
+    blocks = []
+    for columns in rules:
+        block = StringIO()
+        writer.dump([{name: _written(name, columns[name]) for name in _ORDER if name in columns}], block)
+        blocks.append(block.getvalue())
+    return "\n".join(blocks) or "[]\n"
+
+
+def _written(name: str, value: Any) -> Any:
+    """JSON becomes YAML where it would come back as the very same text."""
+    if COLUMNS[name].kind == Kind.JSON and isinstance(value, str):
+        try:
+            parsed = json.loads(value, parse_float=str, parse_constant=str)
+        except (ValueError, RecursionError):
+            parsed = None
+        if isinstance(parsed, dict | list) and _as_json(parsed) == value:
+            return _quoted(parsed)
+    return _quoted(value)
+
+
+def _quoted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_quoted(key): _quoted(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return list(map(_quoted, value))
+    if isinstance(value, str) and not value.isprintable():
+        return DoubleQuotedScalarString(value)
+    return SingleQuotedScalarString(value) if isinstance(value, str) and _MISREAD.fullmatch(value) else value
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def read_rules(file: str, text: str) -> list[FiledRule]:
+    """Raises FileError. A file holds a list of rules, or a single one, in any number of documents."""
+    try:
+        documents = list(YAML(typ="safe").compose_all(text))
+    except (YAMLError, RecursionError) as error:
+        # The error's own text quotes the line, which may hold a password.
+        mark = getattr(error, "problem_mark", None)
+        line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "it is nested too deeply")
+        raise FileError(file, line + 1, None, f"this is not YAML: {problem}") from None
+    lists = (node.value if isinstance(node, SequenceNode) else [node] for node in documents if not _is_null(node))
+    return [_read_rule(file, node) for nodes in lists for node in nodes]
+
+
+def _read_rule(file: str, node: Node) -> FiledRule:
+    rule = FiledRule(file, node.start_mark.line + 1)
+    if not isinstance(node, MappingNode):
+        raise FileError(file, rule.line, None, "a rule must be a mapping, such as `- slug: town-notices`")
+    for key, value in node.value:
+        name = key.value if isinstance(key, ScalarNode) else "a key"
+        rule.lines[name] = key.start_mark.line + 1
+        if name not in COLUMNS:
+            guess = "".join(f"; did you mean {near}?" for near in get_close_matches(name, COLUMNS, 1))
+            raise rule.error(name, f"a rule has no such column{guess}")
+        if name in rule.columns:
+            raise rule.error(name, "it is given twice")
+        try:
+            rule.columns[name] = None if _is_null(value) else _read_value(COLUMNS[name].kind, value)
+        except ValueError as error:
+            raise rule.error(name, error) from None
+    return rule
+
+
+def _read_value(kind: Kind, node: Node) -> Any:
+    if not isinstance(node, ScalarNode):
+        if kind != Kind.JSON:
+            raise ValueError("it must be a single value; put quotes around one that starts with [ or {")
+        return _as_json(_plain(node, _DEEPEST))
+    if kind == Kind.FLAG:
+        if node.value.lower() not in _FLAGS:
+            raise ValueError("it must be true or false")
+        return _FLAGS[node.value.lower()]
+    if kind == Kind.NUMBER:
+        if not re.fullmatch(r"-?[0-9]{1,9}", node.value):
+            raise ValueError("it must be a whole number")
+        return int(node.value)
+    if "\0" in node.value:
+        raise ValueError("it holds a NUL character")
+    return node.value
+
+
+def _plain(node: Node, depth: int) -> Any:
+    if not depth:
+        raise ValueError(f"it is nested deeper than {_DEEPEST} levels")
+    if isinstance(node, MappingNode):
+        return {str(key.value): _plain(value, depth - 1) for key, value in node.value}
+    if isinstance(node, SequenceNode):
+        return [_plain(member, depth - 1) for member in node.value]
+    if not isinstance(node, ScalarNode) or node.style:
+        return node.value
+    if _WHOLE_NUMBER.fullmatch(node.value):
+        return int(node.value)
+    return None if _is_null(node) else {"true": True, "false": False}.get(node.value, node.value)
+
+
+def _is_null(node: Node) -> bool:
+    return isinstance(node, ScalarNode) and not node.style and node.value in ("", "~", "null")

@@ -1,0 +1,205 @@
+"""Runs untrusted work within the limits of time and memory.
+
+Most pages are read at once, in this process. One that takes longer than a moment, or needs a step that can't be
+interrupted, is read again in a child process, which the kernel ends when its time is up, and denies memory beyond
+the limit.
+"""
+
+import asyncio
+import atexit
+import os
+import pickle
+import re
+import resource
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, TypeVar, cast
+
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.environment import read_seconds
+from rulecrawler.core.errors import RunFailure, Status, our_fault
+from rulecrawler.core.resources import HOME
+
+T = TypeVar("T")
+
+MEMORY_BYTES = 470_000_000  # a child's whole address space, so that it stays well under 500 MB
+_NEARLY_ALL = 0.9 * MEMORY_BYTES  # a library that is denied memory may fail in any way, or give half a result
+_WORN = 0.6 * MEMORY_BYTES  # a child that once needed this much may have too little left for the next page
+_REPLY_BYTES = 50_000_000  # what comes back takes the parent's memory
+_GRACE = 0.5  # seconds in which a child may still report its own overrun
+_A_MOMENT = 0.2  # seconds for which downloads may be kept waiting
+_CHILDREN = 4
+_idle: list["subprocess.Popen[bytes]"] = []
+_all: set["subprocess.Popen[bytes]"] = set()
+_waiters = ThreadPoolExecutor(_CHILDREN, "sandbox")
+
+
+class _TooHeavy(Exception):
+    pass
+
+
+class _Deadline(Budget):
+    def __init__(self, seconds: float, clock: Callable[[], float]) -> None:
+        self.seconds, self._clock, self._end = seconds, clock, clock() + seconds
+
+    def left(self, column: str) -> float:
+        if (seconds := self._end - self._clock()) <= 0:
+            raise self.overrun(column)
+        return seconds
+
+
+class _Moment(_Deadline):
+    def before_heavy_step(self) -> None:
+        raise _TooHeavy
+
+    def overrun(self, column: str) -> RunFailure:
+        raise _TooHeavy
+
+
+class _Announcing(_Deadline):
+    """Tells the parent which column is at work, so that it can be named if the child is killed."""
+
+    def __init__(self, seconds: float, pipe: IO[bytes]) -> None:
+        super().__init__(seconds, time.process_time)
+        self._pipe, self._column = pipe, ""
+
+    def left(self, column: str) -> float:
+        if column != self._column and "selector" in column:
+            self._column = column
+            _send(self._pipe, "column", column)
+        return super().left(column)
+
+
+def bounded(function: Callable[..., T], *args: Any, **options: Any) -> T:
+    """`function(*args, budget=..., **options)`. Raises RunFailure, with `timeout` or `too_large` at a limit."""
+    with suppress(_TooHeavy):
+        return at_once(function, *args, **options)
+    return in_child(function, args, options)
+
+
+async def bounded_async(function: Callable[..., T], *args: Any, **options: Any) -> T:
+    with suppress(_TooHeavy):
+        return at_once(function, *args, **options)
+    return await in_child_async(function, args, options)
+
+
+def at_once(function: Callable[..., T], *args: Any, **options: Any) -> T:
+    """As `bounded`, but only in this process. It also raises if the work takes more than a moment."""
+    return function(*args, budget=_Moment(_A_MOMENT, time.monotonic), **options)
+
+
+async def in_child_async(function: Callable[..., T], args: tuple[Any, ...], options: dict[str, Any]) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_waiters, in_child, function, args, options)
+
+
+def in_child(function: Callable[..., T], args: tuple[Any, ...], options: dict[str, Any]) -> T:
+    """As `bounded`, but never in this process. The function, its arguments and its result must pickle."""
+    seconds, column = read_seconds(), "parsing the page"
+    child = _idle_child()
+    assert child.stdin
+    assert child.stdout
+    try:
+        _send(child.stdin, function, args, options, seconds)
+        while (reply := pickle.load(child.stdout))[0] == "column":
+            column = reply[1]
+    except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        _end(child)
+        if child.returncode == -signal.SIGPROF:
+            raise _Deadline(seconds, time.monotonic).overrun(column) from None
+        raise RunFailure(Status.ERROR, f"the process that read the page ended with status {child.returncode}") from None
+    kind, outcome, is_worn = reply
+    if is_worn:
+        _end(child)
+    else:
+        _idle.append(child)
+    if kind == "failure":
+        raise outcome
+    return cast("T", outcome)
+
+
+def _idle_child() -> "subprocess.Popen[bytes]":
+    with suppress(IndexError):
+        return _idle.pop()
+    # In a session of its own, so that Ctrl-C reaches the parent alone. It ends when its input is closed.
+    command = [sys.executable, "-P", "-m", __name__]
+    pipe = subprocess.PIPE
+    child = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=child_environment(), start_new_session=True)
+    _all.add(child)
+    return child
+
+
+def child_environment() -> dict[str, str]:
+    """For a Python process that runs one of our modules."""
+    env = os.environ | {"MALLOC_ARENA_MAX": "1"}  # each further arena would reserve 64 MB of the address space
+    if HOME.is_file():  # Scrapyd runs us from an egg
+        env["PYTHONPATH"] = str(HOME)
+    return env
+
+
+def _end(child: "subprocess.Popen[bytes]") -> None:
+    _all.discard(child)
+    with suppress(OSError), child:
+        child.kill()
+    child.wait()
+
+
+@atexit.register
+def end_children() -> None:
+    _idle.clear()
+    for child in list(_all):
+        child.kill()
+        _end(child)
+
+
+def _send(pipe: IO[bytes], *message: Any) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
+
+
+def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while True:
+            function, args, options, seconds = pickle.load(requests)
+            signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE)  # unhandled, the signal ends the process
+            reply = _reply_of(partial(function, *args, budget=_Announcing(seconds, replies), **options))
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            replies.write(reply)
+            replies.flush()
+
+
+def _reply_of(work: Callable[[], object]) -> bytes:
+    """Pickled: the kind of outcome, the outcome, and whether this child should be replaced."""
+    with suppress(MemoryError):
+        try:
+            outcome = "value", work()
+        except MemoryError:
+            raise
+        except Exception as error:
+            outcome = "failure", error if isinstance(error, RunFailure) else our_fault(error)
+        peak = _peak_memory()
+        if peak < _NEARLY_ALL and len(reply := pickle.dumps((*outcome, peak > _WORN))) <= _REPLY_BYTES:
+            return reply
+    message = f"reading it takes more memory than the limit of {MEMORY_BYTES // 1_000_000} MB"
+    return pickle.dumps(("failure", RunFailure(Status.TOO_LARGE, message), True))
+
+
+def _peak_memory() -> int:
+    """The most address space that this process has had, in bytes; 0 where the system doesn't tell."""
+    with suppress(OSError):
+        if peak := re.search(rb"VmPeak:\s*(\d+) kB", Path("/proc/self/status").read_bytes()):
+            return int(peak[1]) * 1024
+    return 0
+
+
+if __name__ == "__main__":
+    with suppress(ValueError):  # a lower limit holds already
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    pipes, sys.stdout = (sys.stdin.buffer, sys.stdout.buffer), sys.stderr
+    _serve(*pipes)

@@ -1,0 +1,1 @@
+"""Cleans, compares and masks text."""

@@ -1,0 +1,1 @@
+"""Joins, compares and classifies URLs."""

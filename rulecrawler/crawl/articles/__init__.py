@@ -1,0 +1,1 @@
+"""Fetches the pages and files behind items."""

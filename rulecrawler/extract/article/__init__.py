@@ -1,0 +1,1 @@
+"""Reads an item's page and files."""

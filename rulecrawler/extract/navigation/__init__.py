@@ -1,0 +1,1 @@
+"""Works out what a click, form or redirect would request."""

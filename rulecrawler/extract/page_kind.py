@@ -1,0 +1,68 @@
+"""What a page says that it is, apart from its rows. That tells an empty list from a login, error or other page."""
+
+import json
+import re
+from typing import NamedTuple
+
+from rulecrawler.core.page import Page
+from rulecrawler.core.text.clean import text_of_html
+
+_NAMES = [re.compile(rf"<{tag}(?:\s[^<>]{{0,500}})?>(.{{0,2000}}?)</{tag}", re.S) for tag in ("(?i:title)", "[hH]1")]
+_PASSWORD = re.compile(r"""<input\b[^<>]{0,500}type\s*=\s*["']?password""", re.I)
+_WORD = re.compile(r"[^\W\d_]+")
+_OUTCOME_KEY = re.compile(r"(?i)(?:err(?:or)?_?|status_?|ret_?|result_?)?code|status|success|ok|errors?|errno|state")
+_SHORT_PAGE = 2000  # characters, up to which all of a page with no heading counts as its heading
+_WORDS_KEPT = 24
+# Words are only further evidence: the comparison of frames works in any language.
+_STANDS_IN = re.compile(
+    r"(?i)(?:under|for|scheduled|undergoing|site|system) maintenance|maintenance mode|^maintenance$|be (?:right )?back"
+    r"|temporarily (?:unavailable|offline|down|closed)|service unavailable|page not found|too many requests"
+    r"|^(?:error )?(?:40[134]|429|50\d)\b|just a moment|session (?:has )?(?:expired|timed out)"
+    r"|access denied|^(?:please )?(?:log|sign) ?[io]n\b|login required|wartungs(?:arbeiten|modus)|^anmeld|^connexion$"
+    r"|en maintenance|en mantenimiento|em manutenção|iniciar sesión|технические работы|^вход|^авторизация"
+    r"|维护中|維護中|系统维护|网站维护|正在维护|^(?:用户|请|请先)?登录$|身份认证|页面不存在|过于频繁|系统繁忙"
+    r"|メンテナンス中|^ログイン|점검 ?중|^로그인"
+)
+
+
+class Frame(NamedTuple):
+    words: str = ""  # of its title and heading; of JSON, how it says that all is well
+    asks_password: bool = False
+    stands_in: bool = False  # its words are those of a maintenance, error or login page
+
+    def is_like(self, usual: "Frame") -> bool:
+        """A later page may add to the usual words, as in "Notices, page 2"."""
+        is_worse = self.asks_password > usual.asks_password or self.stands_in > usual.stands_in
+        ours, theirs = set(self.words.split()), set(usual.words.split())
+        return not is_worse and theirs <= ours and bool(theirs or not ours)
+
+
+def frame_of(page: Page) -> Frame:
+    text = page.text
+    if text.lstrip()[:1] == "{" and (outcome := _outcome_of(text)) is not None:
+        return Frame(outcome)
+    names = [text_of_html(found[1]) for pattern in _NAMES if (found := pattern.search(text)) and "<a " not in found[1]]
+    words = dict.fromkeys(word for name in names for word in _WORD.findall(name.casefold())[:_WORDS_KEPT])
+    if not names and len(text) < _SHORT_PAGE and "<a" not in text:
+        names = [text_of_html(text)]
+    may_ask = "assword" in text or "ASSWORD" in text
+    return Frame(" ".join(words), may_ask and bool(_PASSWORD.search(text)), any(map(stands_in, names)))
+
+
+def count_links(page: Page) -> int:
+    return page.text.count("href") + page.text.count("HREF")
+
+
+def stands_in(heading: str) -> bool:
+    """Whether a maintenance, error or login page gives itself away by this heading."""
+    return bool(_STANDS_IN.search(heading))
+
+
+def _outcome_of(text: str) -> str | None:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    outcomes = [f"{key}={value!s:.20}" for key, value in document.items() if _OUTCOME_KEY.fullmatch(key) and value]
+    has_room_for_rows = any(isinstance(value, list | dict | None) or value == 0 for value in document.values())
+    return "".join(",".join([*outcomes[:_WORDS_KEPT], str(has_room_for_rows)]).split())

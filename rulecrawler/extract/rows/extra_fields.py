@@ -1,0 +1,125 @@
+"""The values of a rule's further fields, read from an item's row or from its own page."""
+
+import datetime as dt
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.page import Page
+from rulecrawler.core.text.clean import clean, text_of_html
+from rulecrawler.dates.parser import Stamp, read_dates
+from rulecrawler.expressions.field import Field
+from rulecrawler.expressions.patterns import Pattern
+from rulecrawler.extract.parse.language import language_of
+from rulecrawler.extract.rows.fields import read_date_texts, read_text, stamp_in
+from rulecrawler.extract.rows.rows import Row
+from rulecrawler.rules.extra_fields import ExtraField
+from rulecrawler.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from rulecrawler.extract.article.article import Document
+
+Values = dict[str, str | None]
+
+_STRUCK = re.compile(
+    r"(<(?=(?:del|s|strike)[\s>]|[^<>]{0,300}line-through)(\w+)[^<>]{0,500}>).{0,2000}?</\2\s*>", re.I | re.S
+)
+VALUE_LENGTH = 10_000  # characters; the rest is left out
+
+
+def read_row_fields(
+    rule: Rule, rows: Sequence[Row], item_dates: Sequence[dt.date | None], now: dt.datetime, language: str = ""
+) -> list[Values]:
+    """For each row. A page's rows are read together, since one date can show the order of all."""
+    values: list[Values] = [{} for _ in rows]
+    if rule.row_fields:
+        rows = [row if row.is_json else row.rewritten(without_struck_text(row.source)) for row in rows]
+    for field in rule.row_fields:
+        if field.type == "date":
+            texts = [read_date_texts(field.expression, row) for row in rows]
+            column = _as_dates(rule, field, texts, item_dates, now, language)
+        else:
+            column = [_as_text(read_text(field.expression, row)) for row in rows]
+        for of_row, value in zip(values, column, strict=True):
+            of_row[field.name] = value
+    return values
+
+
+def read_article_fields(
+    rule: Rule, page: Page, now: dt.datetime, item_date: dt.date | None = None, *, budget: Budget
+) -> Values:
+    """The fields with `"in": "article"`. Raises RunFailure.
+
+    A value is "" if its place is on the page and gives none, and None if there is no such place.
+    A date with no year follows `item_date`: the item's own date, or else the day on which it was first seen.
+    """
+    from rulecrawler.extract.article.article import Document  # a crawl with no articles never loads it
+
+    if not rule.article_fields:
+        return {}
+    if (source := without_struck_text(page.text)) != page.text:
+        page = replace(page, body=source.encode(), forced_encoding="utf-8")
+    document, now = Document(page, budget), now.astimezone(rule.timezone)
+    values: Values = {}
+    for field in rule.article_fields:
+        text = _text_in_article(field.expression, document, page, budget)
+        if field.type == "date":
+            texts = [text, *_stamps_in_article(field.expression, document)]
+            [values[field.name]] = _as_dates(rule, field, [texts], [item_date], now, language_of(page))
+        else:
+            values[field.name] = _as_text(text)
+        selector = field.expression.selector
+        if values[field.name] is None and (text or (selector and document.select(selector))):
+            values[field.name] = ""
+    return values
+
+
+def without_struck_text(source: str) -> str:
+    """The struck-out elements stay, empty, so that selectors count the same positions."""
+    return _STRUCK.sub(r"\1</\2>", source)
+
+
+def _text_in_article(expression: Field, document: "Document", page: Page, budget: Budget) -> str:
+    """A regex alone is tried on the page's source, and then on its text, where no tag parts a label from its value."""
+    selector, pattern = expression.selector, expression.pattern
+    if selector:
+        texts = (match.text for match in document.select(selector))
+        found = (clean(_first_match(pattern, text, budget) if pattern else text) for text in texts)
+        return next(filter(None, found), "")
+    assert pattern
+    in_source = text_of_html(_first_match(pattern, page.text, budget))
+    return in_source or clean(_first_match(pattern, "\n".join(document.lines), budget))
+
+
+def _stamps_in_article(expression: Field, document: "Document") -> list[Stamp]:
+    if not expression.selector or expression.pattern:
+        return []
+    return [stamp for match in document.select(expression.selector)[:1] if (stamp := stamp_in(match.source))]
+
+
+def _first_match(pattern: Pattern, text: str, budget: Budget) -> str:
+    group = 1 if pattern.groups == 1 else 0
+    return next((match[group] or "" for match in pattern.matches(text, budget, most=1)), "")
+
+
+def _as_text(text: str) -> str | None:
+    return text[:VALUE_LENGTH] or None
+
+
+def _as_dates(
+    rule: Rule,
+    field: ExtraField,
+    texts: Sequence[Sequence[str]],
+    item_dates: Sequence[dt.date | None],
+    now: dt.datetime,
+    language: str,
+) -> list[str | None]:
+    """The rule's `date_format` settles the order of a field's dates too, where they are written in it."""
+    since = [day or now.date() for day in item_dates]
+    days = read_dates(texts, field.date_format or rule.date_format, now, language, since).days
+    if rule.date_format and not field.date_format:
+        in_any_form = read_dates(texts, None, now, language, since).days
+        days = [formatted or other for formatted, other in zip(days, in_any_form, strict=True)]
+    return [day.isoformat() if day else None for day in days]

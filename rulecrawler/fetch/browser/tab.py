@@ -1,0 +1,279 @@
+"""A tab in Chromium. It is asked for its document again and again, since no event tells that a page is done."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager, suppress
+from typing import Any, NamedTuple, TypeVar
+
+from playwright.async_api import BrowserContext, Error
+from playwright.async_api import Page as Window
+
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.page import Page
+from rulecrawler.core.process.sandbox import bounded_async
+from rulecrawler.core.text.display import one_line
+from rulecrawler.core.urls.parts import host_of, origin_of
+from rulecrawler.expressions.selectors import Selector
+from rulecrawler.extract import Extraction
+from rulecrawler.extract.navigation.forms import Target, output_encoding
+from rulecrawler.extract.navigation.gestures import Gesture, gesture
+from rulecrawler.fetch.browser import scripts
+from rulecrawler.fetch.browser.exchanges import Recorder
+from rulecrawler.fetch.browser.process import PAGE_MEGABYTES
+from rulecrawler.fetch.browser.proxy import LocalProxy
+from rulecrawler.fetch.browser.traffic import Traffic
+from rulecrawler.fetch.errors import HttpError, too_large
+from rulecrawler.fetch.fetcher import Fetcher
+from rulecrawler.fetch.navigation.tab import Probe, Tab
+from rulecrawler.fetch.session import Ask, Visit
+from rulecrawler.rules.request.steps import Fill
+
+T = TypeVar("T")
+
+# All in seconds.
+_POLL = 0.1  # between two looks at a page at first; it grows with the wait, up to `_SLOWEST_POLL`
+_SLOWEST_POLL = 1
+_STEADY = 0.3  # for which what was waited for must stay the same
+_STEADY_WITHOUT_AIM = 0.7  # the same for the whole document, when nothing in particular is waited for
+_RESTLESS = 5  # after which a page that has what was waited for is taken, though it keeps busy
+_IDLE = 10  # of doing nothing, after which an impatient wait ends
+_LAST_LOOK = 2  # that a page has beyond its time, to show that it still answers
+
+
+class _Snapshot(NamedTuple):
+    page: Page
+    may_change: bool  # it has a script, or a refresh
+
+
+class BrowserTab(Tab):
+    def __init__(self, fetcher: Fetcher, visit: Visit, window: Window, traffic: Traffic, proxy: LocalProxy) -> None:
+        super().__init__(fetcher, visit)
+        self._window, self._traffic, self._proxy = window, traffic, proxy
+        self._most_bytes = fetcher.settings.getint("DOWNLOAD_MAXSIZE")
+        self._page = Page("", b"")
+        self._deadline = 0.0  # on the monotonic clock
+        self._is_read = self._has_pager = False
+        self._lost: RunFailure | None = None  # the page hung or crashed, so the tab is of no more use
+        window.on("crash", self._on_crash)
+        window.on("dialog", _accept)
+
+    def record(self) -> Recorder:
+        """From now on, the page's requests and their responses are recorded."""
+        return Recorder(self._window)
+
+    async def open(self, ask: Ask) -> None:
+        self.visit.check_destination(ask.url, None, (), ask.is_login)
+        await self.fetcher.check_robots(self.visit, ask.url)
+        await self._start_page(ask)
+        await self._give_cookies(ask.url)
+        try:
+            await self._in_time(self._window.goto(ask.url, wait_until="commit", timeout=0, referer=ask.referrer))
+        except Error as error:
+            await asyncio.sleep(_POLL)  # for the event that tells why
+            self._check()
+            raise RunFailure(Status.FETCH_FAILED, f"the browser shows no page: {_first_line(error)}") from None
+
+    async def click(self, selector: Selector, fill: Fill, is_login: bool = False) -> None:
+        self.visit.check_destination(self._page.url, None, (), is_login)
+        found = await bounded_async(gesture, selector, self._page, fill)
+        if isinstance(found, str):
+            raise RunFailure(Status.FETCH_FAILED, found)
+        if isinstance(found, Target):
+            await self.open(Ask(found.url, referrer=self._page.url))
+            return
+        await self._start_page(Ask(self._page.url, is_login=is_login))
+        fields = [[list(where), values] for where, values in found.fields]
+        if not await self._run(scripts.CLICK, [list(found.control), fields]):
+            raise RunFailure(Status.FETCH_FAILED, "the page changed before it could be clicked")
+
+    async def note_pager(self, selector: Selector) -> None:
+        found = await bounded_async(gesture, selector, self._page, {})
+        self._has_pager = isinstance(found, Target)
+        if isinstance(found, Gesture) and not found.is_switched_off:
+            self._deadline = time.monotonic() + self.fetcher.timeout
+            self._has_pager = bool(await self._run(scripts.IS_SHOWN, list(found.control)))
+
+    def can_turn(self, found: Extraction) -> bool:
+        return self._has_pager
+
+    async def turn(self, selector: Selector, found: Extraction) -> None:
+        await self.click(selector, {})
+
+    async def read(self, probe: Probe | None = None, is_patient: bool = True) -> Page:
+        if self._is_read:
+            self._deadline = time.monotonic() + self.fetcher.timeout
+        self._is_read = True
+        try:
+            self._page = await self._settled(probe, is_patient)
+        finally:
+            if self._traffic.document:
+                self.fetcher.host(host_of(self._traffic.document.url)).note_page_done()
+        if not _is_success(self._page):
+            raise HttpError(self._page)
+        return self._page
+
+    async def _settled(self, probe: Probe | None, is_patient: bool) -> Page:
+        traffic, last = self._traffic, None
+        aim: object = None
+        started = changed_at = busy_at = time.monotonic()
+        reached_at = None  # when the aim was first seen
+        while True:
+            snapshot = await self._snapshot()
+            now = time.monotonic()
+            if not snapshot or not traffic.is_idle or snapshot != last:
+                busy_at = now
+            if snapshot != last:
+                old_aim, aim = aim, await _aim_in(snapshot, probe)
+                last, changed_at = snapshot, changed_at if aim == old_aim else now
+                reached_at = (reached_at or now) if aim else None
+            is_late = now > self._deadline and not traffic.waits
+            if snapshot and reached_at:
+                is_steady = traffic.is_idle and now - changed_at >= (_STEADY if probe else _STEADY_WITHOUT_AIM)
+                if is_steady or is_late or now - reached_at > _RESTLESS:
+                    return snapshot.page
+            elif snapshot and (is_late or self._is_hopeless(snapshot, now - busy_at, is_patient)):
+                return self._given_up(snapshot.page)
+            elif is_late:
+                raise self._overdue()
+            await self._in_time(asyncio.sleep(_POLL if aim else min(_POLL + (now - started) / 10, _SLOWEST_POLL)))
+
+    def _is_hopeless(self, snapshot: _Snapshot, idle_seconds: float, is_patient: bool) -> bool:
+        if not snapshot.may_change or snapshot.page.status in (404, 410):
+            return idle_seconds >= _STEADY
+        has_trouble = self._traffic.setback or not _is_success(snapshot.page)
+        return idle_seconds >= _IDLE and bool(has_trouble or not is_patient)
+
+    def _given_up(self, page: Page) -> Page:
+        """The page lacks what was waited for. That is the site's answer, unless a request hangs or has failed."""
+        if self._traffic.longest_pending() > self.fetcher.timeout / 2:
+            raise self._overdue()
+        if self._traffic.setback and _is_success(page):
+            raise self._traffic.setback
+        return page
+
+    async def _snapshot(self) -> _Snapshot | None:
+        """None while the page is loading."""
+        self._check()
+        document = self._traffic.document
+        state = None if self._traffic.is_navigating else await self._run(scripts.SNAPSHOT, self._most_bytes)
+        if not document or not state or not state["isLoaded"] or document is not self._traffic.document:
+            return None
+        if state["html"] is None:
+            raise too_large(self.fetcher.settings)
+        encoding = output_encoding(state["encoding"])  # the page's own, for the queries of its links
+        body = state["html"].encode(encoding, "xmlcharrefreplace")
+        if not state["isHtml"]:  # the browser shows JSON and XML inside a page of its own
+            with suppress(Error):
+                body, encoding = await self._in_time(document.body()), "utf-8"
+        url = self._window.url if self._window.url.startswith("http") else document.url
+        page = Page(url, body, document.status, document.headers, encoding, hops=tuple(self._traffic.hops))
+        return _Snapshot(page, state["mayChange"] or "refresh" in document.headers)
+
+    async def _run(self, script: str, argument: Any) -> Any:
+        """None if the page was left meanwhile."""
+        try:
+            return await self._in_time(self._window.evaluate(script, argument))
+        except Error:
+            self._check()
+            return None
+
+    async def _start_page(self, ask: Ask) -> None:
+        if self._lost:
+            raise self._lost
+        await self.fetcher.take_turn(ask.url)
+        self._traffic.start_page(ask)
+        self._deadline, self._is_read = time.monotonic() + self.fetcher.timeout, False
+
+    async def _give_cookies(self, url: str) -> None:
+        """Those of the rule's Cookie header, which the browser would not take as a header."""
+        pairs = [pair.strip().partition("=") for pair in self.visit.headers_for(url).get("Cookie", "").split(";")]
+        root = f"{origin_of(url)}/"
+        if cookies := [{"name": name, "value": value, "url": root} for name, _, value in pairs if name]:
+            await self._window.context.add_cookies(cookies)  # type: ignore[arg-type]
+
+    async def _in_time(self, call: Awaitable[T]) -> T:
+        """Playwright's own time limits don't hold on a page whose script spins. The manners' waits don't count."""
+        task = asyncio.ensure_future(call)
+        try:
+            while True:
+                before = time.monotonic()
+                is_done, _ = await asyncio.wait([task], timeout=_POLL)
+                if self._traffic.waits:
+                    self._deadline += time.monotonic() - before
+                if is_done:
+                    return task.result()
+                self._check()
+                if time.monotonic() > self._deadline + _LAST_LOOK:
+                    raise self._overdue()
+        finally:
+            task.cancel()
+
+    def _check(self) -> None:
+        self._proxy.check_size()
+        if failure := self._lost or self._traffic.failure:
+            raise failure
+        if self._window.is_closed():
+            raise RunFailure(Status.FETCH_FAILED, "the browser, or the page's window, was closed")
+
+    def _overdue(self) -> RunFailure:
+        limit = f"{self.fetcher.timeout:g} s (DOWNLOAD_TIMEOUT)"
+        self._lost = RunFailure(Status.TIMEOUT, f"the page hangs in the browser: it was not done within {limit}")
+        return self._lost
+
+    def _on_crash(self, _window: Window) -> None:
+        message = f"the page crashed in the browser, as one does that takes over {PAGE_MEGABYTES} MB of memory"
+        self._lost = RunFailure(Status.TOO_LARGE, message)
+
+
+@asynccontextmanager
+async def open_browser_tab(fetcher: Fetcher, visit: Visit) -> AsyncIterator[BrowserTab]:
+    """When it closes, the visit has the browser's cookies. Raises RunFailure."""
+    source, proxy = visit.source, LocalProxy(visit, fetcher.settings)
+    try:
+        async with (
+            proxy.serving(),
+            fetcher.chromium.window(
+                proxy={"server": proxy.url, "bypass": "<-loopback>"},
+                user_agent=fetcher.settings["USER_AGENT"],
+                ignore_https_errors=not source.verify_tls,
+                timezone_id=getattr(source.timezone, "key", "UTC"),
+                service_workers="block",
+                accept_downloads=False,
+            ) as window,
+        ):
+            traffic = Traffic(fetcher, visit, proxy)
+            await traffic.watch(window)
+            yield BrowserTab(fetcher, visit, window, traffic, proxy)
+            await _take_cookies(window.context, visit)
+    except Error as error:
+        raise RunFailure(Status.FETCH_FAILED, f"the browser failed: {_first_line(error)}") from None
+
+
+async def _take_cookies(context: BrowserContext, visit: Visit) -> None:
+    with suppress(Error, TimeoutError):
+        for cookie in await asyncio.wait_for(context.cookies(), _IDLE):
+            domain = cookie["domain"]
+            scope = f"; Domain={domain}" * domain.startswith(".") + "; Secure" * cookie["secure"]
+            header = f"{cookie['name']}={cookie['value']}; Path={cookie['path']}{scope}"
+            visit.take_cookies(f"https://{domain.lstrip('.')}/", [header])
+
+
+async def _aim_in(snapshot: _Snapshot | None, probe: Probe | None) -> object:
+    """An error page has none, since it may yet set a cookie and reload."""
+    if not snapshot or not _is_success(snapshot.page):
+        return None
+    return await probe(snapshot.page) if probe else snapshot
+
+
+async def _accept(dialog: Any) -> None:
+    with suppress(Error):
+        await dialog.accept()
+
+
+def _is_success(page: Page) -> bool:
+    return 200 <= page.status < 300
+
+
+def _first_line(error: Error) -> str:
+    return one_line(error.message.partition("\n")[0], 200)

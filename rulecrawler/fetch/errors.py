@@ -1,0 +1,113 @@
+"""Why a download failed, in a user's words."""
+
+import zlib
+from collections.abc import Iterator
+from http import HTTPStatus
+
+from OpenSSL import SSL
+from scrapy import exceptions
+from scrapy.settings import BaseSettings
+from service_identity import CertificateError, VerificationError
+from twisted.internet.error import ConnectError
+
+from rulecrawler.core.causes import Cause
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.page import Page
+from rulecrawler.core.text.display import one_line
+from rulecrawler.fetch.transport.internals import is_decompression_bomb
+
+_CAUSES = {401: Cause.LOGIN_PAGE, 404: Cause.GONE, 410: Cause.GONE}
+_TLS_ERRORS = (SSL.Error, CertificateError, VerificationError)
+_WEAK_DH = ("dh key too small", "bad dh value", "modulus too small")  # OpenSSL gives its reason codes only as words
+
+
+class HttpError(RunFailure):
+    def __init__(self, page: Page) -> None:
+        wait = page.headers.get("retry-after")
+        detail = f" (Retry-After: {one_line(wait, 40)})" if wait else ""
+        phrase = next((f" {known.phrase}" for known in HTTPStatus if known == page.status), "")
+        message = f"HTTP error {page.status}{phrase}{detail} from {one_line(page.url, 200)}"
+        super().__init__(Status.FETCH_FAILED, message, _CAUSES.get(page.status))
+        self.page = page
+
+
+class Unreachable(RunFailure):
+    """The host gave no answer."""
+
+    def __init__(self, message: str, worth_retrying: bool = False) -> None:
+        super().__init__(Status.FETCH_FAILED, message)
+        self.worth_retrying = worth_retrying
+
+
+class NotTried(Unreachable):
+    """The host has failed too often in this crawl."""
+
+
+class BrokenOff(RunFailure):
+    """The host answered, but not to the end."""
+
+
+class PutOff(RunFailure):
+    """The host asked us to wait for longer than a crawl does."""
+
+
+def explain(error: Exception, host: str, settings: BaseSettings, answered: bool) -> RunFailure:
+    """`answered`: the response's headers had arrived."""
+    if ours := next((cause for cause in _causes(error) if isinstance(cause, RunFailure)), None):
+        return ours
+    if isinstance(error, exceptions.DownloadCancelledError) or is_decompression_bomb(error):
+        return too_large(settings)
+    if isinstance(error, exceptions.IgnoreRequest):
+        return RunFailure(Status.BLOCKED, f"a downloader middleware refused the request: {one_line(error, 200)}")
+    if isinstance(error, exceptions.DownloadTimeoutError):
+        message = f"download time-out: {host} took over {settings.getfloat('DOWNLOAD_TIMEOUT'):g} s (DOWNLOAD_TIMEOUT)"
+        return RunFailure(Status.FETCH_FAILED, message) if answered else Unreachable(message)
+    if isinstance(error, exceptions.CannotResolveHostError):
+        return Unreachable(f"DNS: the name {host} (or its proxy's) can't be resolved")
+    if isinstance(error, exceptions.DownloadConnectionRefusedError):
+        return Unreachable(f"connection refused by {host} (or its proxy)", worth_retrying=True)
+    if isinstance(error, ConnectError):
+        return Unreachable(f"connection to {host} failed: {one_line(error, 200)}", worth_retrying=True)
+    for cause in _causes(error):
+        if isinstance(cause, _TLS_ERRORS) and not isinstance(cause, SSL.SysCallError):
+            return RunFailure(Status.FETCH_FAILED, _tls_message(cause, host))
+    if isinstance(error, exceptions.ResponseDataLossError | exceptions.DownloadFailedError):
+        return BrokenOff(Status.FETCH_FAILED, f"connection to {host} broke off before the page was complete")
+    if answered or isinstance(error, zlib.error):
+        return RunFailure(Status.FETCH_FAILED, f"the page from {host} can't be decompressed: {one_line(error, 200)}")
+    return RunFailure(
+        Status.FETCH_FAILED, f"connection to {host} failed: {type(error).__name__}: {one_line(error, 200)}"
+    )
+
+
+def too_large(settings: BaseSettings) -> RunFailure:
+    limit = settings.getint("DOWNLOAD_MAXSIZE") / 1e6
+    return RunFailure(Status.TOO_LARGE, f"the page is larger than the limit of {limit:g} MB (DOWNLOAD_MAXSIZE)")
+
+
+def has_weak_dh_key(error: BaseException) -> bool:
+    """Whether a handshake failed only because the server chose a cipher whose key is too short."""
+    return any(reason in _WEAK_DH for cause in _causes(error) for reason in _openssl_reasons(cause))
+
+
+def _openssl_reasons(error: BaseException) -> list[str]:
+    is_openssls = type(error) is SSL.Error and error.args and isinstance(error.args[0], list)
+    return [str(entry[-1]) for entry in error.args[0]] if is_openssls else []
+
+
+def _tls_message(error: BaseException, host: str) -> str:
+    if isinstance(error, VerificationError):
+        cause = "the certificate is for another name"
+    elif isinstance(error, CertificateError):
+        cause = "the certificate names no host (it has no subjectAltName)"
+    else:
+        cause = "; ".join(_openssl_reasons(error)) or type(error).__name__
+    advice = "; if you trust the site, set verify_tls to false" if "certificate" in cause else ""
+    return f"TLS with {host} failed: {one_line(cause, 200)}{advice}"
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    yield error
+    for inner in (error.__cause__, *(reason.value for reason in getattr(error, "reasons", ()))):
+        if inner:
+            yield from _causes(inner)

@@ -1,0 +1,1 @@
+"""TLS, proxies and allowed addresses."""

@@ -1,0 +1,86 @@
+"""Knows a list's rows again: in another page, in another reply, or in the elements that show them."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from rulecrawler.core.item import Item
+from rulecrawler.core.urls.identity import link_identity
+from rulecrawler.extract.parse.trees import Element
+from rulecrawler.infer.page.outline import Outline
+
+_SHORTEST_STEM = 6  # characters of a title that a page cuts short
+_LONGEST_TITLE = 400  # characters
+_TITLES_SOUGHT = 10
+_NEW_ON_A_NEXT_PAGE = 0.3  # the share of its rows; the others may be pinned, or kept by "load more"
+_ESCAPE = re.compile(r"\\+u([\da-fA-F]{4})")
+
+
+def folded(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+def is_same_title(shown: str, full: str) -> bool:
+    """Both are folded. A page may cut a title short, or put a tag beside it."""
+    stem = shown.rstrip(".…")
+    is_cut = len(stem) >= _SHORTEST_STEM and stem != shown and full.startswith(stem)
+    return bool(full) and (is_cut or (full in shown and len(full) * 2 > len(shown)))
+
+
+def paired(shown: Sequence[Item], titles: Sequence[str]) -> dict[int, Item]:
+    """The shown row for each place in `titles` that has one. Rows with one title pair in their order."""
+    free = {place: folded(title) for place, title in enumerate(titles)}
+    pairs = {}
+    for row in shown:
+        title = folded(row.title)
+        like = [place for place, other in free.items() if is_same_title(title, other)]
+        if like:
+            place = min(like, key=lambda at: free[at] != title)
+            pairs[place] = row
+            del free[place]
+    return pairs
+
+
+def are_among(shown: Sequence[Item], items: Sequence[Item]) -> bool:
+    """Whether every shown row is an item: by its link, or by its title if it shows no link."""
+    links = {_link(item) for item in items}
+    unlinked = [row for row in shown if not row.url]
+    has_unlinked = len(paired(unlinked, [item.title for item in items])) == len(unlinked)
+    return has_unlinked and all(_link(row) in links for row in shown if row.url)
+
+
+def _link(item: Item) -> str:
+    return link_identity(item.url) + item.url.partition("#")[2]
+
+
+def not_among(rows: Sequence[Item], known: Sequence[Item]) -> list[Item]:
+    """A link may carry the page's number or a token, so a row is also known by its title and date."""
+    links, faces = {_link(row) for row in known if row.url}, {(row.title, row.date) for row in known}
+    has_telling_faces = len(faces) * 2 > len(known)
+
+    def is_known(row: Item) -> bool:
+        return bool(row.url and _link(row) in links) or (has_telling_faces and (row.title, row.date) in faces)
+
+    return [row for row in rows if not is_known(row)]
+
+
+def goes_on(first: Sequence[Item], second: Sequence[Item]) -> bool:
+    """Whether a page with the rows `second` is a further page of the list."""
+    new = not_among(second, first)
+    return bool(new) and (len(new) >= _NEW_ON_A_NEXT_PAGE * len(second) or len(second) != len(first))
+
+
+def mentions(source: str, shown: Sequence[Item]) -> bool:
+    """A quick test of whether a reply may hold the rows, however it escapes them."""
+    text = folded(html.unescape(_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), source)))
+    pieces = [max(re.findall(r"\w{1,8}", row.title.casefold()) or [""], key=len) for row in shown[:_TITLES_SOUGHT]]
+    return sum(piece in text for piece in pieces) * 2 > len(pieces)
+
+
+def holder_of(title: str, outline: Outline) -> Element | None:
+    """The innermost element that shows the title."""
+    wanted = folded(title)
+    short = (element for element in outline.elements if 0 < outline.size[element] < _LONGEST_TITLE)
+    texts = {element: folded(outline.text(element)) for element in short}
+    holders = [element for element, text in texts.items() if wanted in text or is_same_title(text, wanted)]
+    return min(reversed(holders), key=lambda element: len(texts[element]), default=None)

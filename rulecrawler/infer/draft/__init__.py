@@ -1,0 +1,1 @@
+"""Writes a rule for the best candidate."""

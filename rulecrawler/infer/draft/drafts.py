@@ -1,0 +1,160 @@
+"""Drafts rules for a page that has none."""
+
+import datetime as dt
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.item import Item
+from rulecrawler.core.page import Page
+from rulecrawler.extract import trial
+from rulecrawler.infer.draft.extra_fields import further_fields
+from rulecrawler.infer.draft.names import names
+from rulecrawler.infer.draft.review import remarks
+from rulecrawler.infer.draft.writing import expressions, tried
+from rulecrawler.infer.navigation.order import order_columns
+from rulecrawler.infer.navigation.page_urls import guessed_paging
+from rulecrawler.infer.navigation.pagers import has_pager, next_page_selector
+from rulecrawler.infer.ranking.candidate import Listing
+from rulecrawler.infer.ranking.rank import GROUPS_STUDIED, is_a_list, is_worth_offering, ranked, repeats
+from rulecrawler.infer.tables.analysis import Survey
+
+__all__ = ["GROUPS_STUDIED", "Candidate", "Draft", "Drafts", "draft_rules", "is_a_list", "ranked", "why_no_list"]
+
+DRAFTS = 5
+_HUGE, _DRAFTS_IF_HUGE = 25_000, 2  # elements; each draft is judged by reading the whole page again
+_CANDIDATES = 10
+_SCRIPTED_TITLE, _LEAST_SCRIPTED = 12, 3  # characters, links
+
+
+@dataclass
+class Draft:
+    columns: dict[str, Any]  # of `rules`, all but crawl_url
+    items: list[Item]
+    next_url: str | None
+    notes: list[str]
+    fields: dict[str, Any] = field(default_factory=dict)  # the list's other columns, as `rules.fields` would have them
+    has_pager: bool = False  # whether or not the columns follow it
+    joins_boards: bool = False  # it reads several that have the same markup
+    paging_guesses: list[dict[str, Any]] = field(default_factory=list)  # columns that a fetch has yet to confirm
+
+
+class Ruling(StrEnum):
+    OFFERED = "offered"
+    REPEATS = "repeats"  # another reading of a better candidate
+    MENU = "menu"  # or too few links, or too unlike
+    UNWRITABLE = "unwritable"  # no rule was found that reads it
+    NOT_TRIED = "not tried"
+
+
+class Candidate(NamedTuple):
+    """A group of like elements that was weighed as the page's list."""
+
+    rows: str  # what they are, for people
+    size: int
+    first_title: str
+    score: float
+    signals: dict[str, float]
+    fate: Ruling
+
+
+@dataclass
+class Drafts:
+    lists: list[Draft] = field(default_factory=list)  # best first
+    doubts: list[str] = field(default_factory=list)  # why not even the first is to be taken unasked
+    candidates: list[Candidate] = field(default_factory=list)  # best first
+
+
+def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | None = None) -> Drafts:
+    """Raises RunFailure. `example` is a title that the list must have. `now` is in the rule's zone."""
+    survey = Survey(page, now, budget)
+    shortlist = _Shortlist(DRAFTS if len(survey.outline.elements) < _HUGE else _DRAFTS_IF_HUGE, bool(example))
+    candidates = [_candidate(listing, shortlist.consider(listing)) for listing in ranked(survey, example)]
+    shown = [one for place, one in enumerate(candidates) if place < _CANDIDATES or one.fate == Ruling.OFFERED]
+    result = Drafts(list(shortlist.drafts.values()), candidates=shown)
+    best = next(iter(shortlist.drafts), None)
+    if not best or not (example or is_a_list(best)):
+        result.doubts = ["no list has a title like the example"] if example else why_no_list(survey)
+    return result
+
+
+class _Shortlist:
+    """Takes the listings best first, and writes a draft for each that is worth offering."""
+
+    def __init__(self, most: int, has_example: bool) -> None:
+        self.drafts: dict[Listing, Draft] = {}
+        self._most, self._has_example = most, has_example
+        self._tries_left = 2 * most
+
+    def consider(self, listing: Listing) -> Ruling:
+        best = next(iter(self.drafts), listing)
+        if any(repeats(listing, better) for better in self.drafts):
+            return Ruling.REPEATS
+        is_sure = listing is best and is_a_list(listing)
+        if not (self._has_example or is_sure or is_worth_offering(listing, best)):
+            return Ruling.MENU
+        if len(self.drafts) == self._most or not self._tries_left:
+            return Ruling.NOT_TRIED
+        self._tries_left -= 1
+        try:
+            draft = written(listing)
+        except RunFailure:
+            if not self.drafts:  # a runner-up that is over a limit must not cost the user the best list
+                raise
+            draft = None
+        if not draft:
+            return Ruling.UNWRITABLE
+        self.drafts[listing] = draft
+        return Ruling.OFFERED
+
+
+def _candidate(listing: Listing, fate: Ruling) -> Candidate:
+    rows = listing.table.row_expressions.get("item_selector", "markup in a script")
+    if listing.rows:
+        row = listing.rows[0]
+        rows = " > ".join(".".join([e.tag, *e.get("class", "").split()[:1]]) for e in (row.getparent(), row))
+    return Candidate(rows, round(listing.count), listing.read()[0][0], listing.score, listing.signals, fate)
+
+
+def written(listing: Listing) -> Draft | None:
+    """None unless the real extractor reads what the listing promised."""
+    columns: dict[str, Any] = dict(expressions(listing))
+    if selector := next_page_selector(listing):
+        columns["next_page_selector"] = selector
+    found = tried(columns, listing.survey)
+    if not found or len(listing.addresses & {item.url for item in found.items}) * 2 < len(listing.addresses):
+        return None
+    app_name, info_area = names(listing)
+    named = {"app_name": app_name} | ({"info_area": info_area} if info_area else {})
+    draft = Draft(named | columns, found.items, found.next_url, list(remarks(listing, found)), further_fields(listing))
+    draft.joins_boards = listing.signals["one board"] < 1
+    draft.has_pager = bool(selector) or has_pager(listing)
+    if not selector:
+        draft.paging_guesses = guessed_paging(listing, draft.has_pager)
+    if draft.has_pager or draft.paging_guesses:
+        draft.columns |= order_columns(listing, found.items)
+    return draft
+
+
+def why_no_list(survey: Survey) -> list[str]:
+    if survey.xml is not None:
+        return ["the page is XML, but no repeated element has both a title and a link"]
+    if not survey.is_html:
+        return [
+            "the page is JSON, but no array of objects has both a title and an address; "
+            "if the links are built from an id, give their pattern with --link, such as 'https://example.org/view?id={}'"
+        ]
+    reasons = trial.about_page(survey.page, survey.budget)
+    scripted = survey.outline.select('a[href^="javascript:" i], a[href="#"][onclick], a[onclick]:not([href])')
+    if sum(survey.outline.size[link] >= _SCRIPTED_TITLE for link in scripted) >= _LEAST_SCRIPTED:
+        reasons = ["the links are script calls: give their pattern with --link, with {} for the id"]
+    reasons += [f"the page names a feed, which can be added instead: {url}" for url in _feeds(survey)][:1]
+    return reasons or ["nothing on the page but menus repeats with a title and a link"]
+
+
+def _feeds(survey: Survey) -> Iterator[str]:
+    links = survey.outline.select('link[rel="alternate"][type*="rss"], link[rel="alternate"][type*="atom"]')
+    return filter(None, (survey.resolve(link.get("href", "")) for link in links))

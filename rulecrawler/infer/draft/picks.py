@@ -1,0 +1,180 @@
+"""Corrects a draft by examples: a click on one row's title, link, date or further field sets it for all rows.
+
+An element is named by its number in the page's order, which `inert_copy` writes into the page that people click on.
+"""
+
+import datetime as dt
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.page import Page
+from rulecrawler.expressions.selectors import compile_selector
+from rulecrawler.extract.parse.trees import Element
+from rulecrawler.infer.draft.drafts import Draft, written
+from rulecrawler.infer.draft.writing import tried
+from rulecrawler.infer.fields.date import Dating, datings
+from rulecrawler.infer.fields.link import choose_link
+from rulecrawler.infer.fields.title import choose_title
+from rulecrawler.infer.ranking.candidate import Listing, read_table
+from rulecrawler.infer.ranking.rank import GROUPS_STUDIED
+from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.table import Column, Table
+
+PARTS = ("title", "url", "date")
+_ALSO_SET_BY = {"url": ("prefix",), "date": ("date_format",)}
+_MOSTLY_DATES = 0.7  # the share of a further field's values that makes it a date
+_LONGEST_DATE = 40  # characters; a longer text only mentions one
+
+
+@dataclass(frozen=True)
+class Clicks:
+    parts: Mapping[str, int] = field(default_factory=dict)  # by `title`, `url` and `date`
+    fields: Mapping[str, int] = field(default_factory=dict)  # by the further field's name
+
+
+@dataclass
+class Picked:
+    draft: Draft | None  # None if there was none, and no click has led to one
+    marks: dict[str, list[int]] = field(default_factory=dict)  # the elements of each `row`, part and `field`
+    missed: list[str] = field(default_factory=list)  # the parts, or `field`, whose click nothing came of
+
+
+def corrected(page: Page, draft: Draft | None, clicks: Clicks, now: dt.datetime, budget: Budget) -> Picked:
+    """A title that is clicked outside the draft's rows chooses its own list. Raises RunFailure."""
+    survey = Survey(page, now, budget)
+    picker = _Picker(survey, dict(draft.columns) if draft else {}, clicks)
+    missed = [part for part in PARTS if part in clicks.parts and not picker.pick(part, clicks.parts[part])]
+    missed += ["field" for name, number in clicks.fields.items() if not picker.pick_field(name, number)]
+    if picker.columns:
+        found = tried(picker.columns, survey)
+        notes = draft.notes if draft and not clicks.parts else found.notes if found else []
+        draft = Draft(picker.columns, found.items if found else [], found.next_url if found else None, notes)
+    return Picked(draft, picker.marks(), list(dict.fromkeys(missed)))
+
+
+class _Picker:
+    def __init__(self, survey: Survey, columns: dict[str, Any], clicks: Clicks) -> None:
+        self.survey, self.columns = survey, columns
+        self._elements = dict(enumerate(survey.outline.elements))
+        numbers = [*clicks.parts.values(), *clicks.fields.values()]
+        clicked = [self._elements[number] for number in numbers if number in self._elements]
+        self._holds_a_click = {above for one in clicked for above in (one, *one.iterancestors())}.__contains__
+        rows = self._rows()
+        self.table = survey.table(tuple(rows), self._holds_a_click) if rows else Table(0, [], [])
+
+    def pick(self, part: str, number: int) -> bool:
+        """Returns whether the element is such a part of a row."""
+        if (element := self._elements.get(number)) is None:
+            return False
+        found = {"title": self._title, "url": self._link, "date": self._date}[part](element)
+        if not found:
+            return part == "title" and self._take_list_of(element)
+        for name in (f"{part}_selector", f"{part}_regex", *_ALSO_SET_BY.get(part, ())):
+            self.columns.pop(name, None)
+        self.columns |= found.expressions() if isinstance(found, Dating) else found.expressions(part)
+        return True
+
+    def pick_field(self, name: str, number: int) -> bool:
+        if (element := self._elements.get(number)) is None:
+            return False
+        nameable = [column for column in self.table.texts if column.selector]
+        if not (near := next(_near(element, nameable, self.table), None)):
+            return False
+        column = min(near, key=lambda column: (column.origin != "element", column.cost))
+        fields = json.loads(self.columns.get("fields") or "{}") | {name: self._as_field(column)}
+        self.columns["fields"] = json.dumps(fields, ensure_ascii=False)
+        return True
+
+    def marks(self) -> dict[str, list[int]]:
+        described = json.loads(self.columns.get("fields") or "{}").values()
+        selectors = [one if isinstance(one, str) else one.get("selector") for one in described]
+        marked = {
+            "row": [row for row in self._rows() if self.survey.outline.links[row]],  # not a table's headings
+            "title": _selected_by(self.columns.get("title_selector"), self.table.texts),
+            "url": _selected_by(self.columns.get("url_selector"), self.table.links),
+            "date": _selected_by(self.columns.get("date_selector", ""), self.table.texts),
+            "field": [element for selector in selectors for element in _selected_by(selector, self.table.texts)],
+        }
+        around_titles = {above for title in marked["title"] for above in title.iterancestors()}
+        for part in ("date", "field"):  # one that is read from loose text would colour the whole row
+            marked[part] = [element for element in marked[part] if element not in around_titles]
+        return {part: [self.survey.outline.order[one] for one in elements] for part, elements in marked.items()}
+
+    def _rows(self) -> list[Element]:
+        """Those of the rule's rows that are elements of the page."""
+        source = self.columns.get("item_selector")
+        if not source or not self.survey.is_html or self.columns.get("item_regex") or source.startswith("json:"):
+            return []
+        outline = self.survey.outline
+        if source.startswith("xpath:"):
+            found = compile_selector("item_selector", source).in_tree(outline.root, False, self.survey.budget)
+            return [one for one in found if one in outline.order]
+        return outline.select(source)
+
+    def _take_list_of(self, element: Element) -> bool:
+        for listing in sorted(self._listings_with(element), key=lambda listing: -listing.score):
+            if draft := written(listing):
+                self.columns, self.table = draft.columns, listing.table
+                return True
+        return False
+
+    def _listings_with(self, title: Element) -> Iterator[Listing]:
+        around = {title, *title.iterancestors()}
+        groups = [group for group in self.survey.groups() if not around.isdisjoint(group)]
+        for group in groups[:GROUPS_STUDIED]:
+            table = self.survey.table(group, self._holds_a_click)
+            column = _title_at(title, table)
+            listing = read_table(table, self.survey, column) if column else None
+            if listing and not around.isdisjoint(listing.rows):
+                yield listing
+
+    def _title(self, element: Element) -> Column | None:
+        return _title_at(element, self.table)
+
+    def _link(self, element: Element) -> Column | None:
+        for near in _near(element, self.table.links, self.table):
+            if link := choose_link(replace(self.table, links=near), near[0], self.survey.urls):
+                return link
+        return None
+
+    def _date(self, element: Element) -> Dating | None:
+        return next(filter(None, map(self._dating, _near(element, self.table.texts, self.table))), None)
+
+    def _dating(self, columns: list[Column]) -> Dating | None:
+        """The best way to read dates from these columns alone."""
+        table = replace(self.table, texts=columns, links=[])
+        title = choose_title(self.table) or columns[0]
+        found = datings(table, title, self.survey.now, self.survey.language)
+        return next((dating for dating in found if any(dating.days)), None)
+
+    def _as_field(self, column: Column) -> str | dict[str, str] | None:
+        values = [value for value in column.values if value]
+        dating = self._dating([column]) if max(map(len, values)) <= _LONGEST_DATE else None
+        if not dating or sum(map(bool, dating.days)) < _MOSTLY_DATES * len(values):
+            return column.selector
+        described = {"selector": column.selector, "type": "date", "format": dating.date_format}
+        return {key: value for key, value in described.items() if value}
+
+
+def _title_at(element: Element, table: Table) -> Column | None:
+    near = next(_near(element, table.texts, table), None)
+    return choose_title(replace(table, texts=near)) if near else None
+
+
+def _near(element: Element, columns: list[Column], table: Table) -> Iterator[list[Column]]:
+    """The columns that a click may mean, nearest first: the element's own, those in it, and so on up to its row."""
+    above_rows = {above for row in table.rows for above in row.iterancestors()} - set(table.rows)
+    for scope in (element, *element.iterancestors()):
+        if scope in above_rows:
+            return
+        for elements in ({scope}, set(scope.iter())):
+            if found := [column for column in columns if not elements.isdisjoint(column.elements)]:
+                yield found
+
+
+def _selected_by(selector: str | None, columns: list[Column]) -> list[Element]:
+    elements = next((column.elements for column in columns if column.selector == selector), [])
+    return [element for element in elements if element is not None]

@@ -1,0 +1,1 @@
+"""Chooses the title, link and date columns."""

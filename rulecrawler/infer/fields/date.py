@@ -1,0 +1,223 @@
+"""Which column holds the dates, and in which order their numbers stand."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from math import prod
+from statistics import median
+
+from rulecrawler.dates.finder import Unordered, find_date
+from rulecrawler.dates.parser import DateFormat, read_dates
+from rulecrawler.infer.fields import date_parts
+from rulecrawler.infer.scoring import thresholds
+from rulecrawler.infer.tables.table import Column, Table, spread
+
+Days = list[dt.date | None]
+
+_NUMBERS = re.compile(r"(?<![\d:])(\d\d?)( ?[-/.] ?)(\d\d?)(?:( ?[-/.] ?|,? (?=\d{4}))(\d{4}|\d\d?))?(?!\d)")
+_YEAR_LAST_IN_DIGITS = re.compile(r"[0-3]\d[0-3]\d(?:19|20)\d\d")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[-/.]\d\d?[-/.]\d|\d{8}|\d ?[年년]|元年")
+_ONLY_NUMBERS = re.compile(r"\D{0,8}\d\d?(?:[-.]\d\d?){1,2}|\d{8,13}")
+_NAMES_A_DATE = re.compile(r"(?i)dat[eu]|time|fecha|日期|时间|дата")
+_NAMES_THE_DATE = re.compile(r"(?i)pub|posted|creat|issued|releas|发布|掲載")
+_NAMES_ANOTHER_DATE = re.compile(r"(?i)updat|modif|edit|deadline|clos|expir|\bdue|\bend|截止")
+_NAMES_A_NUMBER = re.compile(r"(?i)\bn[or]\b|num|#|(?:\b|_)id\b|(?-i:Id)\b|\bref|code|号")
+_DATES_THE_PAGE = re.compile(r"(?i)updat|modif|review|today|©|copyright|stand:|aktual|actuali|à jour|今[天日]|更新")
+_MONTH_FIRST_LANGUAGES = re.compile(r"(?i)en(?:[-_]us)?$|zh|ja|ko|$")
+_YEAR_FIRST_LANGUAGES = ("zh", "ja", "ko")
+_SHORT_DATE_TEXT, _LONGEST_DATE_TEXT = 30, 600  # characters
+_PROBES = 5  # values that are tried before a whole column is read
+_YEARS_AHEAD = 15
+_UNKNOWN_ORDER = 0.8  # how orderly days are that are all the same
+_SAME_SPAN = 60  # days by which two readings' spans may differ and still count as alike
+_UNLIKELY_ORDER = 1000  # a cost that leaves such a reading to a repair, which knows better
+_find_date = lru_cache(maxsize=65536)(find_date)
+
+
+@dataclass
+class Dating:
+    """One way to read the rows' dates."""
+
+    column: Column
+    days: Days
+    date_format: str | None = None
+    is_assumed: bool = False  # only the page's language speaks for this order
+    score: float = 0
+
+    def expressions(self) -> dict[str, str]:
+        return self.column.expressions("date") | ({"date_format": self.date_format} if self.date_format else {})
+
+
+def datings(table: Table, title: Column, now: dt.datetime, language: str) -> list[Dating]:
+    """Best first. One with a score of 0 can be read, but nothing says that it is the item's date."""
+    dearest_first = sorted(table.texts, key=lambda column: -column.cost)
+    columns = list({tuple(c.values): c for c in dearest_first if c.selector or c.regex}.values())
+    found = [dating for column in columns for dating in readings(column, now, language)]
+    if not any(map(_is_plain_and_whole, found)):
+        others = [
+            *date_parts.assembled(columns),
+            *date_parts.under_their_year(columns),
+            *date_parts.in_addresses(table.links),
+            *date_parts.last_of_several([dating.column for dating in found]),
+        ]
+        found += [dating for column in others for dating in readings(column, now, language)]
+    for dating in found:
+        merit = prod(signals(dating, title, now.date()).values())
+        dating.score = max(0, merit - dating.column.cost * thresholds.COST_OF_DATE_SELECTOR)
+    return sorted(found, key=lambda dating: -dating.score)
+
+
+def _is_plain_and_whole(dating: Dating) -> bool:
+    column = dating.column
+    return all(dating.days) and not column.is_shared and _has_year(column) and _length(column) < _SHORT_DATE_TEXT
+
+
+def signals(dating: Dating, title: Column, today: dt.date) -> dict[str, float]:
+    column = dating.column
+    text = column.cut_from or column
+    days = [day for day, value in zip(dating.days, title.values, strict=True) if day and value]
+    filled = len(days) / max(1, sum(map(bool, title.values)))
+    is_by_the_way = _is_by_the_way(text, title)
+    is_beside = column.origin == "neighbour"
+    least_filled = thresholds.LEAST_DATED_BESIDE if is_beside else thresholds.LEAST_DATED
+    if is_by_the_way:
+        least_filled = thresholds.LEAST_DATED_BY_THE_WAY
+    in_future = sum(day > today for day in days) / max(1, len(days))
+    return {
+        "filled": filled**2 if filled >= least_filled else 0,
+        "alone": thresholds.BY_THE_WAY if is_by_the_way else 1 - thresholds.A_CHARACTER_MORE * _length(text),
+        "with a year": 1 if _has_year(column) else thresholds.WITHOUT_YEAR,
+        "named": _by_name(column.label),
+        "no serial number": 0 if _are_serial_numbers(dating, days, today) else 1,
+        "in order": thresholds.UNORDERED + (1 - thresholds.UNORDERED) * orderliness(days),
+        "order known": thresholds.ORDER_ASSUMED if dating.is_assumed or _has_surer_twin(dating) else 1,
+        "past": 1 - thresholds.IN_FUTURE * in_future,
+        "likely": float(all(1900 < day.year < today.year + _YEARS_AHEAD for day in days[:1])),
+        "in the row": thresholds.BESIDE_THE_ROW if is_beside else 1 - thresholds.DATE_LATE_IN_ROW * column.position,
+        "the row's own": _as_date_of_all(text) if column.is_shared else 1,
+        "not an attachment's": thresholds.OF_AN_ATTACHMENT if column.is_of_an_attachment else 1,
+    }
+
+
+def _has_surer_twin(dating: Dating) -> bool:
+    """Whether its order was worked out, though its elements state their dates for programs."""
+    return bool(dating.date_format) and any(e is not None and e.get("datetime") for e in dating.column.elements)
+
+
+def _is_by_the_way(column: Column, title: Column) -> bool:
+    """Whether the date is only part of the title, of the link or of a long text."""
+    if column is title.cut_from and not any(map(date_parts.dates_in, title.values)):
+        return False
+    with_title = sum(bool(name and name in text) for name, text in zip(title.values, column.values, strict=True))
+    is_in_title = with_title * 2 > sum(map(bool, column.values))
+    return is_in_title or _length(column) > thresholds.LONG_DATE_TEXT or column.regex == date_parts.IN_ADDRESS
+
+
+def _as_date_of_all(column: Column) -> float:
+    """One date above the list is its rows' date, unless it is the page's own or one end of a period."""
+    text = max(column.values)
+    is_another = _DATES_THE_PAGE.search(f"{column.label} {text}") or len(date_parts.dates_in(text)) > 1
+    return thresholds.ONE_FOR_ALL if _has_year(column) and not is_another else 0
+
+
+def _are_serial_numbers(dating: Dating, days: list[dt.date], today: dt.date) -> bool:
+    """Such as 24-03, 12-04-31 or 20240611: some of them are no day, or the days are scattered or far ahead."""
+    column = dating.column
+    values = [value for value in column.values if value]
+    if sum(bool(_ONLY_NUMBERS.fullmatch(value)) for value in values) * 2 <= len(values) or not days:
+        return False
+    if _NAMES_A_DATE.search(column.label) or _NAMES_THE_DATE.search(column.label):
+        return False
+    with_digits = sum(any(map(str.isdigit, value)) for value in values)
+    are_some_no_day = sum(map(bool, dating.days)) < thresholds.LEAST_REAL_DAYS * with_digits
+    are_scattered = (max(days) - min(days)).days > thresholds.SCATTERED_DAYS and orderliness(
+        days
+    ) < thresholds.SCATTERED
+    is_far_ahead = (max(days) - today).days > thresholds.SCATTERED_DAYS
+    return bool(_NAMES_A_NUMBER.search(column.label)) or are_some_no_day or are_scattered or is_far_ahead
+
+
+def _by_name(label: str) -> float:
+    if _NAMES_THE_DATE.search(label):
+        return thresholds.NAMED_THE_DATE
+    if _NAMES_ANOTHER_DATE.search(label):
+        return thresholds.NAMED_OTHER_DATE
+    return thresholds.NAMED_A_DATE if _NAMES_A_DATE.search(label) else 1
+
+
+def _length(column: Column) -> float:
+    return median(len(value) for value in column.values if value)
+
+
+def _has_year(column: Column) -> bool:
+    return sum(bool(_YEAR.search(value)) for value in column.values) * 2 > sum(map(bool, column.values))
+
+
+def orderliness(days: Sequence[dt.date]) -> float:
+    """1 if they only fall or only rise, 0 if they do each as often."""
+    falls = [earlier > later for earlier, later in pairwise(days) if earlier != later]
+    return abs(2 * sum(falls) / len(falls) - 1) if falls else _UNKNOWN_ORDER
+
+
+def readings(column: Column, now: dt.datetime, language: str) -> Iterator[Dating]:
+    """Where the numbers could stand in several orders, one reading for each, the likeliest first."""
+    values = [value for value in spread(list(filter(None, column.values)), _PROBES) if len(value) < _LONGEST_DATE_TEXT]
+    probes = {value: _find_date(value, now) for value in values}
+    formats = _formats_for(probes, language)
+    if not formats and not any(probes.values()):
+        return
+    texts = [[value] if value else [] for value in column.values]
+    days, undecided = read_dates(texts, None, now)
+    if not formats:
+        yield Dating(column, days)
+        return
+
+    def merit(option: Dating) -> tuple[object, ...]:
+        return _merit(option.days, None if undecided else days, now.date())
+
+    options = [Dating(column, read_dates(texts, DateFormat(form), now).days, form) for form in formats]
+    best, *others = sorted(options, key=merit, reverse=True)
+    best.is_assumed = any(merit(other) == merit(best) and other.days != best.days for other in others)
+    speaks_for_itself = best.date_format in ("%d.%m.%Y", "%m-%d") and best.days == days
+    if speaks_for_itself or (not undecided and sum(map(bool, days)) > sum(map(bool, best.days))):
+        best = Dating(column, days)
+    yield best
+    for other in others:
+        if any(other.days):
+            yield Dating(column.but(cost=column.cost + _UNLIKELY_ORDER), other.days, other.date_format)
+
+
+def _formats_for(probes: Mapping[str, object], language: str) -> list[str]:
+    """Empty unless the texts leave the order of their numbers open."""
+    if probes and all(map(_YEAR_LAST_IN_DIGITS.fullmatch, probes)):
+        return _formats("", "", "yyyy", language)
+    for text, reading in probes.items():
+        for numbers in _NUMBERS.finditer(text) if isinstance(reading, Unordered) else ():
+            first, separator, second, before_year, year = numbers.groups()
+            if isinstance(reading, Unordered) and (int(first), int(second)) == reading[:2]:
+                return _formats(separator, before_year, year, language)
+    return []
+
+
+def _formats(separator: str, before_year: str | None, year: str | None, language: str) -> list[str]:
+    """The usual one for the language comes first."""
+    orders = [f"%d{separator}%m", f"%m{separator}%d"]
+    if _MONTH_FIRST_LANGUAGES.match(language) and "." not in separator:
+        orders.reverse()
+    if not year:
+        return orders
+    if len(year) == 4:
+        return [f"{order}{before_year}%Y" for order in orders]
+    year_last = [f"{order}{before_year}%y" for order in orders]
+    year_first = [f"%y{separator}%m{before_year}%d"]
+    return year_first + year_last if language[:2] in _YEAR_FIRST_LANGUAGES else year_last + year_first
+
+
+def _merit(days: Days, decided: Days | None, today: dt.date) -> tuple[object, ...]:
+    """The right order reads every row, puts none in the future, sorts them, and keeps them close together."""
+    read = [day for day in days if day] or [today]
+    span = (max(read) - min(read)).days
+    return sum(map(bool, days)), days == decided, max(read) <= today, round(orderliness(read), 1), -(span // _SAME_SPAN)

@@ -1,0 +1,1 @@
+"""Finds pagers, forms and links to other lists."""

@@ -1,0 +1,194 @@
+"""The two kinds of form that may be submitted on the way to a list: a disclaimer, and a search with its defaults."""
+
+import datetime as dt
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import islice
+from typing import Any, NamedTuple
+
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.page import Page
+from rulecrawler.extract.navigation.forms import form_of, kind_of, values_of
+from rulecrawler.extract.parse.trees import Element
+from rulecrawler.infer.navigation import controls, words
+from rulecrawler.infer.tables.analysis import Survey
+
+_CONTROLS = "button, input[type=submit i], input[type=image i], input[type=button i], a[href], a[onclick]"
+_MOST_CONTROLS = 1000
+_LONGEST_LABEL, _LONGEST_PROMPT = 80, 300  # characters
+_FEW_WORDS = 3
+_LEVELS_OF_A_BANNER = 4
+
+
+class GateKind(Enum):
+    DISCLAIMER = auto()
+    SEARCH = auto()
+
+
+class Gate(NamedTuple):
+    kind: GateKind
+    label: str  # of the control
+    selector: str
+    fill: dict[str, Any]
+    needs_script: bool
+
+    @property
+    def step(self) -> dict[str, Any]:
+        return {"click": self.selector} | ({"fill": self.fill} if self.fill else {})
+
+
+def gates_on(page: Page, now: dt.datetime, budget: Budget) -> list[Gate]:
+    """At most one of each kind, the disclaimer first."""
+    survey = Survey(page, now, budget)
+    found = [
+        control
+        for control in survey.outline.select(_CONTROLS)[:_MOST_CONTROLS]
+        if survey.outline.size[control] <= _LONGEST_LABEL and kind_of(control) != "reset"
+    ]
+    found.sort(key=lambda control: not controls.is_button(control))
+    disclaimers = (_gate(GateKind.DISCLAIMER, control, survey) for control in found if _accepts(control, survey))
+    searches = (_gate(GateKind.SEARCH, control, survey) for control in found if _searches(control, survey))
+    return [gate for gates in (disclaimers, searches) for gate in islice(filter(None, gates), 1)]
+
+
+def _gate(kind: GateKind, control: Element, survey: Survey) -> Gate | None:
+    selector = controls.first_that_finds(control, _selectors(control, survey), survey)
+    if not selector:
+        return None
+    fill = _consents(control, survey) if kind == GateKind.DISCLAIMER else {}
+    label = controls.label_of(control, survey) or selector
+    return Gate(kind, label, selector, fill, controls.needs_script(selector, fill, survey))
+
+
+def _selectors(control: Element, survey: Survey) -> Iterator[str]:
+    if identifier := controls.lasting_id(control):
+        yield f"#{identifier}"
+    for _, test in controls.labels_of(control, survey):
+        yield from controls.within_scopes(control, test)
+    if (name := control.get("name")) and '"' not in name:
+        yield from controls.within_scopes(control, f'@name="{name}"')
+    if controls.is_button(control):
+        yield from controls.within_scopes(control, f'@type="{kind_of(control)}" or not(@type)')
+
+
+def _accepts(control: Element, survey: Survey) -> bool:
+    label, names = controls.label_of(control, survey), _own_names(control)
+    if words.DECLINES.search(f"{label} | {names}"):
+        return False
+    is_button = controls.is_button(control)
+    says_so = _is_acceptance(label) or (is_button and words.ACCEPTS.search(names))
+    may_mean_it = words.GOES_ON.fullmatch(label) or (is_button and _is_the_only_button(control))
+    if not says_so and not (may_mean_it and (_consents(control, survey) or _is_about_terms(control, survey))):
+        return False
+    return _asks_only_for_consent(control, survey) and (bool(survey.page.hops) or not _is_in_a_banner(control, survey))
+
+
+def _own_names(control: Element) -> str:
+    return words.spelled_out(" ".join(control.get(name, "") for name in ("id", "name", "value")))
+
+
+def _is_acceptance(label: str) -> bool:
+    """As opposed to a headline in which somebody agrees."""
+    is_short = len(label.split()) <= _FEW_WORDS and (label.isascii() or len(label) <= _LONGEST_LABEL // 3)
+    is_an_answer = is_short or words.SPEAKS_FOR_ME.match(label) or words.ACCEPTS.match(label)
+    return bool(is_an_answer and words.ACCEPTS.search(label))
+
+
+def _is_the_only_button(control: Element) -> bool:
+    form = form_of(control)
+    return form is not None and sum(map(controls.is_button, form.iter("button", "input"))) == 1
+
+
+def _is_about_terms(control: Element, survey: Survey) -> bool:
+    about = f"{_heading(survey)} | {controls.described(control, survey)} | {survey.page.url.partition('?')[0]}"
+    return bool(words.TERMS.search(about)) and not survey.places.of(control).by_tag
+
+
+def _heading(survey: Survey) -> str:
+    headings = (e for e in survey.outline.select("h1, h2") if not survey.places.of(e).by_tag)
+    return next(map(survey.outline.text, headings), "")
+
+
+def _asks_only_for_consent(control: Element, survey: Survey) -> bool:
+    """A registration or an order has terms too."""
+    part = controls.surroundings(control) if form_of(control) is not None else None
+    fields = controls.shown_fields(part)
+    if any(kind_of(field) not in ("checkbox", "radio") for field in fields):
+        return False
+    captions = [_caption(field, survey) for field in fields]
+    purpose = " | ".join([_heading(survey), controls.described(control, survey)])
+    if words.ACTS.search(" | ".join([purpose, _prompt(part, survey), *captions])) or words.MAY_ACT.search(
+        controls.described(control, survey) if words.TERMS.search(_heading(survey)) else purpose
+    ):
+        return False
+    return not controls.may_do_something(control, survey)
+
+
+def _prompt(part: Element | None, survey: Survey) -> str:
+    """A short text says what a form is for. A long one is the terms themselves, which may speak of anything."""
+    return survey.outline.text(part) if part is not None and survey.outline.size[part] <= _LONGEST_PROMPT else ""
+
+
+def _is_in_a_banner(control: Element, survey: Survey) -> bool:
+    """One about cookies, which hides no list from a program."""
+    around = [control, *islice(control.iterancestors("div", "form", "section", "aside", "p"), _LEVELS_OF_A_BANNER)]
+    return any(words.COOKIES.search(f"{controls.names_of(part)} {_prompt(part, survey)}") for part in around)
+
+
+def _consents(control: Element, survey: Survey) -> dict[str, Any]:
+    """The boxes to tick first."""
+    fill: dict[str, Any] = {}
+    for field in controls.shown_fields(controls.surroundings(control)):
+        name, caption = field.get("name") or field.get("id"), _caption(field, survey)
+        is_consent = words.ACCEPTS.search(caption) or words.TERMS.search(caption)
+        if name and kind_of(field) == "checkbox" and is_consent:
+            fill[name] = True
+        elif name and kind_of(field) == "radio" and is_consent and not words.DECLINES.search(caption):
+            fill.setdefault(name, field.get("value", "on"))
+    return fill
+
+
+def _caption(field: Element, survey: Survey) -> str:
+    labels = [*field.iterancestors("label"), *field.xpath("//label[@for = $id]", id=field.get("id", "-"))]
+    text = survey.outline.text(labels[0]) if labels else field.tail or ""
+    return f"{text} | {_own_names(field)}"
+
+
+def _searches(control: Element, survey: Survey) -> bool:
+    label = controls.label_of(control, survey)
+    says_so = len(label.split()) <= _FEW_WORDS + 1 and words.SEARCHES.search(label)
+    if not controls.is_button(control) and not (says_so and "postback" in control.get("href", "").lower()):
+        return False
+    part = controls.surroundings(control)
+    if part is None or _is_for_the_whole_site(part, survey) or controls.may_do_something(control, survey):
+        return False
+    fields = controls.shown_fields(part)
+    if any(field.get("required") is not None and not any(values_of(field)) for field in fields):
+        return False
+    if says_so:
+        return not words.MAY_ACT.search(label) or bool(words.SEARCHES.match(label))
+    return _is_a_filter(control, part, fields, survey)
+
+
+def _is_for_the_whole_site(part: Element, survey: Survey) -> bool:
+    """The box that every page has. With no words, it would give all the site's pages as a list."""
+    fields, place = controls.shown_fields(part), survey.places.of(part)
+    is_one_box = len(fields) == 1 and kind_of(fields[0]) != "select"
+    is_in_the_head = any("head" in controls.names_of(above).lower() for above in part.iterancestors("div"))
+    is_site_search = is_one_box and (place.margin or is_in_the_head or fields[0].get("name") == "s")
+    return bool(is_site_search or (place.margin in ("header", "footer", "banner") and not place.main))
+
+
+def _is_a_filter(control: Element, part: Element, fields: list[Element], survey: Survey) -> bool:
+    """For a button that says "Submit", or something in a language that we don't know."""
+    about = controls.described(control, survey)
+    is_meant = words.SEARCHES.search(_own_names(control)) or _is_the_only_button(control)
+    if not is_meant and not words.GOES_ON.fullmatch(controls.label_of(control, survey)):
+        return False
+    if words.ACTS.search(f"{_heading(survey)} | {_prompt(part, survey)}") or words.MAY_ACT.search(about):
+        return False
+    if words.SEARCHES.search(about) or part.get("role") == "search":
+        return True
+    are_filters = [bool(words.FILTER_FIELD.search(controls.names_of(field))) for field in fields]
+    only_reads = part.tag == "form" and part.get("method", "get").lower() == "get"
+    return bool(fields) and (only_reads or all(are_filters))

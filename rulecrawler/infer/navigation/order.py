@@ -1,0 +1,43 @@
+"""Whether new items come at the top of a list, so that a crawl may stop at the first page with nothing new."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from rulecrawler.core.item import Item
+from rulecrawler.infer.navigation.pagers import last_page_number
+from rulecrawler.infer.ranking.candidate import Listing
+from rulecrawler.infer.scoring import thresholds
+from rulecrawler.rules.columns import COLUMNS
+
+_LEAST_STEPS = 4  # between unequal rows; fewer may rise by chance
+_MOST_PAGES = 200
+_ROOM_TO_GROW = 2
+_NUMBER = re.compile(r"\d{1,18}")
+
+
+def order_columns(listing: Listing, items: Sequence[Item]) -> dict[str, Any]:
+    """The columns that make each run read the whole list, if it needs that."""
+    if is_newest_first(items):
+        return {}
+    is_oldest_first = (_rising([item.date for item in items if item.date]) or 1) >= thresholds.SORTED
+    pages = min(_MOST_PAGES, _ROOM_TO_GROW * last_page_number(listing)) if is_oldest_first else 0
+    return {"read_all_pages": True} | ({"max_pages": pages} if pages > int(COLUMNS["max_pages"].default or 0) else {})
+
+
+def is_newest_first(items: Sequence[Item]) -> bool:
+    """It is taken to be, unless its dates or the numbers in its links rise, or its titles follow the alphabet."""
+    if (by_date := _rising([item.date for item in items if item.date])) is not None:
+        return by_date < thresholds.RISING
+    if len({item.date for item in items} - {None}) > 1:
+        return True
+    numbers = [[int(number) for number in _NUMBER.findall(item.url)] for item in items]
+    titles = [item.title.casefold() for item in items]
+    return all((_rising(values) or 0) < thresholds.SORTED for values in (numbers, titles))
+
+
+def _rising(values: Sequence[Any]) -> float | None:
+    """The share of the steps that go up; None if there are too few to tell."""
+    steps = [before < after for before, after in pairwise(values) if before != after]
+    return sum(steps) / len(steps) if len(steps) >= _LEAST_STEPS else None

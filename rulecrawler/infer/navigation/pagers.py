@@ -1,0 +1,176 @@
+"""The link to the list's next page, and the signs of a pager that has no such link."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from rulecrawler.core.text.clean import clean
+from rulecrawler.core.urls.parts import host_of
+from rulecrawler.expressions.selectors import compile_selector
+from rulecrawler.extract.navigation.pager_labels import ARROWS, DOUBLE_ARROWS, LOAD_MORE, NEXT_NAME, NEXT_WORDS
+from rulecrawler.extract.parse.trees import Element
+from rulecrawler.infer.page.selector_parts import classes, xpath_step
+from rulecrawler.infer.ranking.candidate import Listing
+from rulecrawler.infer.tables.analysis import Survey
+
+_CURRENT_NAME = re.compile(r"(?i)cur|active|selected|^on$|this")
+_PAGE_KEY = re.compile(r"(?i)next(?:_?page)?(?:_?(?:url|link|href))?")
+_CALLS_A_PAGER = re.compile(r"(?i)\w*pag(?:e|ing|ination)(?!view|yoffset|load|track)\w*(?:\.\w+)?\s*\(\s*[^\s)]")
+_COUNTS_PAGES = re.compile(r"(?i)(?:total|last|max|num)_?pages?|pages?_?(?:count|total)|pages")
+_LINKS_LOOKED_AT = 300
+_LONGEST_LINK, _LONGEST_PAGER = 30, 200  # characters
+_MOST_NUMBERS = 25
+_RIGHT_BELOW, _BELOW, _ABOVE = 10, 120, 40  # elements
+_DECORATION = 5  # characters around the words for "next", such as an arrow
+
+
+def next_page_selector(listing: Listing) -> str | None:
+    survey = listing.survey
+    if survey.xml is not None:
+        return 'link[rel="next"]' if survey.xml.xpath('//link[@rel="next"][@href]') else None
+    if not survey.is_html:
+        return next_page_member(survey.data)
+    for selector, link in _candidates(listing):
+        url = survey.resolve(link.get("href", ""))
+        if not url or url in listing.addresses or url.partition("#")[0] == survey.page.url:
+            continue
+        found = compile_selector("next_page_selector", selector).in_tree(survey.outline.root, False, survey.budget)
+        if host_of(url) == host_of(survey.page.url) and found and found[0].get("href") == link.get("href"):
+            return selector
+    return None
+
+
+def next_page_member(document: object, path: str = "") -> str | None:
+    """In JSON: a member such as `next` or `links.next` that holds an address."""
+    for key, value in document.items() if isinstance(document, dict) and path.count(".") < 2 else ():
+        if isinstance(value, str) and _PAGE_KEY.fullmatch(key) and value.startswith(("http", "/", "?")):
+            return f"json:{path}{key}"
+        if key.isascii() and key.isidentifier() and (found := next_page_member(value, f"{path}{key}.")):
+            return found
+    return None
+
+
+def near_the_list(listing: Listing) -> list[Element]:
+    """The elements below and above the list among which its pager would be."""
+    if not listing.rows:
+        return []
+    outline, end = listing.survey.outline, listing.survey.outline.end(listing.rows[-1])
+    near = [*outline.elements[end : end + _BELOW], *outline.before(listing.rows[0], _ABOVE)]
+    return [element for element in near if not listing.survey.places.of(element).by_tag or _is_in_a_pager(element)]
+
+
+def _is_in_a_pager(element: Element) -> bool:
+    around = (element, *element.iterancestors("nav", "ul", "div"))
+    return any("pag" in f"{above.get('class')} {above.get('aria-label')}".lower() for above in around[:4])
+
+
+def has_pager(listing: Listing) -> bool:
+    """Whether something offers a further page: a "2" after a "1", a "Next", a script that draws them, a count."""
+    survey = listing.survey
+    if not survey.is_html:
+        return _page_count(survey.data) > 1
+    near = near_the_list(listing)
+    texts = [survey.outline.text(element) or element.get("value") or element.text or "" for element in near]
+    for element, text in zip(near, texts, strict=True):
+        if element.tag == "script" and len(text) < _LONGEST_PAGER * 5 and _CALLS_A_PAGER.search(text):
+            return True
+        if _can_be_clicked(element) and (NEXT_WORDS.fullmatch(text) or LOAD_MORE.fullmatch(text)):
+            return True
+        if _can_be_clicked(element) and text.strip("[] ") == "2" and _follows_a_one(element):
+            return True
+    return False
+
+
+def _can_be_clicked(element: Element) -> bool:
+    marks = " ".join(element.xpath("@class | ../@class"))
+    if "disabled" in element.attrib or "disabled" in marks.lower():
+        return False
+    return element.tag in ("button", "input", "option") or "href" in element.attrib or "onclick" in element.attrib
+
+
+def _follows_a_one(element: Element) -> bool:
+    around = (" ".join(above.itertext()) for above in islice(element.iterancestors(), 2))
+    return any(len(text) < _LONGEST_PAGER * 5 and re.search(r"(?<!\d)1\W+2(?!\d)", text) for text in around)
+
+
+def _page_count(document: object, depth: int = 2) -> int:
+    """In JSON: what a member such as `totalPages` says."""
+    members = document.items() if isinstance(document, dict) and depth >= 0 else ()
+    counts = (
+        value if isinstance(value, int) and _COUNTS_PAGES.fullmatch(key) else _page_count(value, depth - 1)
+        for key, value in members
+    )
+    return max(counts, default=0)
+
+
+def last_page_number(listing: Listing) -> int:
+    """The highest that the pager shows; 0 if it shows none."""
+    outline = listing.survey.outline
+    links = (e for e in near_the_list(listing) if e.tag == "a" and _is_among_numbers(e, listing.survey))
+    numbers = (int(text) for link in links if (text := outline.text(link)).isdecimal() and len(text) < 4)
+    return max(numbers, default=_page_count(listing.survey.data))
+
+
+def _candidates(listing: Listing) -> Iterator[tuple[str, Element]]:
+    """Surest first: by `rel`, by its words, by its class, and then an arrow or a number in a row of numbers."""
+    survey, outline = listing.survey, listing.survey.outline
+    for tag in ("a", "link"):
+        yield from ((f'{tag}[rel~="next"]', link) for link in outline.select(f'{tag}[rel~="next"][href]')[:1])
+    end = outline.order[listing.rows[-1]] if listing.rows else 0
+    links = [a for a in outline.select("a[href]") if outline.size[a] < _LONGEST_LINK]
+    links = sorted(links, key=lambda a: abs(outline.order[a] - end))[:_LINKS_LOOKED_AT]
+    for link in links:
+        if by_words := list(_by_words(link, survey)):
+            yield from ((selector, link) for selector in (*_by_class(link), *by_words))
+    in_pager = [link for link in links if _is_among_numbers(link, survey)]
+    after_list = outline.end(listing.rows[-1]) if listing.rows else 0
+    below = [link for link in links if 0 <= outline.order[link] - after_list < _RIGHT_BELOW]
+    for link in in_pager + below:
+        yield from ((selector, link) for selector in _by_class(link))
+    yield from _by_arrow(ARROWS, in_pager, survey)
+    for link in in_pager:
+        yield from ((selector, link) for selector in _after_current(link, survey))
+    yield from _by_arrow(DOUBLE_ARROWS, in_pager, survey)
+
+
+def _by_arrow(arrows: tuple[str, ...], links: list[Element], survey: Survey) -> Iterator[tuple[str, Element]]:
+    for arrow in arrows:
+        yield from ((f'xpath://a[normalize-space()="{arrow}"]', a) for a in links if survey.outline.text(a) == arrow)
+
+
+def _by_words(link: Element, survey: Survey) -> Iterator[str]:
+    if words := NEXT_WORDS.fullmatch(survey.outline.text(link)):
+        yield f'xpath://a[contains(., "{words[1]}")][string-length(normalize-space()) < {len(words[0]) + _DECORATION}]'
+    for name in ("title", "aria-label"):
+        if (value := link.get(name, "")) == clean(value) and '"' not in value and NEXT_WORDS.fullmatch(value):
+            yield f'a[{name}="{value}"]'
+    for image in link.iter("img"):
+        if '"' not in (value := image.get("alt", "")) and NEXT_WORDS.fullmatch(value):
+            yield f'xpath://a[img/@alt="{value}"]'
+
+
+def _by_class(link: Element) -> Iterator[str]:
+    yield from (f"a.{name}" for name in classes(link) if NEXT_NAME.search(name))
+    parent = link.getparent()
+    yield from (f"{parent.tag}.{name} > a" for name in classes(parent) if NEXT_NAME.search(name))
+
+
+def _is_among_numbers(link: Element, survey: Survey) -> bool:
+    """A calendar has more of them than a pager, or keeps them in a table's cells."""
+    for pager in islice(link.iterancestors(), 2):
+        is_small = survey.outline.size[pager] < _LONGEST_PAGER and pager.tag not in ("tr", "tbody")
+        if is_small and 0 < sum(survey.outline.text(a).isdigit() for a in pager.iter("a")) < _MOST_NUMBERS:
+            return True
+    return False
+
+
+def _after_current(link: Element, survey: Survey) -> Iterator[str]:
+    number = survey.outline.text(link)
+    for element, down in ((link, ""), (link.getparent(), "/a")):
+        before = element.getprevious()
+        if number.isdecimal() and before is not None and survey.outline.text(before) == str(int(number) - 1):
+            marks = [xpath_step(f"{before.tag}.{name}") for name in classes(before) if _CURRENT_NAME.search(name)]
+            marks += [before.tag] if before.tag != element.tag else []
+            pager = before.getparent()
+            for within in [*(xpath_step(f"{pager.tag}.{name}") for name in classes(pager)), pager.tag]:
+                yield from (f"xpath://{within}/{mark}/following-sibling::{element.tag}[1]{down}" for mark in marks)

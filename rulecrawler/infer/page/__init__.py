@@ -1,0 +1,1 @@
+"""Measures a page's tree."""

@@ -1,0 +1,1 @@
+"""Chooses the page's main list."""

@@ -1,0 +1,236 @@
+"""A table with its title, link and date chosen, and how much it looks like the page's main list."""
+
+import datetime as dt
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, pairwise, takewhile
+from math import log2, prod
+from statistics import fmean
+
+from rulecrawler.extract.parse.trees import Element
+from rulecrawler.infer.fields.date import Dating, Days, datings
+from rulecrawler.infer.fields.link import choose_link, is_document, leads_to_an_item, pattern_of
+from rulecrawler.infer.fields.title import choose_title, wordiness, wording
+from rulecrawler.infer.fields.trimming import trimmed
+from rulecrawler.infer.page.regions import Place
+from rulecrawler.infer.ranking.parts import Part, are_several_boards, parts_of
+from rulecrawler.infer.scoring import thresholds
+from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.table import Column, Table, spread
+
+_LEVELS_COMPARED = 6  # above a title
+_LEVELS_ALIKE = 3  # above a link
+_SIBLINGS_OF_A_ROW = 4
+_ROWS_JUDGED, _LINKS_JUDGED = 5, 30
+
+
+@dataclass(eq=False)
+class Listing:
+    survey: Survey
+    table: Table
+    title: Column
+    link: Column
+    dating: Dating | None
+
+    @cached_property
+    def urls(self) -> list[str]:
+        return self.survey.urls(self.link)
+
+    @property
+    def days(self) -> Days:
+        return self.dating.days if self.dating else [None] * len(self.urls)
+
+    @cached_property
+    def kept(self) -> list[int]:
+        """The places of the rows that are items, and not a heading, a pager or a "more" link among them."""
+        read = [place for place, url in enumerate(self.urls) if url and self.title.values[place]]
+        has_own_dates = self.dating and self.dating.column.origin != "neighbour"
+        dated = {place for place in read if self.days[place]}
+        dated -= self.dating.column.borrowed if self.dating else set()
+        expects_date = len(dated) * 2 > len(read)
+        sure = dated if has_own_dates else set()
+        models = sorted(dated) if expects_date else read
+        patterns = Counter(pattern_of(self.urls[place]) for place in models)
+        ways = Counter(map(self._way_to_title, models))
+        usual_words = fmean(wordiness(self.title.values[place]) for place in models) if models else 0
+        rare = 0 if expects_date and has_own_dates else len(read) * thresholds.RARE
+
+        def oddities(place: int) -> int:
+            return (
+                (expects_date and place not in dated)
+                + (patterns[pattern_of(self.urls[place])] <= rare)
+                + (ways[self._way_to_title(place)] <= rare)
+                + (wordiness(self.title.values[place]) < usual_words / 2)
+            )
+
+        return [place for place in read if place in sure or oddities(place) < 2]
+
+    def _way_to_title(self, place: int) -> tuple[str, ...]:
+        if not self.table.rows or not self.title.elements or (element := self.title.elements[place]) is None:
+            return ()
+        row = self.table.rows[place]
+        if element is row or self.title.origin == "neighbour":
+            return ()
+        above = takewhile(lambda e: e is not row, islice(element.iterancestors(), _LEVELS_COMPARED))
+        return tuple(e.tag for e in above)
+
+    @cached_property
+    def rows(self) -> list[Element]:
+        """The elements of the page that the rule should select."""
+        dropped = set(self.table.rows) - {self.table.rows[place] for place in self.kept if self.table.rows}
+        return [row for row in self.table.group if row not in dropped]
+
+    @cached_property
+    def addresses(self) -> set[str]:
+        return {self.urls[place] for place in self.kept}
+
+    @property
+    def count(self) -> float:
+        return len(self.addresses) * self.table.count / len(self.urls)
+
+    @cached_property
+    def place(self) -> Place:
+        return self.survey.places.of(self.rows[len(self.rows) // 2].getparent()) if self.rows else Place()
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """The runs of rows that share a container."""
+        known = {self.table.rows[at]: (self.urls[at], self.days[at]) for at in self.kept} if self.rows else {}
+        return parts_of(self.rows, known, self.survey)
+
+    @cached_property
+    def text_size(self) -> int:
+        """In characters. Where a row's title or date stands beside it, what is between two rows counts too."""
+        outline, rows = self.survey.outline, set(self.rows)
+        size = 0
+        if self.title.origin == "neighbour" or (self.dating and self.dating.column.origin == "neighbour"):
+            for row, following in pairwise(self.rows):
+                if row.getparent() is following.getparent():
+                    between = list(islice(takewhile(lambda e: e not in rows, row.itersiblings()), _SIBLINGS_OF_A_ROW))
+                    size += sum(len((element.tail or "").strip()) for element in (row, *between))
+                    rows.update(between)
+        return size + sum(outline.size[row] for row in rows if row.getparent() not in rows)
+
+    @cached_property
+    def text_share(self) -> float:
+        """Of the page's text."""
+        if not self.rows:
+            return thresholds.SHARE_OF_DATA if self.survey.is_html else 1
+        return min(1, self.text_size / max(1, self.survey.outline.size[self.survey.outline.root]))
+
+    @cached_property
+    def item_links(self) -> float:
+        """The share of its links whose addresses look like those of items, and not of a site's sections."""
+        return fmean(map(leads_to_an_item, self.addresses))
+
+    @cached_property
+    def signals(self) -> dict[str, float]:
+        titles = [self.title.values[place] for place in self.kept]
+        wordy = fmean(map(wordiness, titles)) * (1 + len(set(map(wording, titles))) / len(titles)) / 2
+        links_alike = max(Counter(map(pattern_of, self.addresses)).values()) / len(self.addresses)
+        rows_alike = max(Counter(map(self._way_to_title, self.kept)).values()) / len(self.kept)
+        beyond_full = max(1, self.count / thresholds.FULL_LIST)
+        is_paged = bool(self.rows) and self.survey.places.is_before_pager(self.rows[-1])
+        like_items = max(self.item_links, self.dated)
+        return {
+            "long": log2(1 + min(self.count, thresholds.FULL_LIST)) + log2(beyond_full) * thresholds.BEYOND_FULL,
+            "wordy": wordy ** (1 - thresholds.DATES_EXCUSE_BREVITY * self.dated),
+            "titled": thresholds.TITLED_BY.get(self.title.origin, 1),
+            "dated": 1 + thresholds.DATED * self.dated,
+            "links alike": thresholds.LINKS_UNLIKE + (1 - thresholds.LINKS_UNLIKE) * links_alike,
+            "leads to items": thresholds.LEADS_TO_SECTIONS + (1 - thresholds.LEADS_TO_SECTIONS) * like_items,
+            "documents": 1 + thresholds.DOCUMENTS * fmean(map(is_document, self.addresses)),
+            "rows alike": rows_alike**0.5,
+            "one item a row": self._singleness(),
+            "one board": thresholds.SEVERAL_BOARDS if are_several_boards(self.parts) else 1,
+            "regular": (len(self.addresses) / len(self.urls)) ** thresholds.IRREGULAR_POWER,
+            "large": max(self.text_share, thresholds.LEAST_SHARE) ** thresholds.TEXT_SHARE_POWER,
+            "paged": thresholds.PAGED if is_paged else 1,
+            "under the page's heading": 1 + thresholds.UNDER_THE_HEADING * like_items * self.is_under_page_heading,
+            "not headed as an aside": thresholds.ASIDE_HEADING if self.is_headed_as_an_aside else 1,
+            "central": self._centrality(),
+        }
+
+    def _centrality(self) -> float:
+        if not self.is_misnamed:
+            return self.place.weight
+        return 1 if self.is_under_page_heading else thresholds.MISNAMED
+
+    @cached_property
+    def is_misnamed(self) -> bool:
+        """It stands in something with the name of a menu or sidebar, but is what the page is about."""
+        place = self.place
+        if not place.margin or place.hidden or self.dated <= thresholds.MOSTLY:
+            return False
+        is_long = self.count > thresholds.SIDEBAR_ROWS
+        if is_long and self.text_share > thresholds.SIDEBAR_SHARE:
+            return True
+        if place.by_tag or self.is_headed_as_an_aside:
+            return False
+        return self.is_under_page_heading or (is_long and self.text_size > self.survey.places.central_size)
+
+    @cached_property
+    def is_under_page_heading(self) -> bool:
+        return bool(self.rows) and self.survey.places.is_under_page_heading(self.rows[0])
+
+    @property
+    def is_headed_as_an_aside(self) -> bool:
+        return bool(self.rows) and self.survey.places.is_after_aside_heading(self.rows[0])
+
+    @property
+    def dated(self) -> float:
+        """From 0 to 1; a date that is only part of the title or of the link counts for less."""
+        return min(1, self.dating.score / thresholds.SURE_DATE) if self.dating else 0
+
+    @cached_property
+    def score(self) -> float:
+        return prod(self.signals.values()) if self.kept else 0
+
+    def _singleness(self) -> float:
+        """Low where each row is itself a list, with further links in the manner of its own."""
+        if not (outline := self.table.outline) or not self.link.elements:
+            return 1
+        counts = []
+        for place in spread(self.kept, _ROWS_JUDGED):
+            row, link = self.table.rows[place], self.link.elements[place]
+            others = (a for a in islice(row.iter("a"), _LINKS_JUDGED) if link is not None and _alike(a, link))
+            counts.append(
+                len({a.get("href") for a in others if wordiness(outline.text(a)) > thresholds.PLAUSIBLE_TITLE})
+            )
+        return max(1, fmean(counts)) ** -0.5
+
+    def read(self) -> list[tuple[str, str, dt.date | None]]:
+        """The title, link and date of each item."""
+        days, firsts = self.days, {self.urls[place]: place for place in reversed(self.kept)}
+        return [(self.title.values[place], self.urls[place], days[place]) for place in sorted(firsts.values())]
+
+    def field_expressions(self) -> dict[str, str]:
+        dates = self.dating.expressions() if self.dating else {}
+        # A title that is the link's own text is best named as the link is.
+        twins = (c for c in self.table.texts if c.selector == self.link.selector and not self.title.regex)
+        title = next((column for column in twins if column.values == self.title.values), self.title)
+        return title.expressions("title") | self.link.expressions("url") | dates
+
+
+def _alike(one: Element, other: Element) -> bool:
+    """Whether two links stand in like elements."""
+    for _ in range(_LEVELS_ALIKE):
+        if one is other or one is None or other is None:
+            break
+        if (one.tag, one.get("class")) != (other.tag, other.get("class")):
+            return False
+        one, other = one.getparent(), other.getparent()
+    return True
+
+
+def read_table(table: Table, survey: Survey, title: Column | None = None) -> Listing | None:
+    """With the columns that look most like a title, a link and a date."""
+    title = title or choose_title(table)
+    link = title and choose_link(table, title, survey.urls)
+    if not title or not link:
+        return None
+    title = trimmed(title)
+    dating = next((d for d in datings(table, title, survey.now, survey.language) if d.score), None)
+    listing = Listing(survey, table, title, link, dating)
+    return listing if listing.kept else None

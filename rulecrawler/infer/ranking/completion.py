@@ -1,0 +1,202 @@
+"""Mends a listing that leaves some of its list unread: its rows are groups of items, or it is only one part."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise, takewhile
+from statistics import fmean
+
+from rulecrawler.core import limits
+from rulecrawler.extract.parse.trees import Element
+from rulecrawler.infer.fields.link import is_document, pattern_of, shape_of
+from rulecrawler.infer.fields.title import wordiness, wording
+from rulecrawler.infer.page.selector_parts import kind
+from rulecrawler.infer.ranking.candidate import Listing, read_table
+from rulecrawler.infer.ranking.parts import Part, run_on
+from rulecrawler.infer.scoring import thresholds
+from rulecrawler.infer.tables.groups import Group
+
+_ROUNDS = 2  # of splitting, for groups within groups
+_LINKS_PER_ROW = 10
+
+Way = tuple[tuple[str, ...], ...]  # the kinds of the elements from a link up to its row
+
+
+def completed(listing: Listing, others: Sequence[Listing]) -> Listing:
+    """`others` are the page's other listings, among which are the finer readings of JSON."""
+    if not listing.rows:
+        fuller = (other for other in others if other.count > listing.count and _reads_more(other, listing))
+        return max(fuller, key=lambda other: other.count, default=listing)
+    for _ in range(_ROUNDS):
+        listing = _split(listing) or listing
+    return _widened(listing) or listing
+
+
+def _split(listing: Listing) -> Listing | None:
+    """With a row for each item, where a row held several, or was a list that has only one today."""
+    links = _like_links_in_rows(listing)
+    for height in _heights(listing, links):
+        rows = (_up_from(link, height) for of_row in links.values() for link in of_row)
+        for finer in _readings(tuple(dict.fromkeys(rows)), listing):
+            if _reads_more(finer, listing) or (finer.read() == listing.read() and finer.count == listing.count):
+                return finer
+    return None
+
+
+def _like_links_in_rows(listing: Listing) -> dict[Element, list[Element]]:
+    """For each row, the links that stand in it as the listing's own do."""
+    ways = {_way(link, row) for row, link in _own_links(listing)}
+    linked = listing.survey.outline.links
+    return {
+        row: [link for link in row.iterdescendants("a") if linked[link] and _way(link, row) in ways]
+        for row in listing.rows
+    }
+
+
+def _own_links(listing: Listing) -> list[tuple[Element, Element]]:
+    """Each row of the sample with its link."""
+    elements = listing.link.elements
+    return [(listing.table.rows[place], elements[place]) for place in listing.kept if elements]
+
+
+def _heights(listing: Listing, links: dict[Element, list[Element]]) -> Iterator[int]:
+    """How far above a link the element of its own item may be."""
+    heights: Counter[int] = Counter()
+    for found in links.values():
+        for link, other in pairwise(found[:_LINKS_PER_ROW]):
+            if link.get("href") != other.get("href"):
+                shared = set(other.iterancestors())
+                heights[sum(above not in shared for above in link.iterancestors())] += 1
+    yield from (height for height, _ in heights.most_common(2))
+    if not heights and (own := _own_links(listing)):
+        row, link = own[0]
+        for height, above in enumerate(_between(link, row), 1):
+            if above.tag == "li" and all(len(_up_from(one, height + 1)) == 1 for _, one in own):
+                yield height
+
+
+def _between(link: Element, row: Element) -> list[Element]:
+    return [] if link is row else list(takewhile(lambda above: above is not row, link.iterancestors()))
+
+
+def _up_from(link: Element, height: int) -> Element:
+    return [link, *islice(link.iterancestors(), height)][-1]
+
+
+def _way(link: Element, row: Element) -> Way:
+    return tuple(map(kind, (link, *_between(link, row))))
+
+
+def _readings(group: Group, model: Listing) -> Iterator[Listing]:
+    """The group as it reads by itself, and with the model's title."""
+    if not 1 < len(group) <= limits.ROWS_PER_PAGE:
+        return
+    table = model.survey.table(group)
+    if natural := read_table(table, model.survey):
+        yield natural
+    known = {title for title, _, _ in model.read()}
+    title = max(table.texts, key=lambda column: (len(known.intersection(column.values)), -column.cost), default=None)
+    if title and (forced := read_table(table, model.survey, title)):
+        yield forced
+
+
+def _reads_more(fuller: Listing, listing: Listing) -> bool:
+    """Whether it reads the listing's items, and further ones that have titles of their own."""
+    ours = {url: title for title, url, _ in listing.read()}
+    theirs = {url: title for title, url, _ in fuller.read()}
+    shared = ours.keys() & theirs.keys()
+    is_sample = max(fuller.table.count - len(fuller.urls), listing.table.count - len(listing.urls)) > 0
+    if (
+        fuller.count <= listing.count
+        or not shared
+        or (len(shared) < thresholds.NEARLY_ALL * len(ours) and not is_sample)
+    ):
+        return False
+    further = [title for url, title in theirs.items() if url not in ours] or list(theirs.values())
+    are_own = len(set(map(wording, further)) - set(map(wording, ours.values()))) > thresholds.MOSTLY * len(further)
+    wordy = fmean(map(wordiness, further)) / fmean(map(wordiness, ours.values()))
+    if fmean(ours[url] == theirs[url] for url in shared) >= thresholds.NEARLY_ALL:
+        return are_own and wordy > thresholds.MOSTLY
+    are_distinct = len(set(map(wording, theirs.values()))) >= thresholds.NEARLY_ALL * len(theirs)
+    were_headings = all(map(listing.survey.outline.is_dated, ours.values()))  # such as "Sitting of 3 May"
+    return are_distinct and were_headings and wordy >= 1
+
+
+def _widened(listing: Listing) -> Listing | None:
+    """With the rows that stand in other containers: a second table, the batch behind "Show more"."""
+    group = _look_alikes(listing)
+    if len(group) == len(listing.rows):
+        return None
+    for wider in _readings(group, listing):
+        ours = set(listing.rows)
+        core = [part for part in wider.parts if not ours.isdisjoint(part.rows)]
+        chosen = tuple(row for part in _with_those_that_belong(core, wider.parts, listing) for row in part.rows)
+        if not core or len(chosen) <= len(ours):
+            continue
+        candidates = [wider] if list(chosen) == wider.rows else _readings(chosen, listing)
+        if found := next((one for one in candidates if _reads_more(one, listing)), None):
+            return found
+    return None
+
+
+def _look_alikes(listing: Listing) -> Group:
+    """The listing's rows, and the page's other elements that are built like them around a link like theirs."""
+    survey, outline = listing.survey, listing.survey.outline
+    own = _own_links(listing)
+    builds = {_build(row, link) for row, link in own}
+    heights = {len(_between(link, row)) + (link is not row) for row, link in own}
+    patterns = {pattern_of(url) for url in listing.addresses}
+    shapes = {shape_of(url) for url in listing.addresses}
+    are_files = all(map(is_document, listing.addresses))
+    needs_date = all(row in outline.dated for row, _ in own)
+    rows = set(listing.rows)
+    taken = rows | {above for row in rows for above in row.iterancestors()}
+    for link, url in survey.links.items():
+        if pattern_of(url) not in patterns or not rows.isdisjoint((link, *link.iterancestors())):
+            continue
+        for row in (_up_from(link, height) for height in heights):
+            is_like = _build(row, link) in builds and (row in outline.dated or not needs_date)
+            leads_alike = needs_date or shape_of(url) in shapes or (are_files and is_document(url))
+            if is_like and leads_alike and row not in taken and survey.places.of(row).margin == listing.place.margin:
+                rows.add(row)
+    return tuple(sorted(rows, key=outline.order.__getitem__))
+
+
+def _build(row: Element, link: Element) -> tuple[object, ...]:
+    """Old pages vary a row's classes and attributes, so a table row is known by its cells."""
+    tags = tuple(element.tag for element in _between(link, row))
+    return (row.tag, len(row), tags) if row.tag == "tr" else (kind(row), tags)
+
+
+def _with_those_that_belong(core: list[Part], parts: list[Part], listing: Listing) -> list[Part]:
+    """Outward from the core, so that each part is compared with its nearest neighbour in the list."""
+    if not core:
+        return []
+    first, last = parts.index(core[0]), parts.index(core[-1])
+    taken = [part for part in parts[first : last + 1] if part in core or not part.is_another_board_than(core[0])]
+    for part in parts[last + 1 :]:
+        if _belongs(part, taken[-1], run_on([taken[-1], part]), listing):
+            taken.append(part)
+    for part in reversed(parts[:first]):
+        if _belongs(part, taken[0], run_on([part, taken[0]]), listing):
+            taken.insert(0, part)
+    return taken
+
+
+def _belongs(part: Part, neighbour: Part, runs_on: bool, listing: Listing) -> bool:
+    is_teaser = len(listing.addresses.intersection(part.urls)) * 2 > len(part.urls)
+    if is_teaser or listing.survey.places.is_after_aside_heading(part.rows[0]) or part.is_another_board_than(neighbour):
+        return False
+    if runs_on:
+        return True
+    if part.is_hidden and not neighbour.is_hidden:  # another tab
+        return False
+    if not part.urls:  # it is beyond the sample of a long list
+        return True
+    if neighbour.days and not part.days:
+        return False
+    if part.column_headings and part.column_headings == neighbour.column_headings:
+        return True
+    are_files = all(map(is_document, (*part.urls, *neighbour.urls)))
+    is_beside = part.rows[0].getparent() in set(neighbour.rows[0].iterancestors())
+    is_dated = bool(part.days and neighbour.days)
+    return (are_files and is_dated) or (part.home == neighbour.home and (is_beside or not part.heading))

@@ -1,0 +1,1 @@
+"""Redrafts a rule from its known items, and checks the result."""

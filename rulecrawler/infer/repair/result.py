@@ -1,0 +1,67 @@
+"""Why a repair is not proved, or why there is none: a code with its facts, and the words for it."""
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import NamedTuple
+
+from rulecrawler.core.i18n import translations
+
+
+class Ground(Enum):
+    """Each value is the message in English, which locales/zh/upkeep.po translates."""
+
+    # The page is not the list's own.
+    STAND_IN = "the page is headed '{heading}', so it is not the list's own page"
+    HOME_PAGE = "the address leads to the site's home page, which has only a teaser of any list"
+    MISNAMED_PAGE = "the site's menu calls this address '{name}', but the page is something else"
+    LOGIN_FORM = "the page asks for a password, so its list may be only a side list"
+    SEARCH_RESULTS = "the page shows the results of a search"
+    SELECTION = "the page is named as a selection, such as the latest or the most read"
+    # The list's place on the page.
+    APART = "the page is about something else, so its list may be a side list"
+    MARGIN = "the list stands in a menu, sidebar or footer ({margin})"
+    SIDE_LIST = "the list stands under a heading of its own ('{heading}'), so it may be a side list"
+    TEASER = "the list comes with a link to more, so it may be a teaser"
+    RIVAL = "the page's main list has no known item, and this one may be a sidebar"
+    NEWER_ROWS = "the page has newer notices outside this list, such as '{title}', so the list may be an archive"
+    ARCHIVE = "the list has nothing new, and its page is named as an archive"
+    # Its items.
+    NOTHING_KNOWN = "no item that the rule has read before is in this list"
+    ONE_KNOWN = "only one known item is in this list, which could be chance"
+    FEW_TITLES = "only {count} titles are known, with no link or date to confirm them"
+    DIFFERING = "{count} of the known items would be read with another title, link or date"
+    AMONG_KNOWN = "items that the rule never read would come from among the known ones ({count})"
+    LEFT_OUT = "it would read rows that the rule leaves out on purpose"
+    OTHER_LIST = "the rows that it would add may be those of another list"
+    SHORT = "the list's size is {count} where {usual} is usual, so it may be a sidebar"
+    OUT_OF_ORDER = "the known items stand in another order, as in a list of the most read"
+    HOLES = "{count} of the items that the rule last read are missing, so it may be a selection"
+    STRAYS = "no selector was found that takes the list's rows and nothing else"
+    OTHER_ITEMS = "the new address gives other items than the redirect does"
+    # There is no draft.
+    DATES_LOST = "{count} of {rows} rows have no date, and none was found for them"
+    ROWS_LOST = "the rule passes over {count} of the list's rows, and no way was found to read them all"
+    FIELDS_LOST = "no way was found to read these fields: {names}"
+    NO_PAGER = "the rule has not reached all of the list, and no way to a further page was found"
+    NOT_FOUND = "the list was not found on the {count} pages of the site that were read"
+    AMBIGUOUS = "several pages of the site show the known items, and none has the list's name"
+    NO_PAGE = "the page could not be had: {message}"
+    FAILURE = "{message}"
+    # The draft is not to be saved.
+    CLICKS = "each crawl would accept the site's terms or submit its form, which is for a person to decide"
+    UNDONE = "this repair was made before, and undone"
+    EDITED = "the rule was edited or deleted meanwhile; see: rulecrawler history {rule_id}"
+
+    def objection(self, **facts: object) -> "Objection":
+        return Objection(self, facts)
+
+
+class Objection(NamedTuple):
+    ground: Ground
+    facts: Mapping[str, object]
+
+    def words(self, language: str = "en") -> str:
+        return translations(language, "upkeep").gettext(self.ground.value).format(**self.facts)
+
+    def __str__(self) -> str:
+        return self.words()

@@ -1,0 +1,135 @@
+"""One step of the search for a list that has moved: whether a page has it, and which of its links may lead to it."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from rulecrawler.core.budget import Budget
+from rulecrawler.core.page import Page
+from rulecrawler.core.text.clean import clean
+from rulecrawler.core.urls.parts import host_of
+from rulecrawler.extract.page_kind import frame_of
+from rulecrawler.extract.parse.trees import Element
+from rulecrawler.infer.repair.candidates_part import known_elements
+from rulecrawler.infer.repair.choice import best_repair
+from rulecrawler.infer.repair.evaluation import Judge
+from rulecrawler.infer.repair.evidence import Memory, Past
+from rulecrawler.infer.repair.page_identity import is_within, old_name, words_of
+from rulecrawler.infer.repair.proposal import Repair
+from rulecrawler.infer.repair.standing import is_further_page
+from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.rules.rule import Rule
+
+# What a link promises. A menu's entry has 1, and each sign that applies is added.
+_OF_AN_ARTICLE = 0.1  # in place of 1, for a long text
+_OF_A_KNOWN_ITEM = 1.5  # the first only: its page's breadcrumbs and menu name its list
+_BESIDE_KNOWN_ITEMS = 8  # "More", or the heading of a teaser
+_BY_NAME, _BY_ADDRESS = 6, 2  # times the likeness to the list's old one
+_OF_A_FRAME = 3
+
+_LONGEST_ENTRY = 30  # characters of a menu's entry
+_LEVELS_TO_A_BOX = 5
+_MOST_CONTROLS = 3  # a box with more short links than that is a menu
+_MOST_LEADS = 200
+_NO_PAGE = re.compile(r"(?i)\.(?:pdf|docx?|xlsx?|pptx?|zip|rar|7z|jpe?g|png|gif|svg|mp[34]|ics|css|js)$")
+# The search has the rule's cookies, so it must not follow a link that does something.
+_AN_ACTION = re.compile(r"(?i)(?:log|sign)[-_]?(?:out|off|in|on)\b|delete|remove|unsubscribe")
+
+
+class Lead(NamedTuple):
+    promise: float
+    url: str
+    label: str = ""  # the link's text
+    is_item: bool = False  # it leads to a known item's own page
+
+
+class Finding(NamedTuple):
+    repair: Repair | None  # None if nothing suggests that the page has the list
+    is_named: bool  # the page, or the link to it, has the list's old name
+    leads: list[Lead]
+
+
+def list_name(past: Past, home: Page | None) -> str:
+    """The words that named the list, without those that name the whole site."""
+    of_site = frame_of(home).words.split() if home else []
+    return " ".join(word for word in old_name(past).split() if word not in of_site)
+
+
+def examine(rule: Rule, page: Page, lead: Lead, past: Past, name: str, now: dt.datetime, budget: Budget) -> Finding:
+    """`rule` has the page's address, and `name` is the list's. Raises RunFailure."""
+    survey = Survey(page, now.astimezone(rule.timezone), budget)
+    judge = Judge(rule, survey, past, lead.label)
+    known = known_elements(survey, judge.memory)
+    is_named = is_within(words_of(lead.label), name) or is_within(name.split(), judge.identity.frame.words)
+    may_have_it = (known or is_named) and not lead.is_item
+    leads = sorted(_Links(survey, judge.memory, past, name, known).leads(), reverse=True)
+    return Finding(best_repair(judge) if may_have_it else None, is_named, leads[:_MOST_LEADS])
+
+
+class _Links:
+    def __init__(self, survey: Survey, memory: Memory, past: Past, name: str, known: list[Element]) -> None:
+        self._survey, self._memory, self._name = survey, memory, name
+        self._old_path = urlsplit(str(past.row.get("page_url") or past.row["crawl_url"])).path
+        self._known = {link for element in known for link in (*element.iter("a"), *element.iterancestors("a"))}
+        self._beside_known = {link for element in known for link in self._controls_around(element)}
+
+    def leads(self) -> Iterator[Lead]:
+        outline, has_item = self._survey.outline, False
+        for element in outline.select("a[href], area[href], frame[src], iframe[src]"):
+            url = self._survey.resolve(element.get("href") or element.get("src") or "").partition("#")[0]
+            if not self._may_follow(url):
+                continue
+            label = outline.text(element) or _other_label(element)
+            if element not in self._known and not self._memory.at(url):
+                yield Lead(self._promise(element, url, label), url, label)
+            elif not has_item:
+                has_item = True
+                yield Lead(_OF_A_KNOWN_ITEM, url, label, is_item=True)
+
+    def _may_follow(self, url: str) -> bool:
+        if not url or host_of(url) != host_of(self._survey.page.url) or "{" in url:
+            return False
+        parts = urlsplit(url)
+        return not _NO_PAGE.search(parts.path) and not _AN_ACTION.search(f"{parts.path}?{parts.query}")
+
+    def _promise(self, element: Element, url: str, label: str) -> float:
+        if element.tag.endswith("frame"):
+            return _OF_A_FRAME
+        is_pager = not words_of(label) and is_further_page(url, self._survey.page.url)
+        if len(label) > _LONGEST_ENTRY or is_pager or self._is_row(element):
+            return _OF_AN_ARTICLE
+        by_name = _likeness(" ".join(words_of(label)), self._name)
+        by_address = _likeness(urlsplit(url).path.lower(), self._old_path.lower())
+        beside = _BESIDE_KNOWN_ITEMS * (element in self._beside_known)
+        return 1 + beside + _BY_NAME * by_name**2 + _BY_ADDRESS * by_address**2
+
+    def _controls_around(self, known: Element) -> list[Element]:
+        """The few short links of the nearest box around a known item that has any."""
+        outline = self._survey.outline
+        for box, _ in zip(known.iterancestors(), range(_LEVELS_TO_A_BOX), strict=False):
+            if outline.links[box] > _MOST_LEADS:
+                break
+            short = (link for link in box.iter("a") if outline.size[link] <= _LONGEST_ENTRY // 2)
+            if controls := [link for link in short if link not in self._known and not self._is_row(link)]:
+                return controls if len(controls) <= _MOST_CONTROLS else []
+        return []
+
+    def _is_row(self, link: Element) -> bool:
+        """Whether it stands alone with a date, as an item does however short its title."""
+        outline, row = self._survey.outline, link.getparent()
+        return row in outline.dated and outline.links[row] == 1
+
+
+def _other_label(link: Element) -> str:
+    alternatives = (image.get("alt", "") for image in link.iter("img"))
+    return clean(link.get("title") or link.get("alt") or next(alternatives, ""))
+
+
+def _likeness(text: str, other: str) -> float:
+    """From 0 to 1. A text that the other holds is as good as the same."""
+    if not text.strip("/") or not other:
+        return 0
+    return 1 if text in other else SequenceMatcher(None, text[:200], other[:200]).ratio()

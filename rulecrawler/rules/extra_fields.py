@@ -1,0 +1,113 @@
+"""A rule's further fields, such as a buyer or a deadline: the column `fields`, parsed and checked."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.text.display import one_line
+from rulecrawler.dates.parser import DateFormat
+from rulecrawler.expressions.field import Field
+from rulecrawler.expressions.patterns import compile_pattern
+from rulecrawler.expressions.selectors import compile_selector
+
+T = TypeVar("T")
+
+MOST_FIELDS = 100
+NAME_LENGTH = 100
+_KEYS = ("selector", "regex", "type", "in", "format", "optional")
+TAKEN_NAMES = ("title", "delivery_date", "text")  # `item_changes.field` has these for the item itself
+_EXAMPLE = '{"buyer": "td.buyer", "deadline": {"selector": "td.due", "type": "date"}}'
+
+
+@dataclass(frozen=True)
+class ExtraField:
+    name: str
+    source: str  # its description, written in one way, so that an edit of it can be noticed
+    expression: Field
+    type: Literal["text", "date"] = "text"
+    in_article: bool = False
+    date_format: DateFormat | None = None
+    is_optional: bool = False  # its absence is no warning
+
+
+def parse_fields(text: str) -> dict[str, ExtraField]:
+    """In the order in which they are written. Raises ValueError, which names the field, the key and the cause."""
+    try:
+        described = json.loads(text, object_pairs_hook=_without_repeated_keys)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise ValueError(f"it is not JSON ({error})") from None
+    if not isinstance(described, dict):
+        raise ValueError(f"it must be a JSON object, such as {_EXAMPLE}")
+    if len(described) > MOST_FIELDS:
+        raise ValueError(f"it has more fields than the limit of {MOST_FIELDS}")
+    fields, problems = {}, []
+    for name, description in described.items():
+        try:
+            fields[name] = _field(name, description)
+        except ValueError as problem:
+            problems.append(f"'{one_line(name, 40)}': {problem}")
+    if problems:
+        raise ValueError("; ".join(problems))
+    return fields
+
+
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, times in Counter(key for key, _ in pairs).items():
+        if times > 1:
+            raise ValueError(f"'{one_line(key, 40)}' is there twice")
+    return dict(pairs)
+
+
+def _field(name: str, description: object) -> ExtraField:
+    _check_name(name)
+    keys = {"selector": description} if isinstance(description, str) else description
+    if not isinstance(keys, dict):
+        raise ValueError('it must be a selector, or an object such as {"selector": "td.due", "type": "date"}')
+    for key in keys:
+        if key not in _KEYS:
+            raise ValueError(f"'{one_line(key, 40)}' is not one of the keys {', '.join(_KEYS)}")
+    expression = Field(
+        _compiled(keys, "selector", lambda source: compile_selector(f"the selector of field {name}", source)),
+        _compiled(keys, "regex", lambda source: compile_pattern(f"the regex of field {name}", source)),
+    )
+    if not expression:
+        raise ValueError("it needs a selector, a regex or both")
+    is_date = _choice(keys, "type", "text", "date") == "date"
+    date_format = _compiled(keys, "format", DateFormat)
+    if date_format and not is_date:
+        raise ValueError('format needs "type": "date"')
+    in_article = _choice(keys, "in", "row", "article") == "article"
+    if not isinstance(is_optional := keys.get("optional") or False, bool):
+        raise ValueError("optional must be true or false")
+    source = json.dumps({key: value for key, value in keys.items() if key != "optional"}, sort_keys=True)
+    return ExtraField(name, source, expression, "date" if is_date else "text", in_article, date_format, is_optional)
+
+
+def _check_name(name: str) -> None:
+    if not name.strip() or len(name) > NAME_LENGTH or not name.isprintable():
+        raise ValueError(f"a name must be 1 to {NAME_LENGTH} printable characters")
+    if name in TAKEN_NAMES:
+        raise ValueError("every item has that already, so choose another name")
+
+
+def _choice(keys: dict[str, Any], key: str, default: str, other: str) -> str:
+    value = keys.get(key)
+    if value not in (None, default, other):
+        raise ValueError(f"{key} must be {default} or {other}, not '{one_line(value, 40)}'")
+    return value or default
+
+
+def _compiled(keys: dict[str, Any], key: str, compiled: Callable[[str], T]) -> T | None:
+    source = keys.get(key)
+    if source is None or source == "":
+        return None
+    if not isinstance(source, str):
+        raise ValueError(f"{key} must be text")
+    try:
+        return compiled(source)
+    except (BadColumn, ValueError) as error:
+        cause = error.detail if isinstance(error, BadColumn) else error
+        raise ValueError(f"{key} can't be used: {cause}") from None

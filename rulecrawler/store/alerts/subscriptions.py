@@ -1,0 +1,115 @@
+"""The rows of `subscriptions`."""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulecrawler.store.db.connection import Session, as_time, stamp
+
+KINDS = ("items", "changes", "health")
+EDITABLE = ("enabled", "target", "kind", "app_name", "info_area", "title_regex", "query", "schedule")
+_TEXTS = "target app_name info_area title_regex query last_sent_at last_error told_trouble".split()
+# Whether the names of the subscription `s` cover those of `b`, which is a rule.
+COVERS = """COALESCE(s.app_name, '') IN ('', b.app_name)
+    AND COALESCE(s.info_area, '') IN ('', COALESCE(b.info_area, ''))"""
+
+
+@dataclass(frozen=True)
+class Subscription:
+    id: int = 0
+    enabled: bool = True
+    target: str = field(default="", repr=False)  # it holds secrets
+    kind: str = "items"
+    app_name: str | None = None
+    info_area: str | None = None
+    title_regex: str | None = None
+    query: str | None = None
+    schedule: str | None = None
+    last_sent_at: dt.datetime | None = None
+    last_error: str | None = None
+    told_trouble: str | None = None
+    gathers_since: dt.datetime | None = None  # the schedule's next time is counted from here
+    waiting: int = 0  # announcements
+
+
+def all_subscriptions(session: Session) -> list[Subscription]:
+    return _select(session, "TRUE")
+
+
+def enabled(session: Session) -> list[Subscription]:
+    return _select(session, "enabled")
+
+
+def by_id(session: Session, subscription_id: int) -> Subscription | None:
+    return next(iter(_select(session, "id = :id", id=subscription_id)), None)
+
+
+def _select(session: Session, condition: str, **values: Any) -> list[Subscription]:
+    texts = ", ".join(f"CAST({name} AS text) AS {name}" for name in _TEXTS)
+    rows = session.dicts(
+        f"""SELECT id, enabled, {texts}, COALESCE(NULLIF(kind, ''), 'items') AS kind,
+                NULLIF(trim(schedule), '') AS schedule,
+                CAST(COALESCE(cut_off_at, last_sent_at, created_at) AS text) AS gathers_since,
+                (SELECT count(*) FROM outbox WHERE subscription_id = s.id AND sent_at IS NULL) AS waiting
+            FROM subscriptions s WHERE {condition} ORDER BY id""",
+        **values,
+    )
+    for row in rows:
+        row["enabled"] = bool(row["enabled"])
+        for name in ("last_sent_at", "gathers_since"):
+            row[name] = _time(row[name])
+    return [Subscription(**row) for row in rows]
+
+
+def _time(text: str | None) -> dt.datetime | None:
+    """SQLite lets a user store anything, and one bad row must not stop the other subscriptions."""
+    try:
+        return as_time(text or None)
+    except (ValueError, OverflowError):
+        return None
+
+
+def has_rule(session: Session, app_name: str | None, info_area: str | None) -> bool:
+    """Whether any rule, enabled or not, has these names. An empty one stands for any."""
+    names = "(SELECT CAST(:app AS text) AS app_name, CAST(:area AS text) AS info_area)"
+    statement = f"SELECT 1 FROM {names} s, rules b WHERE {COVERS} LIMIT 1"
+    return bool(session.value(statement, app=app_name, area=info_area))
+
+
+def insert(session: Session, columns: Mapping[str, Any]) -> int:
+    names = [name for name in EDITABLE if name in columns]
+    statement = f"INSERT INTO subscriptions ({', '.join(names)}) VALUES (:{', :'.join(names)}) RETURNING id"
+    return session.value(statement, **columns)
+
+
+def update(session: Session, subscription_id: int, columns: Mapping[str, Any]) -> None:
+    if assignments := ", ".join(f"{name} = :{name}" for name in EDITABLE if name in columns):
+        session.run(f"UPDATE subscriptions SET {assignments} WHERE id = :row", row=subscription_id, **columns)
+
+
+def delete(session: Session, subscription_id: int) -> None:
+    session.run("DELETE FROM subscriptions WHERE id = :id", id=subscription_id)
+
+
+def note_sent(session: Session, subscription_id: int, now: dt.datetime) -> None:
+    session.run("UPDATE subscriptions SET last_sent_at = :now WHERE id = :id", now=stamp(now), id=subscription_id)
+
+
+def note_error(session: Session, subscription_id: int, error: str | None) -> None:
+    session.run("UPDATE subscriptions SET last_error = :error WHERE id = :id", error=error, id=subscription_id)
+
+
+def note_cut_off(session: Session, subscription_id: int, now: dt.datetime) -> None:
+    session.run("UPDATE subscriptions SET cut_off_at = :now WHERE id = :id", now=stamp(now), id=subscription_id)
+
+
+def note_told(session: Session, subscription_id: int, trouble: str | None) -> bool:
+    """False if another run has just told the same."""
+    changed = session.run(
+        """UPDATE subscriptions SET told_trouble = NULLIF(:trouble, '')
+           WHERE id = :id AND COALESCE(told_trouble, '') <> :trouble""",
+        trouble=trouble or "",
+        id=subscription_id,
+    )
+    return changed.rowcount > 0

@@ -1,0 +1,1 @@
+"""Connections, locks and migrations."""

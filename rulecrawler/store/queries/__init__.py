@@ -1,0 +1,1 @@
+"""Reads items. All of it works under the read-only role."""

@@ -1,0 +1,103 @@
+"""The rules, and their earlier versions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.text.display import one_line
+from rulecrawler.rules.columns import COLUMNS, Kind
+from rulecrawler.store.db.connection import Session, as_time, packed
+from rulecrawler.store.db.locks import ADDING, NAMESPACE
+
+_FLAGS = [name for name, column in COLUMNS.items() if column.kind == Kind.FLAG]
+_LISTED = ", ".join(COLUMNS)
+_LARGEST_ID = 2**63 - 1
+
+
+def outlines(session: Session) -> list[tuple[int, str, Any, bool]]:
+    """Every rule's id, app_name, crawl_url and whether it is enabled."""
+    return [tuple(row) for row in session.run("SELECT id, app_name, crawl_url, enabled FROM rules ORDER BY id")]
+
+
+def addresses_after(session: Session, rule_id: int) -> list[tuple[int, Any, Any]]:
+    """The id, crawl_url and page_url of each later rule, oldest first."""
+    statement = "SELECT id, crawl_url, page_url FROM rules WHERE id > :id ORDER BY id"
+    return [tuple(row) for row in session.run(statement, id=rule_id)]
+
+
+def wait_for_other_adders(session: Session) -> None:
+    """Until the transaction ends. On SQLite, any writer does so."""
+    if session.is_postgres:
+        session.run("SELECT pg_advisory_xact_lock(:space, :key)", space=NAMESPACE, key=ADDING)
+
+
+def rule_rows(session: Session, ids: list[int]) -> list[dict[str, Any]]:
+    statement = (
+        f"SELECT id, {_LISTED} FROM rules WHERE id IN (SELECT id FROM {session.batch('id bigint')} b) ORDER BY id"
+    )
+    return [
+        _with_flags(row) for row in session.dicts(statement, batch=packed([i] for i in ids if abs(i) < _LARGEST_ID))
+    ]
+
+
+def rule_row(session: Session, rule_id: int) -> dict[str, Any]:
+    if not (rows := rule_rows(session, [rule_id])):
+        raise RulecrawlerError(f"there is no rule {rule_id}; see: rulecrawler status")
+    return rows[0]
+
+
+def insert_rule(session: Session, columns: Mapping[str, Any]) -> int:
+    names = [name for name in ("id", *COLUMNS) if name in columns]
+    statement = f"INSERT INTO rules ({', '.join(names)}) VALUES (:{', :'.join(names)}) RETURNING id"
+    return session.value(statement, **{name: columns[name] for name in names})
+
+
+def update_rule(session: Session, rule_id: int, columns: Mapping[str, Any]) -> bool:
+    """Whether the rule still exists."""
+    changes = {name: columns[name] for name in COLUMNS if name in columns}
+    assignments = ", ".join(f"{name} = :{name}" for name in changes)
+    return bool(session.run(f"UPDATE rules SET {assignments} WHERE id = :id", id=rule_id, **changes).rowcount)
+
+
+def update_if_unchanged(session: Session, row: Mapping[str, Any], columns: Mapping[str, Any]) -> int | None:
+    """The version that `row` has become in the rule's history; None if the rule is no longer as `row` has it."""
+    if session.is_postgres:
+        session.run("SELECT 1 FROM rules WHERE id = :id FOR UPDATE", id=row["id"])
+    if rule_rows(session, [row["id"]]) != [row]:
+        return None
+    update_rule(session, row["id"], columns)
+    return session.value("SELECT max(id) FROM rule_history WHERE rule_id = :id", id=row["id"])
+
+
+def earlier_versions(session: Session, rule_id: int) -> list[dict[str, Any]]:
+    """Oldest first."""
+    statement = (
+        f"SELECT id, rule_id, changed_at, operation, {_LISTED} FROM rule_history WHERE rule_id = :id ORDER BY id"
+    )
+    rows = session.dicts(statement, id=rule_id) if abs(rule_id) < _LARGEST_ID else []
+    return [_with_flags(row) | {"changed_at": as_time(row["changed_at"])} for row in rows]
+
+
+def restore(session: Session, rule_id: int, version: int) -> str | None:
+    """A deleted rule comes back under its id, and with it its listings.
+
+    If another rule has taken the version's slug, the rule keeps the one that it has. Returns a note that says so.
+    """
+    old = next((row for row in earlier_versions(session, rule_id) if row["id"] == version), None)
+    if not old:
+        raise RulecrawlerError(f"rule {rule_id} has no version {version}; see: rulecrawler history {rule_id}")
+    note = None
+    statement = "SELECT id FROM rules WHERE slug = :slug AND slug <> '' AND id <> :id"
+    if holder := session.value(statement, slug=old["slug"], id=rule_id):
+        note = f"The slug '{one_line(old.pop('slug'), 80)}' was not restored: rule {holder} has it now."
+    if not update_rule(session, rule_id, old):
+        insert_rule(session, old | {"id": rule_id})
+    return note
+
+
+def _with_flags(row: dict[str, Any]) -> dict[str, Any]:
+    """SQLite gives 0 and 1."""
+    for name in _FLAGS:
+        if row[name] in (0, 1):
+            row[name] = bool(row[name])
+    return row

@@ -1,0 +1,81 @@
+"""Writes the search index. An item that is not `indexed` is still found, only more slowly: see searching.py."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rulecrawler.search.words import indexed_terms
+from rulecrawler.store.db.connection import Session, packed
+from rulecrawler.store.queries.item_parts import Searchable, searchables
+from rulecrawler.store.queries.keyset import among, number_list
+
+_CHUNK = 500  # items
+_CHARACTERS_AT_A_TIME = 2_000_000
+_FULL_TEXT = {"search_titles": ("title", "TRUE"), "search_texts": ("title || text", "text IS NOT NULL")}
+
+
+def index_pending(session: Session) -> int:
+    """Index the items that are new or have changed, and say how many that was.
+
+    Items that another transaction holds are left for later, so this never waits.
+    """
+    count, start = 0, -(2**63)
+    lock = "FOR NO KEY UPDATE SKIP LOCKED" if session.is_postgres else ""
+    waiting = f"""SELECT id, place FROM title_and_url WHERE NOT indexed AND place >= :start
+        ORDER BY place LIMIT {_CHUNK} {lock}"""
+    while rows := session.run(waiting, start=start).all():
+        ids = [row.id for row in rows]
+        numbers = number_list(session, ids)
+        session.run(f"DELETE FROM search_words WHERE {among(session, 'item_id')}", numbers=numbers)
+        # They are read once the locks are held, so that no change can slip in between.
+        for portion in _portions(searchables(session, ids)):
+            add_to_index(session, portion)
+        session.run(f"UPDATE title_and_url SET indexed = TRUE WHERE {among(session, 'id')}", numbers=numbers)
+        count, start = count + len(rows), max(row.place for row in rows)
+    _drop_stale(session)
+    return count
+
+
+def _portions(items: Iterable[Searchable]) -> Iterator[list[Searchable]]:
+    portion: list[Searchable] = []
+    characters = 0
+    for item in items:
+        portion.append(item)
+        characters += sum(map(len, item.texts))
+        if characters > _CHARACTERS_AT_A_TIME:
+            yield portion
+            portion, characters = [], 0
+    if portion:
+        yield portion
+
+
+def add_to_index(session: Session, items: Iterable[tuple[int, int, str, Sequence[str] | None]]) -> None:
+    """Each is the id, place, title and texts of an item. One that is in the index already stays as it is."""
+    rows = [
+        (item_id, place, indexed_terms(title), "".join(map(indexed_terms, texts)) if texts else None)
+        for item_id, place, title, texts in items
+    ]
+    _drop_stale(session)
+    session.run(
+        f"""INSERT INTO search_words (item_id, place, title, text)
+            SELECT id, place, title, text FROM {session.batch("id bigint, place bigint, title text, text text")} b
+            WHERE true ON CONFLICT DO NOTHING""",
+        batch=packed(rows),
+    )
+    if not session.is_postgres:
+        numbers = number_list(session, (row[0] for row in rows))
+        for table, (words, condition) in _FULL_TEXT.items():
+            session.run(
+                f"""INSERT INTO {table} (rowid, words) SELECT place, {words} FROM search_words
+                    WHERE {among(session, "item_id")} AND {condition} ORDER BY place""",
+                numbers=numbers,
+            )
+
+
+def _drop_stale(session: Session) -> None:
+    if session.is_postgres or not session.value("SELECT 1 FROM search_stale LIMIT 1"):
+        return
+    for table, (words, condition) in _FULL_TEXT.items():
+        session.run(
+            f"""INSERT INTO {table} ({table}, rowid, words)
+                SELECT 'delete', place, {words} FROM search_stale WHERE {condition} ORDER BY place"""
+        )
+    session.run("DELETE FROM search_stale")

@@ -1,0 +1,116 @@
+"""The ways to the indexed items of one kind of match, in the website's order, and the choice of the quickest.
+
+SQLite's index gives its candidates in that order, so it is always asked. Postgres's must fetch them all before it
+can sort them. For a common word it is quicker there to read the newest items, or a small scope's, one by one.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rulecrawler.search.query import Match, Query
+from rulecrawler.store.db.connection import Session
+from rulecrawler.store.queries.keyset import Key, Scope, Start, keys
+from rulecrawler.store.search.search_sql import Conditions
+
+_ID_BITS = 2**40 - 1  # of a place
+_LARGEST_SMALL_SCOPE = 30_000  # items; up to here, listing a scope's places beats looking each match up in it
+_MOST_COUNTED = 100_000  # of a scope's items
+_TITLES_SAMPLED, _TEXTS_SAMPLED = 3000, 60
+# What Postgres takes for one row, in microseconds. Only the ratios count.
+_FETCH, _READ_TITLE, _READ_TEXT = 8.0, 0.7, 50.0
+
+
+def size_of(session: Session, scope: Scope) -> int | None:
+    """How many items the scope has at least, or None if it is all of them."""
+    if scope.is_all:
+        return None
+    return session.value(f"SELECT count(*) FROM ({scope.places} LIMIT {_MOST_COUNTED}) p", **scope._asdict())
+
+
+class Ways:
+    """`chunk` is the number of matches that the caller is likely to take."""
+
+    def __init__(
+        self, session: Session, scope: Scope, size: int | None, query: Query, match: Match, chunk: int
+    ) -> None:
+        self._session, self._scope, self._size, self._match, self._chunk = session, scope, size, match, chunk
+        self._is_small = size is not None and size <= _LARGEST_SMALL_SCOPE
+        self._conditions = Conditions(query, session.is_postgres)
+        self._has_words = "w.text IS NOT NULL" if match.needs_text else "TRUE"
+
+    def quickest(self, start: Start) -> Iterator[Key]:
+        if not self._session.is_postgres or not (share := self._share_of_newest(start)):
+            return self.by_index(start)
+        rows = self._rows_in_index()
+        index_cost = share * rows * _FETCH
+        read_cost = _READ_TEXT if self._match.needs_text else _READ_TITLE
+        to_read = self._chunk / share
+        if self._size is not None and self._is_small:
+            is_quicker = min(to_read, self._size) * (_FETCH + read_cost) < index_cost
+            return self.by_scope(start) if is_quicker else self.by_index(start)
+        if self._size:  # the items of other scopes are read too
+            to_read *= max(1, rows / self._size)
+        affordable = int(index_cost / read_cost)
+        return self.by_newest(start, affordable) if to_read < affordable else self.by_index(start)
+
+    def by_index(self, start: Start) -> Iterator[Key]:
+        if self._session.is_postgres:
+            self._session.run("SET LOCAL work_mem = '64MB'")  # with less, the index's answer loses its precision
+        # As `IS TRUE`, it stays a test against a set that is made once.
+        in_scope = f"(p.place IN ({self._scope.places})) IS TRUE" if self._is_small else "TRUE"
+        return self._at_places(self._conditions.candidates(self._match), in_scope, start, from_index=True)
+
+    def by_scope(self, start: Start) -> Iterator[Key]:
+        places = f"SELECT DISTINCT place FROM ({self._scope.places}) s"
+        return self._at_places(places, "TRUE", start, from_index=False)
+
+    def by_newest(self, start: Start, most: int) -> Iterator[Key]:
+        """The word may be common only of late, so after `most` items the index takes over."""
+        newest = self._newest(start)
+        edge = self._session.value(f"SELECT place {newest} LIMIT 1 OFFSET :most", start=start.place, most=most)
+        up_to_edge = "TRUE" if edge is None else f"place {'<=' if start.upwards else '>='} :edge"
+        source = f"(SELECT * {self._newest(start, up_to_edge)} OFFSET 0) w"
+        yield from self._keys(source, "TRUE", "w.place", start, from_index=False, edge=edge)
+        if edge is not None:
+            yield from self.by_index(start.at(edge))
+
+    def _newest(self, start: Start, condition: str = "TRUE") -> str:
+        where = f"{self._has_words} AND {start.beyond('place')} AND {condition}"
+        return f"FROM search_words w WHERE {where} ORDER BY place {start.order}"
+
+    def _share_of_newest(self, start: Start) -> float:
+        """How many of the next items, of any scope, have the words."""
+        sampled = _TEXTS_SAMPLED if self._match.needs_text else _TITLES_SAMPLED
+        statement = f"""SELECT count(*) FROM (SELECT * {self._newest(start)} LIMIT {sampled}) w
+            WHERE {self._conditions.holds(self._match)}"""
+        return self._session.value(statement, start=start.place, **self._conditions.values) / sampled
+
+    def _rows_in_index(self) -> float:
+        """By Postgres's statistics."""
+        index = "search_words_text_place" if self._match.needs_text else "search_words_place"
+        return self._session.value(f"SELECT reltuples FROM pg_class WHERE oid = CAST('{index}' AS regclass)")
+
+    def _at_places(self, places: str, condition: str, start: Start, from_index: bool) -> Iterator[Key]:
+        """The places are sorted first, so that only as many rows are read as it takes."""
+        wanted = f"{start.beyond('p.place')} AND {condition}"
+        if self._session.is_postgres:
+            source = f"""(SELECT place FROM ({places}) p WHERE {wanted} ORDER BY place {start.order} OFFSET 0) p,
+                LATERAL (SELECT * FROM search_words w WHERE w.place = p.place AND {self._has_words} OFFSET 0) w"""
+            return self._keys(source, "TRUE", "p.place", start, from_index)
+        same_item = f"w.item_id = p.place & {_ID_BITS} AND w.place + 0 = +p.place"
+        source = f"({places}) p CROSS JOIN search_words w ON {same_item}"
+        return self._keys(source, wanted, "p.place", start, from_index)
+
+    def _keys(
+        self, source: str, condition: str, place: str, start: Start, from_index: bool, **values: Any
+    ) -> Iterator[Key]:
+        """An item is looked up only once its words match."""
+        in_scope = "TRUE" if self._is_small else self._scope.holds_item
+        if self._match.needs_text:
+            in_scope += f" AND {self._session.shows_details}"
+        statement = f"""SELECT w.place, w.item_id FROM {source}
+            WHERE {condition} AND CASE WHEN {self._conditions.is_match(self._match, from_index)}
+                THEN (SELECT t.indexed AND {in_scope} FROM shown_items t WHERE t.id = w.item_id) END
+            ORDER BY {place} {start.order} LIMIT :limit"""
+        values |= self._conditions.values | self._scope._asdict()
+        return keys(self._session, statement, start, self._chunk, **values)

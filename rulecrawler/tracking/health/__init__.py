@@ -1,0 +1,1 @@
+"""Judges a rule over time."""

@@ -1,0 +1,103 @@
+"""Which runs call for upkeep, and when an attempt is due. Times are Unix seconds."""
+
+from typing import NamedTuple
+
+from rulecrawler.core.causes import Cause
+from rulecrawler.core.errors import GOOD, Status
+from rulecrawler.core.urls.identity import digest
+from rulecrawler.rules.request.redirects import after_redirects, is_sent_home
+from rulecrawler.tracking.health import history as health
+from rulecrawler.tracking.result import Result
+
+# The page may not have the list at all. Often that passes by itself, so the site is searched only in a second run.
+_NO_LIST = frozenset({Cause.GONE, Cause.MOVED, Cause.OTHER_PAGE, Cause.LOGIN_PAGE, Cause.REDESIGNED})
+# These are mended at once, while the page still shows the most known items.
+_ON_THE_PAGE = frozenset(
+    {
+        Cause.REDESIGNED,
+        Cause.ROWS_PASSED_OVER,
+        Cause.ROWS_SKIPPED,
+        Cause.DATES_GONE,
+        Cause.FIELD_GONE,
+        Cause.SHRUNK,
+        Cause.GAP,
+        Cause.UNREAD_PAGES,
+    }
+)
+
+
+class Trouble(NamedTuple):
+    """What is kept of a run that calls for upkeep, in place of its page and items."""
+
+    kind: str  # equal in two runs that have the same trouble
+    is_urgent: bool  # it needn't wait for a second run
+    mark: str  # of the rule and its page
+    run_at: int
+    previous_run_at: int
+    was_well: bool  # before this run
+
+
+class UpkeepMemory(NamedTuple):
+    """Stored as a JSON object, so a new field needs a default."""
+
+    kind: str = ""
+    noticed_at: int = 0  # the last run that had this trouble
+    has_lasted: bool = False  # the run before had it too
+    tried_mark: str = ""
+    tried_at: int = 0
+
+    def noticing(self, trouble: Trouble) -> "UpkeepMemory":
+        has_lasted = (self.kind, self.noticed_at) == (trouble.kind, trouble.previous_run_at)
+        return self._replace(kind=trouble.kind, noticed_at=trouble.run_at, has_lasted=has_lasted)
+
+    def is_due(self, trouble: Trouble) -> bool:
+        """A fruitless attempt is not repeated until the page or the rule changes, or a day has passed."""
+        is_repeat = self.tried_mark == self._mark(trouble) and 0 <= trouble.run_at - self.tried_at < health.DAY
+        return (trouble.is_urgent or self.has_lasted) and not is_repeat
+
+    def having_tried(self, trouble: Trouble) -> "UpkeepMemory":
+        return self._replace(tried_mark=self._mark(trouble), tried_at=trouble.run_at)
+
+    def _mark(self, trouble: Trouble) -> str:
+        """An attempt at trouble that has lasted goes further, so it is another attempt."""
+        return f"{trouble.mark}{'+' * self.has_lasted}"
+
+
+def trouble_of(result: Result) -> Trouble | None:
+    """For a run that is committed."""
+    if not result.rule or not result.rule.auto_repair or result.offline or not result.state.has_read:
+        return None
+    if not (kind := _kind(result)):
+        return None
+    before, history = result.before.history, result.state.history
+    page = result.page_mark or result.shortcuts.rows_digest
+    return Trouble(
+        kind,
+        is_urgent=history.cause in _ON_THE_PAGE,
+        mark=digest(f"{kind} {page} {result.row.fingerprint}"),
+        run_at=history.last_at,
+        previous_run_at=before.last_at,
+        was_well=before.health in ("new", "ok"),
+    )
+
+
+def is_stale(history: health.History, now: float) -> bool:
+    overdue_at = health.news_overdue_at(history)
+    return overdue_at is not None and overdue_at < now
+
+
+def _kind(result: Result) -> str | None:
+    assert result.rule
+    history = result.state.history
+    if history.cause == Cause.LOGIN_PAGE and (result.status == Status.FETCH_FAILED or result.rule.source.steps):
+        return None  # a password that was refused is not sent again
+    if history.cause in _NO_LIST or (result.hops and is_sent_home(result.hops[0].url, result.page_url)):
+        return "no list"
+    if history.cause in _ON_THE_PAGE:
+        return history.cause
+    if history.cause or result.status not in GOOD:
+        return None
+    if is_stale(history, history.last_at):
+        return "stale"
+    moved = after_redirects(result.rule, result.hops, result.page_url)
+    return f"moved to {digest(moved['crawl_url'])}" if moved else None

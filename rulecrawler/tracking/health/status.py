@@ -1,0 +1,74 @@
+"""A rule's health as it is told to people, with the command that ends the trouble."""
+
+import datetime as dt
+from typing import NamedTuple
+
+from rulecrawler.core.causes import Cause, Reason
+from rulecrawler.core.text.display import one_line
+from rulecrawler.rules.naming import label
+from rulecrawler.tracking.health import messages
+
+WORST_FIRST = ("broken", "degraded", "stale", "new", "ok", "disabled")
+AILING = WORST_FIRST[:3]
+
+_NEED_A_LOOK = {Cause.BAD_RULE, Cause.LOGIN_PAGE, Cause.ERROR, Cause.LATER_PAGE_FAILS}
+_NEED_A_RUN = {Cause.NO_RUN, Cause.NO_PAGE, Cause.OTHER_PAGE}  # which also ends a back-off
+_KEEP_ALL = """echo "UPDATE rules SET dedupe_by = 'url+title' WHERE id = {}" | rulecrawler sql"""
+_MORE_PAGES = 'echo "UPDATE rules SET max_pages = 2 * COALESCE(max_pages, 10) WHERE id = {}" | rulecrawler sql'
+
+
+class Verdict(NamedTuple):
+    rule_id: int
+    app_name: str
+    info_area: str | None
+    health: str
+    reason: str | None  # in English, as the view has it
+    last_ok_at: dt.datetime | None
+    why: Reason | None = None  # the same as a code
+
+    @property
+    def next_command(self) -> str | None:
+        if self.health in ("ok", "disabled"):
+            return None
+        if not self.why or self.why.cause in _NEED_A_RUN:
+            return f"rulecrawler crawl -a rule={self.rule_id}"
+        if self.why.cause == Cause.LINKS_REPLACED:
+            return _KEEP_ALL.format(self.rule_id)
+        stop = self.why.facts.get("stop")
+        if stop == "max_pages":
+            return _MORE_PAGES.format(self.rule_id)
+        needs_a_look = self.why.cause in _NEED_A_LOOK or stop in ("failed", "crawl_delay")
+        return f"rulecrawler {'test' if needs_a_look else 'repair'} {self.rule_id}"
+
+    @property
+    def can_be_dismissed(self) -> bool:
+        """A run that failed has read nothing that could be normal."""
+        has_failed = self.why and "status" in self.why.facts and self.why.cause != Cause.LATER_PAGE_FAILS
+        return self.health in ("degraded", "stale") and bool(self.why) and not has_failed
+
+    @property
+    def dismiss_command(self) -> str | None:
+        return f"rulecrawler status --dismiss {self.rule_id}" if self.can_be_dismissed else None
+
+    def explained(self, say: messages.Say = str, zone: dt.tzinfo = dt.UTC) -> str | None:
+        """The reason, with times in that zone."""
+        if self.why and (self.why.facts or say is not str):
+            return messages.explain(self.why, say, zone)
+        return self.reason and one_line(self.reason)
+
+    def told(self, say: messages.Say = str, zone: dt.tzinfo = dt.UTC) -> str:
+        """How a change to this health is told."""
+        name = label(self.rule_id, self.app_name, self.info_area)
+        if self.health == "ok":
+            return say(messages.HAS_RECOVERED).format(name=name)
+        reason = (self.explained(say, zone) or "").rstrip(".")
+        text = say(messages.IS_AILING).format(
+            name=name, health=say(self.health), reason=reason, command=self.next_command
+        )
+        return (
+            f"{text} {say(messages.OR_DISMISS).format(command=self.dismiss_command)}" if self.can_be_dismissed else text
+        )
+
+    @property
+    def news(self) -> str:
+        return self.told()

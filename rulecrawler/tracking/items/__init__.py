@@ -1,0 +1,1 @@
+"""Decides which row is which item, and what has changed."""

@@ -1,0 +1,96 @@
+"""Which items have gone from a place where they should still stand."""
+
+from difflib import SequenceMatcher
+from statistics import median
+
+from rulecrawler.tracking.lists.scan import Reading, Stop
+from rulecrawler.tracking.lists.snapshot import Order, Watched
+
+RUNS_MISSING = 2
+_KEPT_BEYOND = 200  # rows after those that were read, which a longer reading may show again
+
+
+def watch(reading: Reading, runs: int) -> tuple[list[Watched], list[str]]:
+    """The rows to watch from now on, and the identities of those that count as withdrawn.
+
+    `runs` is the number of runs in a row that have given this reading.
+    """
+    before = reading.memory.watched or []
+    now = [
+        Watched(row.identity, mark.title, row.date.toordinal() if row.date else 0)
+        for row, mark in zip(reading.rows, reading.marks, strict=True)
+    ]
+    if reading.order == Order.OLDEST_FIRST:
+        now.reverse()
+    stayed, present = _stayed_in_order(before, now), _still_there(before, now)
+    now = _with_pins(before, now, stayed)
+    missing: dict[int, list[Watched]] = {}
+    withdrawn = []
+    successor = None
+    has_shrunk = len(now) <= max(stayed, default=0)  # so no newcomer has pushed a row out
+    for index in reversed(range(len(before))):
+        row = before[index]
+        if index in stayed:
+            successor = stayed[index]
+        elif index not in present and successor is not None:
+            if not _should_stand(row, now[successor:], reading, has_shrunk):
+                continue
+            if row.misses + runs >= RUNS_MISSING:
+                withdrawn.append(row.identity)
+            else:
+                missing.setdefault(successor, []).insert(0, row._replace(misses=row.misses + runs))
+    beyond = [
+        row for index, row in enumerate(before) if index > max(stayed, default=len(before)) and index not in present
+    ]
+    watched = [one for place, row in enumerate(now) for one in (*missing.get(place, ()), row)]
+    return watched + [row._replace(misses=0) for row in beyond[:_KEPT_BEYOND]], withdrawn[::-1]
+
+
+def _keys(before: list[Watched], now: list[Watched]) -> tuple[list[str], list[str]]:
+    """Rows are compared by identity, or by title and day if the links have changed."""
+    identities = {row.identity for row in now}
+    by_face = {(row.title, row.day): row.identity for row in now}
+    earlier = {row.identity for row in before}
+
+    def key(row: Watched) -> str:
+        relinked = by_face.get((row.title, row.day))
+        return relinked if relinked and row.identity not in identities and relinked not in earlier else row.identity
+
+    return list(map(key, before)), [row.identity for row in now]
+
+
+def _stayed_in_order(before: list[Watched], now: list[Watched]) -> dict[int, int]:
+    """Their new places by their old ones. A row that was bumped to the top says nothing about its old neighbours."""
+    blocks = SequenceMatcher(None, *_keys(before, now), autojunk=False).get_matching_blocks()
+    return {old + step: new + step for old, new, size in blocks for step in range(size)}
+
+
+def _still_there(before: list[Watched], now: list[Watched]) -> set[int]:
+    old_keys, new_keys = _keys(before, now)
+    present = set(new_keys)
+    return {index for index, key in enumerate(old_keys) if key in present}
+
+
+def _with_pins(before: list[Watched], now: list[Watched], stayed: dict[int, int]) -> list[Watched]:
+    """A row is pinned if it has stayed on top while a newcomer appeared between it and other known rows."""
+    old_places = {new: old for old, new in stayed.items()}
+    first_newcomer = next((place for place in range(len(now)) if place not in old_places), len(now))
+    has_known_below = any(place > first_newcomer for place in old_places)
+
+    def is_pinned(place: int) -> bool:
+        was_pinned = place in old_places and before[old_places[place]].is_pinned
+        return place < first_newcomer and (was_pinned or has_known_below)
+
+    return [row._replace(is_pinned=is_pinned(place)) for place, row in enumerate(now)]
+
+
+def _should_stand(row: Watched, below: list[Watched], reading: Reading, has_shrunk: bool) -> bool:
+    """`below` holds the rows from its old place on. A single one may be pinned to the end."""
+    if reading.stop == Stop.END and len(reading.sizes) > 1:
+        return True
+    if (len(below) < 2 and not has_shrunk) or (reading.is_read_in_full and reading.stop != Stop.END):
+        return False
+    days = [one.day for one in below if one.day]
+    if row.day and days and reading.order != Order.MIXED:
+        return row.day > days[-1] if row.is_pinned else row.day >= median(days)
+    return not row.is_pinned

@@ -1,0 +1,1 @@
+"""Decides whether the whole list was read."""

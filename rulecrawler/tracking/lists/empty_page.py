@@ -1,0 +1,94 @@
+"""Why a page has no rows: the list is empty, the site is redesigned, or this is some other page."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from rulecrawler.core.causes import Cause
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.page import Page
+from rulecrawler.core.text.clean import clean, text_of_html
+from rulecrawler.core.text.display import one_line
+from rulecrawler.core.urls.parts import join
+from rulecrawler.extract import Extraction
+from rulecrawler.extract.page_kind import Frame, count_links, frame_of
+from rulecrawler.extract.rows.unmatched import ANCHOR, link_shape
+from rulecrawler.tracking.lists.snapshot import ListMemory, title_mark
+
+_SHAPES_KEPT = 5
+_FEW_LINKS = 10  # a page with more, and a password field, only has a login box
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.){4,2000}+"')
+
+
+class NotTheList(RunFailure):
+    """`may_pass`: it looks like a page that is shown only for a while."""
+
+    def __init__(self, status: Status, message: str, cause: Cause, may_pass: bool) -> None:
+        super().__init__(status, message, cause)
+        self.may_pass = may_pass
+
+
+def explained(failure: RunFailure, page: Page, memory: ListMemory) -> RunFailure:
+    """For a first page that gave no rows."""
+    cause = _other_page(page, memory) or Cause.REDESIGNED
+    frame, is_bare = frame_of(page), count_links(page) <= memory.links / 2
+    if cause == Cause.OTHER_PAGE and not frame.stands_in and (not is_bare or _notices_shown(page, memory)):
+        cause = Cause.REDESIGNED  # and renamed
+    message = f"{failure}; it led to {one_line(page.url, 200)}" if page.hops else str(failure)
+    return NotTheList(failure.status, message, cause, may_pass=cause == Cause.OTHER_PAGE)
+
+
+def is_believable(page: Page, memory: ListMemory) -> bool:
+    """Whether a first page with no rows is the list's own, and shows no notices that the rule fails to read."""
+    return not _other_page(page, memory) and _notices_shown(page, memory) <= memory.strays
+
+
+def is_own_page(page: Page, first: Frame) -> bool:
+    """For a later page with no rows."""
+    return frame_of(page).is_like(first)
+
+
+def surroundings(page: Page, found: Extraction, memory: ListMemory) -> tuple[list[str], int]:
+    """The shapes of the items' links, and how many such links stand outside the list, as in a sidebar."""
+    shapes = list(dict.fromkeys([*(link_shape(row.url) for row in found.rows), *memory.shapes]))[:_SHAPES_KEPT]
+    if not found.rows:
+        return shapes, memory.strays
+    shown = [url for url, _ in _links(page) if link_shape(url) in shapes]
+    return shapes, max(0, len(shown) - len(found.rows))
+
+
+def _other_page(page: Page, memory: ListMemory) -> Cause | None:
+    frame, usual = frame_of(page), memory.frame
+    is_like = frame.is_like(usual) if usual else not frame.stands_in
+    is_new_login = not usual.asks_password if usual else count_links(page) < _FEW_LINKS or frame.stands_in
+    if frame.asks_password and (is_new_login or not is_like):
+        return Cause.LOGIN_PAGE
+    if page.hops and not frame.stands_in and (not is_like or _is_sent_home(page)):
+        return Cause.MOVED
+    return None if is_like else Cause.OTHER_PAGE
+
+
+def _is_sent_home(page: Page) -> bool:
+    asked, reached = urlsplit(page.hops[0].url), urlsplit(page.url)
+    return asked.path != "/" and reached.path == "/" and not reached.query
+
+
+def _notices_shown(page: Page, memory: ListMemory) -> int:
+    """Links that look like the items', and texts that are the titles of known ones."""
+    titles = {mark.title for mark in memory.seen}
+    if page.text.lstrip()[:1] in ("{", "["):
+        return sum(title_mark(text) in titles for text in _strings(page.text))
+    return sum(link_shape(url) in memory.shapes or title_mark(text) in titles for url, text in _links(page))
+
+
+def _links(page: Page) -> Iterator[tuple[str, str]]:
+    for link, text in ANCHOR.findall(page.text):
+        yield join(page.url, link.replace("&amp;", "&")) or "", text_of_html(text)
+
+
+def _strings(source: str) -> Iterator[str]:
+    for literal in _JSON_STRING.findall(source):
+        with suppress(ValueError):
+            yield clean(json.loads(literal))

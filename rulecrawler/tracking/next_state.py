@@ -1,0 +1,59 @@
+"""A rule's state after a run."""
+
+from rulecrawler.core.causes import Cause
+from rulecrawler.core.errors import GOOD, Status
+from rulecrawler.tracking.health import history as health
+from rulecrawler.tracking.result import Result
+from rulecrawler.tracking.state import RuleState, Shortcuts
+from rulecrawler.tracking.track import Findings
+
+
+def state_after(result: Result, findings: Findings, has_news: bool) -> RuleState:
+    """`has_news`: the rule listed something for the first time."""
+    state, row = result.before, result.row
+    is_good = result.status in GOOD
+    state = state._replace(shortcuts=result.shortcuts if is_good and findings.is_settled else Shortcuts())
+    if result.offline:
+        return state
+    history = health.observe(state.history._replace(dismissed=result.dismissed), _as_run(result, findings, has_news))
+    wait = _back_off(result, history)
+    if wait:
+        history = history._replace(facts={**history.facts, "resume_at": history.last_at + wait})
+    if findings.memory:
+        state = state._replace(remembered=findings.memory.as_text(), seen="")
+    # An edit is settled only once the whole list has been matched with what was read before it.
+    is_matched = bool(result.reading) and (not result.edited or (is_good and bool(result.items)))
+    keeps_old_rule = state.is_upgraded and result.edited  # see `RuleState.is_edited`
+    return state._replace(
+        history=history,
+        fingerprint=state.fingerprint if keeps_old_rule else row.fingerprint,
+        resume_at=history.last_at + wait if wait else 0,
+        last_ok_at=result.started_at.timestamp() if is_good else state.last_ok_at,
+        reading_fingerprint=row.reading_fingerprint if is_matched else state.reading_fingerprint,
+    )
+
+
+def _as_run(result: Result, findings: Findings, has_news: bool) -> health.Run:
+    rule = result.rule
+    return health.Run(
+        int(result.started_at.timestamp()),
+        result.status,
+        result.message,
+        result.shape,
+        has_news,
+        days=(item.date for item in result.items if item.date),
+        size_varies=bool(rule and (rule.allow_empty or rule.source.is_dated)),
+        cause=result.cause,
+        may_pass=result.may_pass,
+        doubt=findings.doubt if result.reading else result.before.history.doubt,
+        lost_field=findings.lost_field,
+        pending=findings.pending,
+    )
+
+
+def _back_off(result: Result, history: health.History) -> int:
+    """A password that was refused is not sent again at once, since that could lock the account."""
+    if result.status != Status.FETCH_FAILED:
+        return 0
+    has_steps = result.row["steps_before"] or result.row["steps_after"]
+    return health.back_off(history, at_once=bool(has_steps) and result.cause == Cause.LOGIN_PAGE)

@@ -1,0 +1,50 @@
+"""Add: a pasted address leads to the picker, or to the site's boards if it is a home page."""
+
+import re
+
+from flask import Blueprint, Response, render_template, request
+
+from rulecrawler.actions.discovery.probe import Request
+from rulecrawler.core.text.display import one_line
+from rulecrawler.rules.request.curl import curl_request
+from rulecrawler.rules.request.source import host_in
+from rulecrawler.web.admin.boards import find_boards
+from rulecrawler.web.admin.context import given_text
+from rulecrawler.web.admin.picker import Unreadable, open_picker
+from rulecrawler.web.admin.words import t
+
+routes = Blueprint("adding", __name__)
+
+_HOME_PAGE = re.compile(r"(?i)https?://[^/?#]+(?:/|/(?:index|default|main|home)\.\w+)?")
+
+
+@routes.get("/add")
+def ask() -> str:
+    return render_template("admin/add.html")
+
+
+@routes.post("/add")
+def begin() -> Response:
+    if command := request.form.get("curl", "").strip():
+        try:
+            return _look_at(curl_request(command.replace("\r\n", "\n")))
+        except ValueError as error:
+            return _ask_again("", t("The command can't be used."), one_line(error))
+    typed = given_text("url")
+    url = typed if "://" in typed else f"http://{typed}"  # old sites speak nothing else, and new ones redirect
+    if not host_in(url):
+        return _ask_again(typed, t("This is not the address of a web page."))
+    return _look_at({"crawl_url": url})
+
+
+def unreadable(page: Unreadable) -> Response:
+    return _ask_again(page.address, t("The page could not be read."), one_line(page.failure))
+
+
+def _look_at(asked: Request) -> Response:
+    is_home_page = _HOME_PAGE.fullmatch(asked["crawl_url"]) and not asked.get("post_body")
+    return find_boards(asked) if is_home_page else open_picker(asked)
+
+
+def _ask_again(url: str, problem: str, detail: str = "") -> Response:
+    return Response(render_template("admin/add.html", url=url, problem=problem, detail=detail), 422)

@@ -1,0 +1,47 @@
+"""Crawls that a person starts, and where each of them ends."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flask import Blueprint, Response
+
+from rulecrawler.store.rules.editing import last_run
+from rulecrawler.store.rules.rules import rule_rows
+from rulecrawler.web.admin.context import desk, go_to
+from rulecrawler.web.admin.words import t
+
+routes = Blueprint("crawling", __name__)
+
+
+class _Crawled(NamedTuple):
+    rule_ids: list[int]
+    are_new: bool
+
+
+def start_crawl(rule_ids: Sequence[int], are_new: bool = False) -> Response:
+    """Leads to a page that waits for it."""
+    crawls = desk().crawls
+
+    def crawl() -> _Crawled:
+        crawls.run(rule_ids)
+        return _Crawled(list(rule_ids), are_new)
+
+    doing = t("Saved. The first crawl is running…") if are_new else t("Crawling…")
+    return go_to(f"/admin/crawls/{desk().jobs.start('crawl', doing, crawl).key}")
+
+
+@routes.post("/rules/<id:rule_id>/crawl")
+def crawl_now(rule_id: int) -> Response:
+    return start_crawl([rule_id])
+
+
+@routes.get("/crawls/<key>")
+def outcome(key: str) -> Response:
+    """New rules that work end at their items and feed. Any other ends at its own page, which tells of the run."""
+    crawled: _Crawled = desk().jobs.result("crawl", key)
+    with desk().database.reading() as session:
+        rows = rule_rows(session, crawled.rule_ids)
+        failed = [row["id"] for row in rows if not (run := last_run(session, row["id"])) or not run.is_good]
+    if failed or not rows or not crawled.are_new:
+        return go_to(f"/admin/rules/{(failed or crawled.rule_ids)[0]}", done=not failed and "crawled")
+    return go_to("/", app=rows[0]["app_name"], area=rows[0]["info_area"] if len(rows) == 1 else None)

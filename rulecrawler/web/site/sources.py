@@ -1,0 +1,141 @@
+"""The page that shows how the rules are doing, and what an empty list says of them."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from flask import Blueprint, abort, current_app, render_template, request
+
+from rulecrawler.core.i18n import translations
+from rulecrawler.core.text.display import masked_address, one_line, public_link
+from rulecrawler.core.urls.parts import join
+from rulecrawler.search.words import fold
+from rulecrawler.store.db.connection import Session
+from rulecrawler.store.queries.item_parts import public_address, web_link
+from rulecrawler.store.queries.keyset import FROM_THE_TOP, Scope, Start
+from rulecrawler.store.queries.sections import Section, board_addresses
+from rulecrawler.store.rules.health import all_verdicts
+from rulecrawler.store.rules.recent_runs import recent_runs
+from rulecrawler.tracking.health import messages
+from rulecrawler.tracking.health.status import WORST_FIRST, Verdict
+from rulecrawler.web.site.charts import Chart, Charts
+from rulecrawler.web.site.i18n import language
+from rulecrawler.web.site.pagination import Leaf, beyond, leaf
+from rulecrawler.web.site.params import asked, number
+
+PAGE = 100
+_FAILURES_NAMED = 5
+_IDS_PER_HEALTH = 10**15
+_AMBIGUOUS_LOGIN = re.compile(r"[^/?#]*//[^/?#]*:[^/?#]*[/?#].*@", re.S)  # a password may hold a / ? or #
+
+routes = Blueprint("sources", __name__)
+
+
+class Ailment(NamedTuple):
+    """What ails a rule, in the reader's language."""
+
+    verdict: Verdict
+    cause: str
+    advice: str = ""
+    report: str = ""  # the run's own, in English
+
+
+class SourceRow(NamedTuple):
+    verdict: Verdict
+    position: int
+    trouble: Ailment
+    board: str | None
+    chart: Chart
+
+
+class Emptiness(NamedTuple):
+    """Why a list has no items."""
+
+    rules: int
+    enabled: int
+    has_run: bool
+    failures: list[Ailment]
+
+
+@routes.get("/sources")
+def sources() -> str:
+    name, health = request.args.get("name", "").strip(), request.args.get("health", "")
+    if health not in ("", *WORST_FIRST):
+        abort(400, "health")
+    with asked() as (session, view):
+        every = _verdicts(session, view.scope)
+        named = _named(every, name)
+        # A page's walk goes from high ranks to low ones.
+        ranked = [(-_position(verdict), verdict) for verdict in named if health in ("", verdict.health)]
+        page = leaf(lambda start: beyond(ranked, start), _start(), PAGE)
+        ids = [verdict.rule_id for verdict in page.rows]
+        runs, addresses = recent_runs(session, ids), board_addresses(session, ids)
+    charts = Charts(language(), current_app.config["ZONE"])
+    rows = [
+        SourceRow(one, _position(one), _trouble(one), _board(*addresses[one.rule_id]), charts.draw(runs[one.rule_id]))
+        for one in page.rows
+    ]
+    return render_template(
+        "sources.html",
+        view=view._replace(q=""),
+        name=name,
+        health=health,
+        has_rules=bool(every),
+        counts=Counter(verdict.health for verdict in named),
+        page=Leaf(rows, page.is_first, page.is_last),
+        kinds=charts.kinds,
+    )
+
+
+def why_empty(session: Session, scope: Scope) -> Emptiness:
+    verdicts = _verdicts(session, scope)
+    enabled = [verdict for verdict in verdicts if verdict.health != "disabled"]
+    failures = [verdict for verdict in enabled if verdict.reason]
+    has_run = any(verdict.last_ok_at or verdict.reason for verdict in verdicts)
+    return Emptiness(len(verdicts), len(enabled), has_run, list(map(_trouble, failures[:_FAILURES_NAMED])))
+
+
+def _verdicts(session: Session, scope: Scope) -> list[Verdict]:
+    verdicts = all_verdicts(session)
+    if scope.is_all:
+        return verdicts
+    in_section = (one for one in verdicts if scope.covers(Section(one.app_name, one.info_area or "")))
+    return [one for one in in_section if scope.rule in (0, one.rule_id)]
+
+
+def _named(verdicts: list[Verdict], name: str) -> list[Verdict]:
+    for word in fold(name).split():
+        verdicts = [one for one in verdicts if word in fold(f"{one.app_name} {one.info_area or ''}")]
+    return verdicts
+
+
+def _position(verdict: Verdict) -> int:
+    return WORST_FIRST.index(verdict.health) * _IDS_PER_HEALTH + verdict.rule_id
+
+
+def _start() -> Start:
+    after, before = number("after"), number("before")
+    if before is not None:
+        return Start(-before, upwards=True)
+    return FROM_THE_TOP if after is None else Start(-after)
+
+
+def _trouble(verdict: Verdict) -> Ailment:
+    """`one_line` also masks the secrets in what an earlier release stored."""
+    if not verdict.why:
+        return Ailment(verdict, one_line(verdict.reason or ""))
+    gettext = translations(language().code, "reasons").gettext
+    why = verdict.why
+    cause = messages.cause(why, gettext, current_app.config["ZONE"])
+    report = messages.report(why) if why.facts else verdict.reason or ""
+    return Ailment(verdict, one_line(cause), messages.advice(why, gettext), one_line(report))
+
+
+def _board(page_url: str | None, list_url: str) -> str | None:
+    """The rule's page for people, or else its site. The rest of `crawl_url` may be a secret."""
+    if page_url and not _AMBIGUOUS_LOGIN.match(page_url):
+        page = public_address(public_link(page_url, page_url))
+        if masked_address(page) == page:
+            return web_link(page)
+    site = not _AMBIGUOUS_LOGIN.match(list_url) and join(f"{public_address(list_url)}/", "/")
+    return site or None
