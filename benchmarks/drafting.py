@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.infer.draft.drafts import draft_rules
 from tests.support.layouts import LAYOUTS, links, list_of, surrounded

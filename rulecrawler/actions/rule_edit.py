@@ -16,7 +16,7 @@ from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.rules.secrets import concealed
 from rulecrawler.store.db.connection import Database, Session
-from rulecrawler.store.rules import editing, rules
+from rulecrawler.store.rules import rules
 
 Columns = Mapping[str, Any]
 BLANK: Columns = {name: column.default for name, column in COLUMNS.items()}
@@ -108,7 +108,7 @@ def review(session: Session, rule_id: int | None, version: int, typed: Typed) ->
     contested = {name: value for name, value in changes.items() if shown[name] != current[name]}
     row = RuleRow({**current, **changes})
     problems = _problems(row)
-    if changes.get("slug") and (owner := editing.rule_with_slug(session, changes["slug"])):
+    if changes.get("slug") and (owner := rules.rule_with_slug(session, changes["slug"])):
         problems["slug"] = f"rule {owner} has it already"
     old_problems = _problems(RuleRow(current)) if versions.current else {}
     new_problems = [name for name in problems if name in changes or name not in old_problems]
@@ -120,7 +120,7 @@ def save(database: Database, rule_id: int | None, version: int, typed: Typed, ov
     """Writes only the columns that were changed. `overruled` is a version whose clashes the person has been shown."""
     with database.writing() as session:
         if rule_id is not None:
-            editing.lock_rule(session, rule_id)
+            rules.lock_rule(session, rule_id)
         edit = review(session, rule_id, version, typed)
         if not edit.is_acceptable or (edit.clashes and overruled != edit.versions.latest):
             return edit
@@ -141,13 +141,13 @@ def set_enabled(database: Database, rule_id: int, enabled: bool) -> None:
 def delete(database: Database, rule_id: int) -> None:
     """The rule's items stay, and its history can bring it back."""
     with database.writing() as session:
-        editing.delete_rule(session, rule_id)
+        rules.delete_rule(session, rule_id)
 
 
 def restore(database: Database, rule_id: int, version: int, seen: int) -> str | None:
     """Returns a note on what could not be restored. Raises Outdated unless `seen` is still the latest version."""
     with database.writing() as session:
-        editing.lock_rule(session, rule_id)
+        rules.lock_rule(session, rule_id)
         versions = versions_of(session, rule_id)
         if versions.latest != seen:
             if versions.current and not differences(versions.current, versions.as_of(version - 1)):
@@ -173,7 +173,7 @@ def differences(old: Columns, new: Columns) -> list[ColumnChange]:
 
 def shown_statement(rule_id: int | None, columns: Columns) -> str:
     """The SQL that would write these columns, with their secrets concealed."""
-    return editing.statement_for(rule_id, {name: concealed(name, value) for name, value in columns.items()})
+    return rules.statement_for(rule_id, {name: concealed(name, value) for name, value in columns.items()})
 
 
 def _problems(row: RuleRow) -> dict[str, str]:

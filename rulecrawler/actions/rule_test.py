@@ -9,7 +9,7 @@ from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.core.process.sandbox import bounded
 from rulecrawler.extract import Extraction
-from rulecrawler.extract.trial_part import Trial, try_rule
+from rulecrawler.extract.trial import Trial, try_rule
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import Pager, open_pager
 from rulecrawler.fetch.navigation.steps import DoneStep

@@ -10,7 +10,7 @@ from rulecrawler.core.errors import BadColumn, RulecrawlerError
 from rulecrawler.core.text.display import MASK, one_line
 from rulecrawler.notify import filters
 from rulecrawler.notify.checks import bad_values, in_words, problems, trouble_of
-from rulecrawler.notify.sending import send_sample
+from rulecrawler.notify.sender import send_sample
 from rulecrawler.store.alerts import pending, subscriptions
 from rulecrawler.store.alerts.pending import Announcement
 from rulecrawler.store.alerts.subscriptions import EDITABLE, Subscription

@@ -15,10 +15,9 @@ from rulecrawler.core.process.sandbox import in_child
 from rulecrawler.core.urls.identity import url_identity
 from rulecrawler.core.urls.parts import host_of
 from rulecrawler.extract.article.article import Article, read_article
-from rulecrawler.store.db.batches import commit_all
-from rulecrawler.store.db.connection import Database, Session
-from rulecrawler.store.items import articles_part, items
-from rulecrawler.store.items.articles_part import ArticleAttempt, Wanted
+from rulecrawler.store.db.connection import Database, Session, commit_all
+from rulecrawler.store.items import articles, items
+from rulecrawler.store.items.articles import ArticleAttempt, Wanted
 from rulecrawler.store.items.items import Finder
 from rulecrawler.store.search.index import index_pending
 
@@ -110,7 +109,7 @@ class Importer:
             for batch in _batches(captures):
                 with self._database.reading() as session:
                     tasks = tasks_for(session, batch)
-                    done = articles_part.with_text(session, [task.item.item_id for task in tasks if task.item])
+                    done = articles.with_text(session, [task.item.item_id for task in tasks if task.item])
                 unread = [task for task in tasks if not task.item or task.item.item_id not in done]
                 self._tally.pages += len(tasks) - len(unread)
                 underway.append([(task, readers.submit(self._read, task)) for task in unread])
@@ -159,9 +158,9 @@ class Importer:
         for place, (task, article) in enumerate(read):
             item = task.item or wanted[place]
             readings.setdefault(item.item_id, ArticleAttempt(item, article, task.capture.at))
-        done = articles_part.with_text(session, list(readings))
+        done = articles.with_text(session, list(readings))
         unread = [reading for item_id, reading in readings.items() if item_id not in done]
-        articles_part.store_readings(session, unread)
+        articles.store_readings(session, unread)
         index_pending(session)
         return sum(len(one.new) for one in stored), len(unread)
 

@@ -1,8 +1,9 @@
-"""`-s`, which every command that fetches takes."""
+"""Options that several commands share."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,6 +14,13 @@ if TYPE_CHECKING:
 ScrapySettings = Annotated[
     list[str] | None, typer.Option("-s", "--set", metavar="NAME=VALUE", help="A Scrapy setting, as in a crawl.")
 ]
+if TYPE_CHECKING:
+    from rulecrawler.search.query import Query
+    from rulecrawler.store.queries.entries import Entry
+
+Site = Annotated[str, typer.Option("--app", metavar="NAME", help="Only this site.", show_default=False)]
+Area = Annotated[str, typer.Option("--area", metavar="NAME", help="Only this section.", show_default=False)]
+_MANY_UNINDEXED = 10_000
 
 
 def overrides(settings: list[str] | None) -> dict[str, str]:
@@ -40,3 +48,18 @@ def as_in_a_crawl(settings: list[str] | None) -> Iterator[tuple["Database", "Fet
     environment.check()
     with open_database(given.get("DATABASE_URL")) as database, fetching(given) as service:
         yield database, service
+
+
+@contextmanager
+def chosen_entries(site: str, area: str, query: "Query | None", **options: Any) -> Iterator[Iterator["Entry"]]:
+    from rulecrawler.store.db.migrate import open_database
+    from rulecrawler.store.queries.entries import entries, snapshot
+    from rulecrawler.store.queries.keyset import Scope
+    from rulecrawler.store.queries.sections import check_section
+    from rulecrawler.store.search.query import unindexed
+
+    with open_database() as database, snapshot(database) as session:
+        check_section(session, site, area)
+        if query and unindexed(session, _MANY_UNINDEXED) == _MANY_UNINDEXED:
+            print("Many items are not indexed yet, so this is slow; the next crawl indexes them.", file=sys.stderr)
+        yield entries(session, Scope(site, area), query, **options)

@@ -17,8 +17,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
 from rulecrawler.core.text.display import one_line
+from rulecrawler.crawl.plan import Selection
 from rulecrawler.crawl.report import Report
-from rulecrawler.crawl.selection import Selection
 from rulecrawler.fetch.settings import BadSetting, prepare_settings
 from rulecrawler.store.db.connection import Database
 

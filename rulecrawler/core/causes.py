@@ -1,8 +1,9 @@
-"""Why a rule needs attention: a code with its facts. Code branches on the cause, and only the edges make words."""
+"""Why a rule needs attention, as a code with facts, and the kinds of repair."""
 
-from collections.abc import Mapping
+import datetime as dt
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Cause(StrEnum):
@@ -46,3 +47,22 @@ class Reason(NamedTuple):
     def key(self) -> str:
         """Equal for two reasons that are the same warning. It is stored."""
         return f"{self.cause} {self.facts.get('name', '')}".strip()
+
+
+class Remedy(StrEnum):
+    """These values are stored."""
+
+    EXPRESSIONS = "expressions"  # after a redesign
+    REDIRECT = "redirect"  # the address that a permanent redirect leads to
+    RELOCATION = "relocation"  # the address at which a search of the site found the list
+    PAGING = "paging"
+    ROUTE = "route"  # steps, a script's request or the browser
+
+
+class AutomaticRepair(NamedTuple):
+    version: int  # in the rule's history; restoring it undoes the repair
+    rule_id: int
+    made_at: dt.datetime
+    remedy: Remedy
+    changes: Mapping[str, Any]  # the columns' new values, with secrets masked
+    lost_fields: Sequence[str] = ()  # further fields that could not be carried over

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
-from rulecrawler.core.text.masking import conceal
+from rulecrawler.core.text.display import conceal
 from rulecrawler.core.urls.parts import for_url
 
 _PREFIX = "RULECRAWLER_SECRET_"

@@ -10,15 +10,14 @@ from functools import partial
 from rulecrawler.actions.repair.case import Case, upkeep_case
 from rulecrawler.actions.repair.proposal import propose
 from rulecrawler.actions.repair.run import save_automatically
+from rulecrawler.core.causes import Remedy
 from rulecrawler.core.errors import our_fault
-from rulecrawler.core.remedies import Remedy
 from rulecrawler.core.text.display import one_line
 from rulecrawler.crawl.plan import Due
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.writer import Writer
 from rulecrawler.fetch.fetcher import Fetcher
-from rulecrawler.infer.repair.proposal import Repair
-from rulecrawler.infer.repair.result import Ground
+from rulecrawler.infer.repair.result import Ground, Repair
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.store.db.connection import DataError, Session
 from rulecrawler.store.db.locks import Locks, bucket_of

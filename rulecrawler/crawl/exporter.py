@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from itemadapter import ItemAdapter
 from scrapy.exporters import BaseItemExporter
 
-from rulecrawler.actions.export.spreadsheet import CsvWriter
+from rulecrawler.actions.export.table import CsvWriter
 from rulecrawler.items import Notice
 
 

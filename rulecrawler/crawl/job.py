@@ -1,4 +1,4 @@
-"""One crawl, from opening the database to sending the announcements."""
+"""One crawl, from opening the database to sending the alerts."""
 
 import asyncio
 import datetime as dt
@@ -12,23 +12,38 @@ from rulecrawler.actions.health import tell_changes
 from rulecrawler.core import environment
 from rulecrawler.core.errors import RulecrawlerError, our_fault
 from rulecrawler.core.text.display import one_line
-from rulecrawler.crawl.announcing import announce
 from rulecrawler.crawl.lanes import Lanes
 from rulecrawler.crawl.pipeline import Piping
-from rulecrawler.crawl.plan import Due, plan
+from rulecrawler.crawl.plan import Due, Selection, plan
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.rule_run import read_rule
-from rulecrawler.crawl.selection import Selection
 from rulecrawler.crawl.writer import Writer
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
+from rulecrawler.store.alerts import subscriptions
+from rulecrawler.store.db.connection import Database
 from rulecrawler.store.db.locks import Locks
 from rulecrawler.store.db.migrate import open_database
 from rulecrawler.store.rules import runs
 from rulecrawler.tracking.result import Result
 
 logger = logging.getLogger(__name__)
+
+
+def announce(database: Database, report: Report) -> None:
+    with database.reading() as session:
+        enabled = subscriptions.enabled(session)
+    if not enabled:
+        return
+    from rulecrawler.notify import checks, schedules
+
+    schedules.cut_off(database, enabled, dt.datetime.now(dt.UTC))
+    if any(subscription.waiting for subscription in enabled):
+        from rulecrawler.notify.sender import send_waiting
+
+        report.afterword += [delivery.summary for delivery in send_waiting(database)]
+    report.alarms += checks.take_untold(database)
 
 
 class Job:
@@ -108,7 +123,7 @@ class Job:
 
     async def _read_articles(self, rules: list[Rule]) -> None:
         if rules and not self.report.fatal:
-            from rulecrawler.crawl.articles.articles import read_articles
+            from rulecrawler.crawl.articles.pages import read_articles
 
             await read_articles(self._fetcher, self._database, rules, self.report)
 

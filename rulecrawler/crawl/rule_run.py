@@ -12,7 +12,7 @@ from rulecrawler.core.page import Page
 from rulecrawler.core.urls.identity import digest, is_another_part
 from rulecrawler.crawl.parse_worker import Readers
 from rulecrawler.extract import Extraction, why_empty
-from rulecrawler.extract.page_mark import page_mark
+from rulecrawler.extract.page_kind import page_mark
 from rulecrawler.extract.rows.identity import with_own_part
 from rulecrawler.fetch.errors import HttpError, PutOff, Unreachable
 from rulecrawler.fetch.fetcher import Fetcher

@@ -1,4 +1,4 @@
-"""Commits all waiting results together, in a thread: a transaction for each would cost more than the downloads."""
+"""Tracks and stores finished runs, in a thread. Many share a transaction, since one each would be slow."""
 
 import asyncio
 import datetime as dt
@@ -9,16 +9,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from rulecrawler.actions.known_items import recall
 from rulecrawler.core.errors import RulecrawlerError, RunFailure, Status, our_fault
 from rulecrawler.core.text.display import one_line
-from rulecrawler.crawl.recording import record
 from rulecrawler.crawl.repair_queue import Troubles
 from rulecrawler.crawl.report import Report
-from rulecrawler.store.db.batches import commit_all
-from rulecrawler.store.db.connection import DatabaseError, Session
+from rulecrawler.store.alerts import outbox
+from rulecrawler.store.db.connection import DatabaseError, Session, commit_all
 from rulecrawler.store.db.locks import Locks, bucket_of
-from rulecrawler.store.items.items import Stored
+from rulecrawler.store.items import changes, items
+from rulecrawler.store.items.items import Finder, ItemList, Stored
+from rulecrawler.store.rules import privacy, runs
+from rulecrawler.tracking.next_state import state_after
 from rulecrawler.tracking.result import Result
+from rulecrawler.tracking.track import Findings, track
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +32,38 @@ _GATHER_SECONDS = 0.15
 _ENOUGH_RESULTS = 100  # with so many waiting, gathering more saves nothing
 _ITEMS_PER_COMMIT = 10_000
 _MOST_UNSTORED = 60_000  # items; beyond that, reading waits for the database
+
+
+def record(session: Session, results: Sequence[Result], now: dt.datetime) -> list[Stored]:
+    """Items, listings, announcements, runs and states. The caller's transaction makes them one."""
+    findings = list(map(track, results, recall(session, results)))
+    privacy.save_logins(session, ((one.row.given, one.login) for one in results if one.login is not None))
+    changes.apply(session, findings, now)
+    lists = [
+        ItemList(
+            Finder(result.row.id, result.row.app_name, result.row.info_area), result.items, found.known, found.news
+        )
+        for result, found in zip(results, findings, strict=True)
+    ]
+    stored = items.store_items(session, lists, now)
+    outbox.queue_items(session, list(zip(lists, stored, strict=True)))
+    for result, found, outcome in zip(results, findings, stored, strict=True):
+        if _is_unchanged(result, found, outcome):
+            result.status = Status.UNCHANGED
+        result.state = state_after(result, found, has_news=bool(outcome.newly_listed))
+    runs.insert_runs(session, list(zip(results, stored, strict=True)))
+    with_new_memory = {result.row.id for result in results if result.state.remembered != result.before.remembered}
+    runs.save_states(session, {result.row.id: result.state for result in results}, with_new_memory)
+    return stored
+
+
+def _is_unchanged(result: Result, findings: Findings, stored: Stored) -> bool:
+    """For a rule that had to read its list in full, and found it as it was."""
+    reading, before = result.reading, result.before
+    if not reading or result.status != Status.OK or result.is_changed or not before.history.was_last_run_good:
+        return False
+    is_same = [reading.digest] == reading.memory.digests[-1:] and reading.marks == reading.memory.last
+    return is_same and not reading.rule.source.is_dated and not (stored.newly_listed or findings.corrections)
 
 
 @dataclass

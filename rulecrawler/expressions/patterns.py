@@ -8,8 +8,8 @@ from typing import Any
 import regex
 
 from rulecrawler.core import limits
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.limits import Budget
 from rulecrawler.expressions.javaregex import translate
 
 _WHOLE = itemgetter(0)

@@ -10,8 +10,8 @@ from jmespath.exceptions import JMESPathError
 from lxml import etree
 from parsel.csstranslator import GenericTranslator, HTMLTranslator
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.limits import Budget
 
 PARENT = "_parent"  # by this member a JSON row reaches the object that holds it
 

@@ -2,8 +2,8 @@
 
 import datetime as dt
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.display import counted, one_line
 from rulecrawler.core.urls.identity import digest
@@ -12,10 +12,9 @@ from rulecrawler.extract.navigation.clicks import pager_click
 from rulecrawler.extract.page_kind import count_links, frame_of
 from rulecrawler.extract.parse.links import Resolver, base_of
 from rulecrawler.extract.results import Dropped, Extraction, Lack
-from rulecrawler.extract.rows.area import area_of
 from rulecrawler.extract.rows.fields import link_of
 from rulecrawler.extract.rows.items import read_items
-from rulecrawler.extract.rows.rows import Row, find_rows, select_in_document
+from rulecrawler.extract.rows.rows import Row, area_of, find_rows, select_in_document
 from rulecrawler.extract.rows.unmatched import in_skipped_rows, passed_over
 from rulecrawler.rules.rule import Rule
 

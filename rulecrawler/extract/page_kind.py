@@ -1,4 +1,4 @@
-"""What a page says that it is, apart from its rows. That tells an empty list from a login, error or other page."""
+"""A page's signature, which tells an empty list from a login, error or other page."""
 
 import json
 import re
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import text_of_html
+from rulecrawler.core.urls.identity import digest
+from rulecrawler.extract.rows.unmatched import ANCHOR
 
 _NAMES = [re.compile(rf"<{tag}(?:\s[^<>]{{0,500}})?>(.{{0,2000}}?)</{tag}", re.S) for tag in ("(?i:title)", "[hH]1")]
 _PASSWORD = re.compile(r"""<input\b[^<>]{0,500}type\s*=\s*["']?password""", re.I)
@@ -23,6 +25,9 @@ _STANDS_IN = re.compile(
     r"|维护中|維護中|系统维护|网站维护|正在维护|^(?:用户|请|请先)?登录$|身份认证|页面不存在|过于频繁|系统繁忙"
     r"|メンテナンス中|^ログイン|점검 ?중|^로그인"
 )
+_TAG_AND_CLASS = re.compile(r"""<(\w{1,20})(?:\s[^<>]{0,300}?\bclass\s*=\s*["']?([^"'<>]{0,100}))?""")
+_BYTES_LOOKED_AT = 500_000
+_FIRST_ERROR_STATUS = 400
 
 
 class Frame(NamedTuple):
@@ -66,3 +71,14 @@ def _outcome_of(text: str) -> str | None:
     outcomes = [f"{key}={value!s:.20}" for key, value in document.items() if _OUTCOME_KEY.fullmatch(key) and value]
     has_room_for_rows = any(isinstance(value, list | dict | None) or value == 0 for value in document.values())
     return "".join(",".join([*outcomes[:_WORDS_KEPT], str(has_room_for_rows)]).split())
+
+
+def page_mark(page: Page) -> str:
+    """It changes with the page's markup and its links' words, but not with a counter, a clock or a token."""
+    if page.status >= _FIRST_ERROR_STATUS:
+        return str(page.status)
+    source = page.body[:_BYTES_LOOKED_AT].decode("latin-1")  # it is only compared
+    markup = sorted(set(_TAG_AND_CLASS.findall(source)))
+    if not markup:
+        return digest(re.sub(r"\d+", "", source))
+    return digest(repr((markup, [words for _, words in ANCHOR.findall(source)])))

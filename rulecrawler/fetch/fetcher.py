@@ -21,8 +21,7 @@ from rulecrawler.core.urls.parts import host_of, join, origin_of
 from rulecrawler.extract.navigation.redirects import onward
 from rulecrawler.fetch.browser.process import Chromium
 from rulecrawler.fetch.errors import BrokenOff, HttpError, NotTried, PutOff, Unreachable, explain
-from rulecrawler.fetch.politeness import Host
-from rulecrawler.fetch.robots import Robots
+from rulecrawler.fetch.politeness import Host, Robots
 from rulecrawler.fetch.session import Ask, Visit
 from rulecrawler.rules.rule import Rule
 

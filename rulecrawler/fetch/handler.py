@@ -26,8 +26,7 @@ from rulecrawler.fetch.errors import has_weak_dh_key
 from rulecrawler.fetch.transport.address_policy import AddressPolicy
 from rulecrawler.fetch.transport.internals import build_handler, decompress, tls_context
 from rulecrawler.fetch.transport.proxies import Proxy, Tunnel
-from rulecrawler.fetch.transport.roots import trusted_roots
-from rulecrawler.fetch.transport.tls import TlsClient
+from rulecrawler.fetch.transport.tls import TlsClient, trusted_roots
 from rulecrawler.fetch.transport.truncation import coding_of, is_whole
 
 _CONNECT_SECONDS = 10  # for each of a host's checked addresses

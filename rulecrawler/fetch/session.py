@@ -12,7 +12,7 @@ from scrapy.http.cookies import CookieJar
 
 from rulecrawler.core.errors import BadColumn, RunFailure, Status
 from rulecrawler.core.secrets import secret
-from rulecrawler.core.text.masking import conceal, spellings_of
+from rulecrawler.core.text.display import conceal, spellings_of
 from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.core.urls.parts import for_url, host_of, origin_of, upgraded, without_login
 from rulecrawler.rules.request.source import Source, checked_proxy

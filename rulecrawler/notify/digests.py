@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rulecrawler.core.item import Change
-from rulecrawler.notify.formats import STYLES, Content, as_plain_mail
+from rulecrawler.notify.formats import STYLES, Content, Story, Wording, as_plain_mail, flat
 from rulecrawler.notify.message import Channel, Letter
-from rulecrawler.notify.wording import Story, Wording, flat
 from rulecrawler.store.alerts.pending import Announcement
-from rulecrawler.store.queries.entries import Entry
-from rulecrawler.store.queries.records import record
+from rulecrawler.store.queries.entries import Entry, record
 
 Part = Sequence[Announcement]
 

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.process.sandbox import bounded
 from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.search.query import Query

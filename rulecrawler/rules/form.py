@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from rulecrawler.core.text.display import printable
 from rulecrawler.rules.columns import COLUMNS, Kind, RuleColumn, Topic
-from rulecrawler.rules.revealing import UnknownMask, revealed
-from rulecrawler.rules.secrets import ADDRESSES, concealed
+from rulecrawler.rules.secrets import ADDRESSES, UnknownMask, concealed, revealed
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}")
 

@@ -1,15 +1,21 @@
-"""A row of `rules` as plain data. It can be named, compared and scheduled even if it can't be run."""
+"""A row of `rules` as plain data. It can be named, compared and scheduled even if it is invalid."""
 
 import datetime as dt
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.identity import digest
 from rulecrawler.rules.columns import COLUMNS
-from rulecrawler.rules.naming import label as label
 from rulecrawler.rules.request.source import host_in
 from rulecrawler.rules.secrets import concealed
+
+
+def label(rule_id: int, app_name: str, info_area: str | None) -> str:
+    """Such as `rule 12 (Physics / Notices)`."""
+    names = f"{app_name} / {info_area}" if info_area else app_name
+    return f"rule {rule_id} ({one_line(names, 120)})"
 
 
 class RuleRow:

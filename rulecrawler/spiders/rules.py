@@ -8,7 +8,7 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from rulecrawler.crawl.job import Job
-from rulecrawler.crawl.selection import Selection
+from rulecrawler.crawl.plan import Selection
 from rulecrawler.fetch.settings import mask_the_log
 
 

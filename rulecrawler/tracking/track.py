@@ -11,12 +11,11 @@ from rulecrawler.core.causes import Cause, Reason
 from rulecrawler.core.item import Change, Item, Known
 from rulecrawler.core.text.display import public_link
 from rulecrawler.core.urls.identity import is_another_part, link_identity
-from rulecrawler.tracking.items import amendments
+from rulecrawler.tracking.items import changes
 from rulecrawler.tracking.items.changes import watch
 from rulecrawler.tracking.items.matcher import Matcher
 from rulecrawler.tracking.lists import backlog
-from rulecrawler.tracking.lists.checks import is_replay, remembered
-from rulecrawler.tracking.lists.doubts import doubts, field_gone, gap_reason, lost_fields
+from rulecrawler.tracking.lists.checks import doubts, field_gone, gap_reason, is_replay, lost_fields, remembered
 from rulecrawler.tracking.lists.gaps import Continuity, continuity
 from rulecrawler.tracking.lists.scan import Reading
 from rulecrawler.tracking.lists.snapshot import ListMemory, mark_of, title_mark
@@ -64,7 +63,7 @@ def needs_own_items(result: Result, known: Mapping[int, Known]) -> bool:
     titles = {mark.title for mark in reading.memory.seen}
     for place, item in enumerate(result.items):
         if place in known:
-            if amendments.is_another_notice(item, known[place]):
+            if changes.is_another_notice(item, known[place]):
                 return True
         elif reading.memory.has_relinked or title_mark(item.title) in titles:
             return True
@@ -150,16 +149,16 @@ class _Tracking:
         if (row.title, row.url, row.date, row.fields) == (old.title, old.url, old.date, old.fields):
             return
         is_ours = old.found_by == self.rule.id or old.is_orphan
-        if not self.is_reread and amendments.is_another_notice(row, old):
+        if not self.is_reread and changes.is_another_notice(row, old):
             self.part_from(place, row, old, is_ours)
             return
         new = old
         if is_ours:
-            new = amendments.corrected(row, old, self.rule.track_changes or self.is_reread)
+            new = changes.corrected(row, old, self.rule.track_changes or self.is_reread)
             new = new._replace(url=self.link_for(row, old))
         # A field that no row has any more was lost in a redesign. One that the item's finder reads too is the finder's.
         theirs = [name for name in row.fields or () if f'"{name}"' in old.finders_fields]
-        new = new._replace(fields=amendments.with_fields(row, old, kept=[*self.lost_fields, *theirs]))
+        new = new._replace(fields=changes.with_fields(row, old, kept=[*self.lost_fields, *theirs]))
         if new == old:
             return
         findings.corrections[old.id] = new
@@ -170,7 +169,7 @@ class _Tracking:
         if new._replace(url=old.url) != old:
             findings.amended.add(old.id)
         if self.rule.track_changes and self.memory.watched is not None:
-            findings.changes += amendments.changes(self.rule.id, old, new)
+            findings.changes += changes.changes(self.rule.id, old, new)
 
     def link_for(self, row: Item, old: Known) -> str:
         """A link stays as it was first seen, unless it has really changed."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract import extract
 from rulecrawler.infer.draft.drafts import draft_rules

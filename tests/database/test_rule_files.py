@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from rulecrawler.actions.rule_files.schema import json_schema
-from rulecrawler.actions.rule_files.yaml_file import read_rules, write_rules
+from rulecrawler.actions.rule_files.yaml_file import json_schema, read_rules, write_rules
 from rulecrawler.rules.secrets import secrecy_of
 from tests.support.docs import blocks, page
 from tests.support.web import board

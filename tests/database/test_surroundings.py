@@ -11,9 +11,8 @@ from pathlib import Path
 import psycopg2
 import pytest
 
-from rulecrawler.store.db.connection import DatabaseError
+from rulecrawler.store.db.connection import DatabaseError, SqliteFile
 from rulecrawler.store.db.migrate import open_database
-from rulecrawler.store.db.sqlite_file import SqliteFile
 from rulecrawler.store.items.items import look_up
 from tests.support.website import add_section, store
 

@@ -11,8 +11,7 @@ from openpyxl import load_workbook
 
 from rulecrawler.actions.export import xlsx
 from rulecrawler.actions.export.formats import write_xlsx
-from rulecrawler.actions.export.spreadsheet import cell_parts
-from rulecrawler.actions.export.table import COLUMNS
+from rulecrawler.actions.export.table import COLUMNS, cell_parts
 from rulecrawler.core.errors import RulecrawlerError
 from tests.support.website import add_section, days_ago, store
 

@@ -8,7 +8,7 @@ from hashlib import sha256
 
 import pytest
 
-from rulecrawler.crawl.articles.articles import MOST_EARLIER
+from rulecrawler.crawl.articles.pages import MOST_EARLIER
 from rulecrawler.store.items.article_status import TRIES
 from tests.support.archives import PROSE, article
 from tests.support.hooks import Hook

@@ -13,13 +13,13 @@ import pytest
 from rulecrawler.actions import subscriptions as subscribing
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.item import Change
-from rulecrawler.notify import sending
+from rulecrawler.notify import sender
 from rulecrawler.notify.message import Fate, Letter
 from rulecrawler.notify.schedules import cut_off
 from rulecrawler.notify.worker import Depot
 from rulecrawler.store.alerts import subscriptions
 from rulecrawler.store.db.migrate import open_database
-from rulecrawler.store.items.changes_part import record_changes
+from rulecrawler.store.items.changes import record_changes
 from tests.support.hooks import Hook, Mailbox, numbers_in
 from tests.support.web import Reply, board
 
@@ -36,11 +36,11 @@ def depot():
 def send(depot, monkeypatch):
     """Sends what waits, through one depot for all these tests, and returns the errors."""
 
-    monkeypatch.setattr(sending, "Depot", lambda: nullcontext(depot))
+    monkeypatch.setattr(sender, "Depot", lambda: nullcontext(depot))
 
     def run(app):
         with open_database(app.url) as database:
-            return [delivery.error for delivery in sending.send_waiting(database) if delivery.error]
+            return [delivery.error for delivery in sender.send_waiting(database) if delivery.error]
 
     return run
 

@@ -11,7 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from OpenSSL import SSL
 
-from rulecrawler.fetch.transport.roots import trusted_roots
+from rulecrawler.fetch.transport.tls import trusted_roots
 from tests.support.web import Reply, board, redirect, tunnel_to
 
 

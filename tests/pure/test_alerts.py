@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.item import Change
 from rulecrawler.core.resources import bundled
-from rulecrawler.notify import wording as wording_module
+from rulecrawler.notify import formats
 from rulecrawler.notify.digests import letter, split
+from rulecrawler.notify.formats import Wording
 from rulecrawler.notify.limits import QUIRKS, pasted_webhook
 from rulecrawler.notify.message import Channel, Fate
 from rulecrawler.notify.schedules import next_time
-from rulecrawler.notify.wording import Wording
 from rulecrawler.store.alerts.pending import Announcement
 from rulecrawler.store.queries.entries import Entry
 from rulecrawler.store.queries.item_parts import AttachedFile
@@ -77,7 +77,7 @@ def test_changes_in_words(change, english, chinese):
 
 
 def test_every_message_is_translated():
-    with open(wording_module.__file__, "rb") as source, (bundled("locales") / "zh/alerts.po").open("rb") as catalogue:  # noqa: PTH123
+    with open(formats.__file__, "rb") as source, (bundled("locales") / "zh/alerts.po").open("rb") as catalogue:  # noqa: PTH123
         used = {found[1] for found in extract("python", source, {"_": None, "_plural": (1, 2)})}
         assert used == {message.id for message in read_po(catalogue) if message.id and message.string}
 

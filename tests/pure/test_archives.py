@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from rulecrawler.archives.entries import PAGE_SIZE, Capture, Problem, Skipped, SkipReason
 from rulecrawler.archives.files import Archives
-from rulecrawler.archives.list_pages import ListPages
+from rulecrawler.archives.list_import import ListPages
 from tests.support.archives import arc_records, record, write_files
 from tests.support.reading import rule
 

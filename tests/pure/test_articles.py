@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page, non_text_kind
 from rulecrawler.core.text.display import printable
 from rulecrawler.extract.article.article import TEXT_LENGTH, read_article, survey

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.process.sandbox import bounded
 from rulecrawler.extract import extract

@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulecrawler.core.text import masking
+from rulecrawler.core.text import display
 from rulecrawler.core.text.display import one_line
-from rulecrawler.rules.request.curl import curl_request
-from rulecrawler.rules.request.shell_words import shell_words
+from rulecrawler.rules.request.curl import curl_request, shell_words
 from rulecrawler.rules.request.source import source_of
 
 TEXTS = st.text(
@@ -22,7 +21,7 @@ URL = "https://site.test/api/list?cat=3"
 
 @pytest.fixture(autouse=True)
 def _nothing_stays_concealed(monkeypatch):
-    monkeypatch.setattr(masking, "_spellings", ())
+    monkeypatch.setattr(display, "_spellings", ())
 
 
 def in_single_quotes(text):

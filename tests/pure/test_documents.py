@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract.article import documents
 from rulecrawler.extract.article.attachments import MOST_READ, read_with_files

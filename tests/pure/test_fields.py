@@ -6,8 +6,8 @@ import pickle
 
 import pytest
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import BadRule
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract import extract
 from rulecrawler.extract.rows.extra_fields import read_article_fields

@@ -1,8 +1,8 @@
 import pytest
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.extract.trial_part import try_rule
+from rulecrawler.extract.trial import try_rule
 from tests.support.reading import LIST, NOW, rule
 
 BOARD = """<div id=main><UL  class="news">

@@ -10,8 +10,8 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.limits import Budget
 from rulecrawler.expressions.patterns import Pattern
 
 

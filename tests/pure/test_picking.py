@@ -6,7 +6,7 @@ import json
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.infer.draft.drafts import draft_rules
 from rulecrawler.infer.draft.picks import Clicks, corrected

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.i18n import translations
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Hop
 from rulecrawler.infer.repair.result import Ground
 from rulecrawler.infer.repair.site_search import Lead, examine, list_name

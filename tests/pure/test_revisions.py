@@ -7,8 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulecrawler.tracking.health.lost_fields import FieldReading, is_lost
-from rulecrawler.tracking.items.article_changes import EXCERPT_LENGTH, difference, gist, restless_shapes
-from rulecrawler.tracking.items.revisions import StoredArticle, Version, doubt_about, method_of, revise, wishes_of
+from rulecrawler.tracking.items.article_changes import (
+    EXCERPT_LENGTH,
+    StoredArticle,
+    Version,
+    difference,
+    doubt_about,
+    gist,
+    method_of,
+    restless_shapes,
+    revise,
+    wishes_of,
+)
 from tests.support.reading import rule
 
 INTRO = "The port invites bids for dredging the north basin."

@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.extract.parse.json_data import parse_literal, unescaped
-from rulecrawler.extract.parse.json_data_part import parse_json
+from rulecrawler.extract.parse.json_data import parse_json, parse_literal, unescaped
 from tests.support.reading import links, titles
 
 RULE = {"item_selector": "json:@", "title_selector": "json:title", "url_selector": "json:url"}

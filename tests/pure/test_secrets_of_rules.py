@@ -6,7 +6,7 @@ from urllib.parse import quote, quote_plus
 import pytest
 
 from rulecrawler.core.secrets import with_secrets
-from rulecrawler.core.text.masking import masked
+from rulecrawler.core.text.display import masked
 
 PASSWORD = 'x7Qz &+"é/'
 

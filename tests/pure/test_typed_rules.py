@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.rules.form import Typed, as_text, changes_of
-from rulecrawler.rules.revealing import UnknownMask, revealed
-from rulecrawler.rules.secrets import concealed
+from rulecrawler.rules.secrets import UnknownMask, concealed, revealed
 
 URL = "https://me:pw@site.test/list?jwt=SECRET&page={page}&key={secret:KEY}&cat=3&tag=A1&tag=B2"
 STEPS = json.dumps(

@@ -4,7 +4,7 @@ import pytest
 
 from rulecrawler.actions.repair.case import undone_versions
 from rulecrawler.core.page import Hop, Page
-from rulecrawler.extract.page_mark import page_mark
+from rulecrawler.extract.page_kind import page_mark
 from rulecrawler.rules.request.redirects import after_redirects
 from rulecrawler.tracking.health.history import DAY
 from rulecrawler.tracking.health.repair_trigger import Trouble, UpkeepMemory

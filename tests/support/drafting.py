@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.extract.page_kind import frame_of
 from rulecrawler.infer.draft.drafts import draft_rules
 from rulecrawler.infer.repair.choice import repair_rule

@@ -1,4 +1,4 @@
-"""A file with one URL a line, as editors, shells and spreadsheets save it."""
+"""Reads a file of URLs, with optional site and section names, as editors and spreadsheets save it."""
 
 import csv
 import re
@@ -7,15 +7,70 @@ from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
-from rulecrawler.actions.add.url_names import name_columns
 from rulecrawler.core.text.clean import clean
 
+Cells = list[str]
+
+_SECTION = re.compile(r"(?i)section|area|board|categor|channel|rubri|栏目|[版板]块|频道|类别|分类")
+_SITE = re.compile(
+    r"(?i)site|\bapp|organi[sz]|institut|depart|school|facult|agency|court|office|source"
+    r"|网站|站点|单位|部门|院系|学院|学校|机构|来源"
+)
+_NAME = re.compile(r"(?i)name|title|\bnom|名")
+_OF_A_PERSON = re.compile(r"(?i)contact|owner|user|first|last|联系|负责|姓名")
+_ADDRESS = re.compile(r"(?i)url|link|address|网址|链接|地址")
+_NO_NAME = re.compile(r"(?i)[\W\d_]*|.*(?:://|\S@\S).*|#.*|yes|no|true|false|n/?a|null")
 _START = re.compile(r"(?i)https?://")
 _WITHOUT_SCHEME = re.compile(r"(?i)\b[\w-]+(?:\.[\w-]+)+(?::\d+)?/|\bwww\.|://|^[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}$")
 _NEXT_URL = re.compile(r"(?i)[,;](?=https?://)")
 _OPEN_CELL = re.compile(r'(?:^|[,;\t])"[^"]*$')
 _ENDS = {'"': '"', "'": "'", "<": ">", "(": ")", "“": "”"}
 _LONGEST_LINE, _LINES_OF_A_RECORD = 100_000, 20
+
+
+class NameColumns(NamedTuple):
+    headings: Cells | None
+    site: int | None
+    section: int | None
+
+    def names_in(self, cells: Cells) -> tuple[str | None, str | None]:
+        return _name_at(cells, self.site), _name_at(cells, self.section)
+
+
+def name_columns(above: list[Cells], rows: list[Cells]) -> NameColumns:
+    """By their headings, which are the last of the lines `above`. Without any, the first two columns of names."""
+    width = max(map(len, rows), default=0)
+    filled = [place for place in range(width) if any(_name_at(row, place) for row in rows)]
+    headings = next((cells for cells in reversed(above) if _are_headings(cells)), None)
+    if headings is None:
+        places = iter(filled)
+        return NameColumns(None, next(places, None), next(places, None))
+    titles = {place: headings[place] for place in filled if place < len(headings)}
+    titles = {place: title for place, title in titles.items() if not _OF_A_PERSON.search(title)}
+    section = _take(titles, _SECTION)
+    site = _take(titles, _SITE)
+    site = _take(titles, _NAME) if site is None else site
+    return NameColumns(headings, site, _take(titles, _NAME) if section is None else section)
+
+
+def _are_headings(cells: Cells) -> bool:
+    """As opposed to the sheet's title."""
+    return sum(map(bool, cells)) > 1 or (len(cells[0].split()) == 1 and bool(_ADDRESS.match(cells[0])))
+
+
+def _take(titles: dict[int, str], pattern: re.Pattern[str]) -> int | None:
+    """Removes the first heading that fits, and gives its place. "Site name" goes before "Site code"."""
+    fitting = [place for place, title in titles.items() if pattern.search(title)]
+    place = min(fitting, key=lambda place: not _NAME.search(titles[place]), default=None)
+    if place is not None:
+        del titles[place]
+    return place
+
+
+def _name_at(cells: Cells, place: int | None) -> str | None:
+    if place is None or place >= len(cells) or _NO_NAME.fullmatch(cells[place]):
+        return None
+    return cells[place]
 
 
 class Line(NamedTuple):

@@ -3,13 +3,12 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from rulecrawler.actions.discovery.attempt import Explorer
-from rulecrawler.actions.discovery.sighting import Sighting, changed, headers_of, steps_of, with_steps
+from rulecrawler.actions.discovery.attempt import Explorer, Sighting, changed, headers_of, steps_of, with_steps
 from rulecrawler.core.text.display import shortened
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.core.urls.parts import join, without_login
 from rulecrawler.fetch.errors import HttpError
-from rulecrawler.infer.discovery.signs import is_home_page
+from rulecrawler.infer.discovery.rendered_rows import is_home_page
 from rulecrawler.infer.navigation.forms import Gate, GateKind, gates_on
 
 MOST_GATES = 3  # one after another

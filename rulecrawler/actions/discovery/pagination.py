@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rulecrawler.actions.discovery.attempt import Explorer
-from rulecrawler.actions.discovery.sighting import Request, Sighting, changed
+from rulecrawler.actions.discovery.attempt import Explorer, Request, Sighting, changed
 from rulecrawler.infer.discovery import page_numbers
 from rulecrawler.infer.discovery.request import Call
 from rulecrawler.infer.discovery.row_pairs import goes_on

@@ -1,4 +1,4 @@
-"""From an address to drafts: the step of `add` that fetches. It touches no database."""
+"""Fetches an address until a list shows, trying the cheapest way first and the browser last."""
 
 import datetime as dt
 from collections import defaultdict
@@ -6,22 +6,63 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from rulecrawler.actions.discovery.attempt import Explorer
-from rulecrawler.actions.discovery.exploring import explored
-from rulecrawler.actions.discovery.sighting import Aim, Request, Sighting, drafts_for
+from rulecrawler.actions.discovery.attempt import Aim, Explorer, Request, Sighting, drafts_for
+from rulecrawler.actions.discovery.browser import with_scripted_list, with_scripted_pager
+from rulecrawler.actions.discovery.forms import entered, is_sure
+from rulecrawler.actions.discovery.pagination import UNFOLLOWED, paged
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.core.process.sandbox import bounded
+from rulecrawler.extract.navigation.step_values import password_fields
+from rulecrawler.fetch.errors import HttpError
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import first_pages
 from rulecrawler.fetch.scheduler import run_lanes
 from rulecrawler.fetch.service import FetchService
+from rulecrawler.infer.discovery.rendered_rows import awaits_rows, has_scripts
 from rulecrawler.rules.request.source import Source, host_in, source_of
 
+_SIDE_LIST = 6  # rows at most
+_CHALLENGES = (401, 403, 412, 503, 521)  # statuses of pages that may set a cookie by script and reload
 __all__ = ["Request", "Sighting", "fetch_pages", "look_further", "scout", "sight"]
 
 _SIDE_BY_SIDE = 20  # addresses, whose sightings are then given before the next are looked into
+
+
+async def explored(explorer: Explorer, sighting: Sighting) -> Sighting:
+    """The best that can be made of the address, with notes on what was done."""
+    try:
+        sighting = await entered(explorer, sighting)
+        if await _may_get_its_list_by_script(explorer, sighting):
+            plain, sighting = sighting, await with_scripted_list(explorer, sighting)
+            if sighting.drafts is not plain.drafts:
+                return sighting
+        return await _with_further_pages(explorer, sighting)
+    except RunFailure as failure:  # a page was over a limit on reading it
+        return sighting.noting(f"it was not looked into any further: {failure}")
+
+
+async def _with_further_pages(explorer: Explorer, sighting: Sighting) -> Sighting:
+    if not sighting.page or not (draft := explorer.aim.chosen(sighting.drafts)):
+        return sighting
+    found = await paged(explorer, sighting, draft)
+    if not found.has_unfollowed_pager:
+        return found.sighting
+    return await with_scripted_pager(explorer, sighting) if has_scripts(sighting.page) else sighting.noting(UNFOLLOWED)
+
+
+async def _may_get_its_list_by_script(explorer: Explorer, sighting: Sighting) -> bool:
+    failure, page = sighting.failure, sighting.page
+    if failure or not page:
+        return isinstance(failure, HttpError) and failure.page.status in _CHALLENGES and has_scripts(failure.page)
+    if not has_scripts(page):
+        return False
+    if not (draft := explorer.aim.chosen(sighting.drafts)):
+        return not (page.hops and password_fields(page))
+    if is_sure(explorer, sighting) and (explorer.aim.example or len(draft.items) > _SIDE_LIST):
+        return False
+    return await explorer.think(awaits_rows, page)
 
 
 def scout(

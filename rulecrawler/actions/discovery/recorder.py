@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from rulecrawler.actions.discovery.attempt import Explorer
+from rulecrawler.actions.discovery.attempt import Explorer, Request, Sighting, changed, drafts_for, with_steps
 from rulecrawler.actions.discovery.forms import note_on
 from rulecrawler.actions.discovery.pagination import is_numbered
-from rulecrawler.actions.discovery.sighting import Request, Sighting, changed, drafts_for, with_steps
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
@@ -24,8 +23,8 @@ from rulecrawler.rules.request.curl import empty_body
 from rulecrawler.rules.request.templates import as_literal
 
 if TYPE_CHECKING:
-    from rulecrawler.fetch.browser.exchanges import Exchange
     from rulecrawler.fetch.browser.tab import BrowserTab
+    from rulecrawler.fetch.browser.traffic import Exchange
 
 _OF_THE_BROWSER = re.compile(r"(?i)user-agent|cookie|host|accept-(?:encoding|language)|sec-.*|upgrade-.*|if-.*|:.*")
 

@@ -4,10 +4,9 @@ from collections.abc import AsyncGenerator, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rulecrawler.actions.discovery.attempt import Explorer, Read
+from rulecrawler.actions.discovery.attempt import Explorer, Read, Request, Sighting, changed, headers_of, steps_of
 from rulecrawler.actions.discovery.pagination import UNFOLLOWED, with_paging, without_paging
 from rulecrawler.actions.discovery.recorder import Observed, Rendered
-from rulecrawler.actions.discovery.sighting import Request, Sighting, changed, headers_of, steps_of
 from rulecrawler.core.item import Item
 from rulecrawler.core.urls.parts import join, origin_of, without_login
 from rulecrawler.infer.discovery import page_numbers, rendered_rows

@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import BinaryIO
 from xml.sax.saxutils import escape, quoteattr
 
-from rulecrawler.actions.export.spreadsheet import CsvWriter
-from rulecrawler.actions.export.table import COLUMNS, as_table
+from rulecrawler.actions.export.table import COLUMNS, CsvWriter, as_table
 from rulecrawler.core.environment import default_zone
-from rulecrawler.store.queries.records import Record
-from rulecrawler.store.queries.records import record as record
+from rulecrawler.store.queries.entries import Record
 
 
 def write_csv(records: Iterable[Record], file: BinaryIO) -> None:

@@ -12,8 +12,7 @@ from urllib.parse import quote
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from rulecrawler.actions.export.spreadsheet import cell_parts
-from rulecrawler.actions.export.table import COLUMNS, Cells, SpooledTable
+from rulecrawler.actions.export.table import COLUMNS, Cells, SpooledTable, cell_parts
 from rulecrawler.core.errors import RulecrawlerError
 
 # Excel's limits.

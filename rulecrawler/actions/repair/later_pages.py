@@ -15,7 +15,7 @@ from rulecrawler.fetch.navigation.pager import open_pager
 from rulecrawler.infer.repair import checks
 from rulecrawler.infer.repair.evidence import Memory, Past, as_read
 from rulecrawler.infer.repair.later_pages import PageRead, continues
-from rulecrawler.infer.repair.proposal import Repair
+from rulecrawler.infer.repair.result import Repair
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 

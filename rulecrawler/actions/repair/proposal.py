@@ -10,18 +10,16 @@ from rulecrawler.actions.repair.case import Case
 from rulecrawler.actions.repair.later_pages import leads_on, proved_further
 from rulecrawler.actions.repair.relocation import SiteSearch
 from rulecrawler.actions.repair.route import Route, other_route
-from rulecrawler.core.causes import Cause
+from rulecrawler.core.causes import Cause, Remedy
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.core.process.sandbox import bounded_async
-from rulecrawler.core.remedies import Remedy
 from rulecrawler.extract import extract
 from rulecrawler.fetch.errors import HttpError
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import open_pager
 from rulecrawler.infer.repair.choice import repair_on_route, repair_rule
-from rulecrawler.infer.repair.proposal import Repair
-from rulecrawler.infer.repair.result import Ground
+from rulecrawler.infer.repair.result import Ground, Repair
 from rulecrawler.rules.request.redirects import after_redirects
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule

@@ -16,8 +16,7 @@ from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import open_pager
 from rulecrawler.infer.repair import checks
 from rulecrawler.infer.repair.evidence import Past, is_newer
-from rulecrawler.infer.repair.proposal import Repair
-from rulecrawler.infer.repair.result import Ground
+from rulecrawler.infer.repair.result import Ground, Repair
 from rulecrawler.infer.repair.site_search import Lead, examine, list_name
 from rulecrawler.rules.request.redirects import after_redirects, at_address
 from rulecrawler.rules.rule import Rule

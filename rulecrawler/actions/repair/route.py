@@ -4,10 +4,9 @@ import datetime as dt
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rulecrawler.actions.discovery.attempt import Explorer
-from rulecrawler.actions.discovery.exploring import explored
+from rulecrawler.actions.discovery.attempt import Aim, Explorer, Request, changed, headers_of, steps_of
 from rulecrawler.actions.discovery.pagination import PAGING, is_numbered
-from rulecrawler.actions.discovery.sighting import Aim, Request, changed, headers_of, steps_of
+from rulecrawler.actions.discovery.probe import explored
 from rulecrawler.core.page import Page
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.rules.columns import DRAFTED

@@ -1,4 +1,4 @@
-"""The work of `repair`: propose a repair for each rule, and save those that are proved or accepted."""
+"""Proposes a repair for each rule, saves those that are verified or accepted, and reports automatic ones."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
@@ -8,16 +8,53 @@ from typing import Any
 
 from rulecrawler.actions.repair.case import asked_case
 from rulecrawler.actions.repair.proposal import propose
-from rulecrawler.actions.repair.repair_notices import notice
 from rulecrawler.core import environment
-from rulecrawler.core.remedies import AutomaticRepair
+from rulecrawler.core.causes import AutomaticRepair, Remedy
+from rulecrawler.core.i18n import translations
+from rulecrawler.core.text.display import one_line
 from rulecrawler.fetch.service import FetchService
-from rulecrawler.infer.repair.proposal import Repair
-from rulecrawler.infer.repair.result import Ground
+from rulecrawler.infer.repair.result import Ground, Repair
 from rulecrawler.rules.row import RuleRow, shown
 from rulecrawler.store.alerts import outbox
 from rulecrawler.store.db.connection import Database, DataError, Session
 from rulecrawler.store.rules import health, repairs, rules
+
+_VALUE_LENGTH = 200
+_WHY = {
+    Remedy.EXPRESSIONS: "The page was redesigned.",
+    Remedy.REDIRECT: "The page has moved for good.",
+    Remedy.RELOCATION: "The list was found at another address.",
+    Remedy.PAGING: "The list goes on beyond its first page.",
+    Remedy.ROUTE: "The list is now reached in another way.",
+}
+
+
+def describe(repair: AutomaticRepair, language: str = "en") -> str:
+    """Why the rule was changed, and what its columns are now."""
+    _ = translations(language, "upkeep").gettext
+    changes = "; ".join(
+        f"{name} = {one_line(value, _VALUE_LENGTH) if value is not None else 'NULL'}"
+        for name, value in repair.changes.items()
+    )
+    sentences = [_(_WHY[repair.remedy]), _("Changed: {changes}.").format(changes=changes)]
+    if repair.lost_fields:
+        sentences.append(describe_lost_fields(list(repair.lost_fields), language))
+    return " ".join(sentences)
+
+
+def describe_lost_fields(names: list[str], language: str = "en") -> str:
+    _ = translations(language, "upkeep").gettext
+    return _("These fields could not be carried over: {names}.").format(names=one_line(", ".join(names)))
+
+
+def notice(row: RuleRow, repair: AutomaticRepair, language: str = "en") -> str:
+    """What `health` subscriptions and `--quiet` are told."""
+    _ = translations(language, "upkeep").gettext
+    return _("{rule} was repaired automatically. {what} To undo it: {command}").format(
+        rule=row.label,
+        what=describe(repair, language),
+        command=f"rulecrawler history {repair.rule_id} --restore {repair.version}",
+    )
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""The YAML form of rules: a list of mappings from columns to values.
+"""Reads and writes rules as YAML, and describes that format as a JSON Schema.
 
 A value is read by its column's kind and not by YAML's guess, so `no`, `007` and `2024` are names like any other.
 """
@@ -15,13 +15,14 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
 from rulecrawler.actions.rule_files.file_rule import FiledRule, FileError
-from rulecrawler.rules.columns import COLUMNS, Kind, Topic
+from rulecrawler.rules.columns import COLUMNS, Kind, RuleColumn, Topic
 
 _FLAGS = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 _MISREAD = re.compile(r"(?i)y|n|yes|no|on|off|[-+]?[\d_:.]+")  # by readers of YAML 1.1
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _DEEPEST = 20
 _ORDER = ["slug", *sorted(COLUMNS, key=lambda name: list(Topic).index(COLUMNS[name].topic))]
+_TYPES = {Kind.FLAG: ["boolean"], Kind.NUMBER: ["integer"], Kind.JSON: ["object", "array", "string"]}
 
 
 def write_rules(rules: Iterable[Mapping[str, Any]]) -> str:
@@ -129,3 +130,30 @@ def _plain(node: Node, depth: int) -> Any:
 
 def _is_null(node: Node) -> bool:
     return isinstance(node, ScalarNode) and not node.style and node.value in ("", "~", "null")
+
+
+def json_schema() -> dict[str, Any]:
+    rule = {
+        "type": "object",
+        "required": ["slug", *(name for name, column in COLUMNS.items() if column.is_required)],
+        "additionalProperties": False,
+        "properties": {name: _property(column) for name, column in COLUMNS.items()},
+    }
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "A file of rules for rulecrawler",
+        "oneOf": [{"type": "array", "items": {"$ref": "#/$defs/rule"}}, {"$ref": "#/$defs/rule"}],
+        "$defs": {"rule": rule},
+    }
+
+
+def _property(column: RuleColumn) -> dict[str, Any]:
+    types = _TYPES.get(column.kind, ["string", "number"])
+    described: dict[str, Any] = {"description": column.help, "type": types if column.is_required else [*types, "null"]}
+    if column.default is not None:
+        described["default"] = column.default
+    if column.choices:
+        described["enum"] = [*column.choices, None]
+    if column.kind == Kind.NUMBER:
+        described["minimum"], described["maximum"] = column.bounds
+    return described

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from rulecrawler.cli.choosing import Area, Site, chosen_entries
+from rulecrawler.cli.options import Area, Site, chosen_entries
 from rulecrawler.cli.output import written
 
 app = typer.Typer()
@@ -40,7 +40,7 @@ def export(
     """
     from rulecrawler.actions.export.formats import WRITERS
     from rulecrawler.search.query import Query
-    from rulecrawler.store.queries.records import record
+    from rulecrawler.store.queries.entries import record
 
     if since and until and since > until:
         raise typer.BadParameter("--since is later than --until")

@@ -37,22 +37,22 @@ def subscribe(
     rulecrawler subscribe 'mailtos://me:{secret:MAIL}@example.org' --query asbestos --schedule '0 8 * * *'
     rulecrawler subscribe jsons://example.org/hook --kind changes --app 'Example Town'
     """
-    from rulecrawler.actions import subscriptions as subscribing
+    from rulecrawler.actions import subscriptions
     from rulecrawler.core import environment
     from rulecrawler.store.db.migrate import open_database
-    from rulecrawler.store.queries.records import record
+    from rulecrawler.store.queries.entries import record
 
     environment.check()
     columns = {"target": target, "kind": kind, "app_name": app_name, "info_area": info_area}
     columns |= {"title_regex": title_regex, "query": query, "schedule": schedule}
     with open_database() as database:
         with database.reading() as session:
-            subscribing.insist_on(session, columns)
-            preview = subscribing.preview(session, columns)
+            subscriptions.insist_on(session, columns)
+            preview = subscriptions.preview(session, columns)
         subscription_id = None
         if not dry_run:
             with database.writing() as session:
-                subscription_id = subscribing.save(session, columns)
+                subscription_id = subscriptions.save(session, columns)
     if as_json:
         items = [record(one.entry) for one in preview.announcements if one.entry]
         return print_json({"id": subscription_id, "matched": preview.count, "items": items})
@@ -67,7 +67,7 @@ def subscribe(
 
 def _show_preview(preview: "Preview", noun: str) -> None:
     from rulecrawler.actions.subscriptions import PREVIEW_CANDIDATES, PREVIEW_DAYS
-    from rulecrawler.notify.sending import present_wording
+    from rulecrawler.notify.sender import present_wording
 
     wording = present_wording()
     rows = [
@@ -120,7 +120,7 @@ def _send_what_waits(database: "Database") -> bool:
     """Returns whether all went well."""
     from rulecrawler.actions.health import tell_changes
     from rulecrawler.notify.schedules import cut_off
-    from rulecrawler.notify.sending import send_waiting
+    from rulecrawler.notify.sender import send_waiting
     from rulecrawler.store.alerts import subscriptions
 
     with database.writing() as session:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rulecrawler.cli.choosing import Area, Site, chosen_entries
+from rulecrawler.cli.options import Area, Site, chosen_entries
 from rulecrawler.cli.output import Json, cell, print_json, say
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def search(
 
 
 def _record(hit: "Hit") -> dict[str, Any]:
-    from rulecrawler.actions.export.formats import record
+    from rulecrawler.store.queries.entries import record
 
     exported = {name: value for name, value in record(hit.entry).items() if name != "text"}
     file = hit.file and {"name": hit.file.name, "url": hit.file.url}

@@ -72,7 +72,7 @@ def apply(
 @commands.command()
 def schema() -> None:
     """Print the JSON Schema of a rule file."""
-    from rulecrawler.actions.rule_files.schema import json_schema
+    from rulecrawler.actions.rule_files.yaml_file import json_schema
 
     print_json(json_schema())
 

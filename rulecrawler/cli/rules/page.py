@@ -14,8 +14,7 @@ from rulecrawler.cli.items.archives import import_archives
 from rulecrawler.cli.options import ScrapySettings, overrides
 from rulecrawler.cli.output import Json, print_json, say
 from rulecrawler.core.errors import BadColumn, BadRule, RulecrawlerError, RunFailure
-from rulecrawler.core.text.display import counted, masked_address, one_line
-from rulecrawler.core.text.masking import masked
+from rulecrawler.core.text.display import counted, masked, masked_address, one_line
 
 if TYPE_CHECKING:
     from rulecrawler.core.page import Page

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from rulecrawler.actions.repair.repair_notices import describe_lost_fields
-from rulecrawler.actions.repair.run import Repaired
+from rulecrawler.actions.repair.run import Repaired, describe_lost_fields
 from rulecrawler.cli.output import print_table, say
 from rulecrawler.cli.rules.add_output import items_as_data, show_items
 from rulecrawler.core.text.display import counted, one_line

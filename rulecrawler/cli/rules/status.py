@@ -34,7 +34,7 @@ def status(
     from rulecrawler.core.environment import default_zone
     from rulecrawler.store.db import job_queue
     from rulecrawler.store.db.migrate import open_database
-    from rulecrawler.store.rules import health as verdicts
+    from rulecrawler.store.rules import health
     from rulecrawler.tracking.health.status import AILING
 
     zone = default_zone()
@@ -42,7 +42,7 @@ def status(
         return _dismiss(dismiss, as_json, zone)
     with open_database() as database, database.reading() as session:
         rules, failing, cluster = (
-            verdicts.all_verdicts(session),
+            health.all_verdicts(session),
             _failing_subscriptions(session),
             job_queue.overview(session),
         )

@@ -9,8 +9,7 @@ import typer
 from rulecrawler.cli.options import ScrapySettings, as_in_a_crawl
 from rulecrawler.cli.output import Json, print_json, print_table, read_bytes, say
 from rulecrawler.core.errors import Status
-from rulecrawler.core.text.display import counted, masked_address, one_line, shortened
-from rulecrawler.core.text.masking import masked
+from rulecrawler.core.text.display import counted, masked, masked_address, one_line, shortened
 
 if TYPE_CHECKING:
     from rulecrawler.actions.rule_test import Attempt

@@ -22,9 +22,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.environment import read_seconds
 from rulecrawler.core.errors import RunFailure, Status, our_fault
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.resources import HOME
 
 T = TypeVar("T")

@@ -1,19 +1,46 @@
-"""Text that is fit to show or to store: no secrets, and nothing that steers a terminal or upsets a database.
+"""Makes text safe to show or store: no secrets, and nothing that steers a terminal or upsets a database.
 
 No list of the names of secrets can be complete. So a message masks every value in an address's query, and an address
 that must stay usable keeps only the values that are plainly harmless.
 """
 
+import html
+import json
 import re
-from urllib.parse import unquote
+from urllib.parse import quote, quote_plus, unquote
 
-from rulecrawler.core.text.masking import masked
 from rulecrawler.core.text.secrecy import LOGIN, PARAMETER, Secrecy, replace_in_address, secrecy
 from rulecrawler.core.text.secrecy import MASK as MASK
 
+_SHORTEST = 4  # characters; masking a shorter value would only garble the words that happen to hold it
+_spellings: tuple[str, ...] = ()  # the longest first; it is replaced and never changed, since threads read it
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # A whole address, or a path that stands as a word, without the punctuation that follows it.
 _ADDRESS = re.compile(r"""(?i)(?:https?://|(?<![^\s<])/(?!/))[^\s"<>]*[^\s"<>'),.:;]""")
+
+
+def conceal(value: str) -> None:
+    """From now on, `masked` hides this value."""
+    global _spellings
+    if value not in _spellings:
+        _spellings = tuple(sorted({*_spellings, *spellings_of(value)}, key=len, reverse=True))
+
+
+def spellings_of(value: str) -> set[str]:
+    """The ways in which addresses, forms, JSON and HTML write the value; none if it is too short to be told."""
+    if len(value) < _SHORTEST:
+        return set()
+    in_urls = {escape(value, safe="", errors="replace") for escape in (quote, quote_plus)}
+    in_nested_urls = {quote(spelling, safe="") for spelling in in_urls}
+    in_json = {json.dumps(value, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)}
+    return {value, html.escape(value), *in_urls, *in_nested_urls, *in_json}
+
+
+def masked(text: str) -> str:
+    """The text with `***` in place of each concealed value."""
+    for spelling in _spellings:
+        text = text.replace(spelling, "***")
+    return text
 
 
 def printable(text: str) -> str:

@@ -18,8 +18,7 @@ from rulecrawler.fetch.errors import NotTried, PutOff
 from rulecrawler.fetch.fetcher import Fetcher, Visit
 from rulecrawler.fetch.scheduler import run_lanes
 from rulecrawler.rules.rule import Rule
-from rulecrawler.store.db.batches import commit_all
-from rulecrawler.store.db.connection import Database, DatabaseError, DataError, Session
+from rulecrawler.store.db.connection import Database, DatabaseError, DataError, Session, commit_all
 from rulecrawler.store.items.article_queue import is_down
 from rulecrawler.store.rules import runs
 from rulecrawler.store.search.index import index_pending

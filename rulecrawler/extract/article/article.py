@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from rulecrawler.core import limits
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.urls.parts import host_of, join
 from rulecrawler.expressions.patterns import compile_pattern

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import binary_kind
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.text.display import counted, one_line

@@ -1,4 +1,4 @@
-"""A page's text as lines: all that is visible, or the main text without menus and footers."""
+"""A page's text as lines: all that is visible, or the main text without boilerplate."""
 
 import re
 import warnings
@@ -9,9 +9,28 @@ from typing import Any
 from lxml import etree
 
 from rulecrawler.core.text.clean import BLOCKS, NOT_TEXT, clean
-from rulecrawler.extract.article.article_furniture import is_furniture, without_banners, without_furniture
-from rulecrawler.extract.parse.trees import Element
+from rulecrawler.extract.parse.trees import Element, whole_text
 
+_FURNITURE = re.compile(
+    r"(?i)(?:^|\s)(?:(?:site|page|main|top|sub|left|side)[-_]?)?"
+    r"(?:nav(?:bar|igation)?|menu|header|foot(?:er)?|sidebar|(?:bread)?crumbs?|copyright|banner|contentinfo)(?:\s|$)"
+)
+_NAMES_A_BANNER = re.compile(
+    r"(?i)cookie|consent|gdpr|dsgvo|rgpd|privacy[-_ ]?(?:banner|notice|bar|popup)|\bcmp|\bcc[-_]|\bccc\b"
+    r"|onetrust|didomi|usercentrics|tarteaucitron|klaro|iubenda|truste|osano"
+)
+_ABOUT_COOKIES = re.compile(
+    r"(?i)cookie|куки|çerez|eväste|ciastecz|kolačić|\bsüti|kakor|témoins|クッキー|쿠키|隐私|隱私|privacy|datenschutz"
+    r"|(?:on|from) your (?:device|computer)|tracking|personal data"
+)
+_ACCEPTS = re.compile(
+    r"(?i)^(?:i |yes,? i |alle |tout )?(?:ac+e[pt]|accett|aceit|akzept|akcept|agree|allow|zustimm|einverst|j.accepte)"
+    r"|^(?:ok|got it|принять|согласен|kabul et|同意\w{0,2}|接受\w{0,4}|동의)\W*$"
+)
+_MAIN_PART = "descendant-or-self::*[self::main or self::article or @role='main']"
+_CONTROL_LENGTH = 40  # characters
+_UNNAMED_BANNER_LENGTH = 1500
+_UNNAMED_BANNER_LEVELS = 3  # above its button
 _CELLS = frozenset({"td", "th"})
 _UNSEEN = NOT_TEXT | {"head", "title", "iframe", "noframes", "noembed", "noscript", "select", "svg"}
 _AS_HTML = {"head": "h2", "list": "ul", "item": "li", "row": "tr", "cell": "td", "lb": "br", "quote": "p", "ref": "a"}
@@ -21,6 +40,81 @@ _LITTLE_ELSE = 1.25  # times the chosen text, which its container may hold
 _SECTION_TEXT = 20  # characters outside links, below which a block is no part of the text
 _MOST_LINKED = 0.3  # of a section's text
 _OTHER_MATTER = re.compile(r"(?i)comment|related|teaser|recommend|share|promo|widget|\bcard|\bcol\b|\bcol-")
+
+
+def without_furniture(top: Element) -> Element:
+    """A copy."""
+    top = deepcopy(top)
+    for element in list(top.iterdescendants()):
+        if is_furniture(element):
+            element.clear(keep_tail=True)
+    return top
+
+
+def is_furniture(element: Element) -> bool:
+    """A wrapper with a class such as `has-sidebar` is none, and nor is what holds the page's heading."""
+    is_named = element.tag not in ("body", "h1") and _FURNITURE.search(_names(element))
+    return element.tag in ("nav", "aside", "footer", "button") or bool(is_named and element.find(".//h1") is None)
+
+
+def without_banners(tree: Element) -> Element:
+    """A copy, if the page has any. What holds the page's own heading or its main part is no banner."""
+    if not _banners(tree):
+        return tree
+    tree = deepcopy(tree)
+    for banner in _banners(tree):
+        banner.clear(keep_tail=True)
+    return tree
+
+
+def _banners(tree: Element) -> list[Element]:
+    controls = (control for control in tree.iter("button", "a", "input") if _accepts(control))
+    suspects = [*filter(_is_marked_as_banner, tree.iter()), *map(_block_about_cookies, controls)]
+    return [suspect for suspect in suspects if suspect is not None and not _holds_the_page(suspect, tree)]
+
+
+def _is_marked_as_banner(element: Element) -> bool:
+    """A name alone is not enough: a council has a consent agenda."""
+    if _is_dialog(element):
+        return True
+    is_named = element.attrib and _NAMES_A_BANNER.search(f"{_names(element)} {element.get('aria-label', '')}")
+    if not is_named or element.tag in ("a", "span", "li", "td") or element.xpath("ancestor::article"):
+        return False
+    return bool(_ABOUT_COOKIES.search(whole_text(element))) or any(map(_accepts, element.iter("button", "a", "input")))
+
+
+def _is_dialog(element: Element) -> bool:
+    is_modal = element.get("aria-modal") == "true"
+    return is_modal or element.tag == "dialog" or element.get("role") in ("dialog", "alertdialog")
+
+
+def _accepts(control: Element) -> bool:
+    label = control.get("value", "") if control.tag == "input" else whole_text(control)
+    return len(label) <= _CONTROL_LENGTH and bool(_ACCEPTS.search(label))
+
+
+def _block_about_cookies(control: Element) -> Element | None:
+    for block in list(control.iterancestors("div", "section", "form", "aside"))[:_UNNAMED_BANNER_LEVELS]:
+        text = whole_text(block)
+        if len(text) > _UNNAMED_BANNER_LENGTH:
+            break
+        if len(text) > 2 * _CONTROL_LENGTH and "cookie" in text.lower():
+            return block
+    return None
+
+
+def _holds_the_page(element: Element, tree: Element) -> bool:
+    if element.tag in ("html", "body") or element.xpath(_MAIN_PART):
+        return True
+    headings = element.findall(".//h1")
+    if not headings or len(headings) < len(tree.findall(".//h1")):
+        return False
+    are_a_banners_own = all(_ABOUT_COOKIES.search(whole_text(heading)) for heading in headings)
+    return not (are_a_banners_own and element.find(".//button") is not None)
+
+
+def _names(element: Element) -> str:
+    return f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}"
 
 
 def plain_lines(text: str) -> list[str]:

@@ -5,7 +5,7 @@ import re
 
 from lxml import etree
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.expressions.patterns import Pattern
 from rulecrawler.expressions.selectors import Selector, scalar_text

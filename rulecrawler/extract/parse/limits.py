@@ -8,8 +8,8 @@ from collections import Counter
 from itertools import accumulate
 
 from rulecrawler.core import limits
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.limits import Budget
 
 LIGHT_MARKUP = 6000  # tags; up to here even the worst nesting is parsed and searched in a moment
 LIGHT_PAGE = 500_000  # characters

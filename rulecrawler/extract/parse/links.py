@@ -1,21 +1,27 @@
-"""Links, resolved and written as a browser would."""
+"""Resolves links as a browser does, in HTML and in feeds."""
 
 import codecs
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from rulecrawler.core.budget import Budget
+from lxml import etree
+
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.text.clean import decode_attribute
 from rulecrawler.core.urls.parts import join
-from rulecrawler.extract.parse.feeds import base_of_root
-from rulecrawler.extract.parse.trees import parse_html
+from rulecrawler.extract.parse.trees import Element, parse_html, text_of
 
 _ABSOLUTE = re.compile(r"(?i)(?:https?|javascript|mailto|tel|sms|ftp|file|data|about):|(?:[a-z][a-z0-9+.-]*:)?//")
 _BASE_TAG = re.compile(r"<[bB][aA][sS][eE]\s")
 _HOST_ONLY = re.compile(r"(?i)(?:https?:)?//[^/?#]+")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _PADDING = "".join(map(chr, range(33))) + "\xa0\u3000"
+_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_ROOTS = ("feed", "rss", "RDF")
+_BASE_OF_ROOT = re.compile(rf"""<(?:\w+:)?(?:{"|".join(_ROOTS)})\s[^<>]{{0,2000}}?\bxml:base\s*=\s*(["'])([^<]*?)\1""")
+_HEAD = 10_000  # characters before which the root has begun
+_CLOSING_TAG = re.compile(r"</[a-zA-Z]|<br\b")
 
 
 def base_of(page_url: str, source: str, budget: Budget) -> str:
@@ -65,3 +71,31 @@ class Resolver:
         except (UnicodeError, LookupError):
             return f"%26%23{ord(character)}%3B"
         return "".join(chr(b) if b < 128 else f"%{b:02X}" for b in data)
+
+
+def own_child(row: Element, name: str) -> Element | None:
+    """The row's `title` or `link`: not an empty one, an enclosure, or one that stands deeper."""
+    children = (child for child in row.iterchildren(name) if child.get("rel", "alternate") == "alternate")
+    return next((child for child in children if child.get("href") or text_of(child)), None)
+
+
+def holds_html(element: Element) -> bool:
+    """Feeds wrap HTML in CDATA, or say that it is. RSS also escapes it, and says nothing."""
+    if element.get("type") in ("html", "text/html") or b"<![CDATA[" in etree.tostring(element, with_tail=False):
+        return True
+    parent = element.getparent()
+    return parent is not None and parent.tag == "item" and bool(_CLOSING_TAG.search(element.text or ""))
+
+
+def base_of_root(source: str) -> str:
+    """The `xml:base` of the whole feed, as it is written. It counts also where markers cut the root away."""
+    found = _BASE_OF_ROOT.search(source, 0, _HEAD)
+    return found[2] if found else ""
+
+
+def bases_within(row: Element) -> list[str]:
+    """The other `xml:base`s that hold for the row's link, outermost first."""
+    link = own_child(row, "link")
+    innermost = row if link is None else link
+    elements = reversed([innermost, *innermost.iterancestors()])
+    return [base for element in elements if element.tag not in _ROOTS and (base := element.get(_BASE))]

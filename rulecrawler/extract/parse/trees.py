@@ -7,10 +7,10 @@ from typing import Any
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.text.clean import BLOCKS, NOT_TEXT, clean
 from rulecrawler.core.text.display import printable
-from rulecrawler.extract.parse.json_data_part import parse_json
+from rulecrawler.extract.parse.json_data import parse_json
 from rulecrawler.extract.parse.limits import check_html
 from rulecrawler.extract.parse.xml_trees import Element, is_xml, parse_xml
 

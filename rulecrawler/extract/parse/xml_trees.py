@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.text.clean import HTML_TAGS, with_joined_references
 from rulecrawler.core.text.display import printable
 from rulecrawler.extract.parse.limits import check_xml, too_deep

@@ -10,8 +10,8 @@ from rulecrawler.core.text.clean import clean, completes, decode_attribute, text
 from rulecrawler.dates.parser import Stamp
 from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.selectors import Selector, scalar_text
-from rulecrawler.extract.parse.feeds import holds_html, own_child
 from rulecrawler.extract.parse.json_data import unescaped
+from rulecrawler.extract.parse.links import holds_html, own_child
 from rulecrawler.extract.parse.trees import MAY_HIDE, Element, text_of, whole_text
 from rulecrawler.extract.rows.rows import Row
 

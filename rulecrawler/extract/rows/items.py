@@ -1,28 +1,37 @@
-"""Makes items of a page's rows, and says what became of each row that gave none."""
+"""Turns rows into items, and says why a row gave none."""
 
 import datetime as dt
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rulecrawler.core import limits
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.item import Item
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.display import counted, one_line, public_link
-from rulecrawler.dates.parser import read_dates
-from rulecrawler.extract.parse.feeds import bases_within
+from rulecrawler.dates.parser import DateFormat, read_dates
 from rulecrawler.extract.parse.language import language_of
-from rulecrawler.extract.parse.links import Resolver
+from rulecrawler.extract.parse.links import Resolver, bases_within
 from rulecrawler.extract.results import Dropped, Extraction, Lack
 from rulecrawler.extract.rows.extra_fields import read_row_fields
 from rulecrawler.extract.rows.fields import read_date_texts, read_link, read_title
 from rulecrawler.extract.rows.identity import identity, with_own_part
-from rulecrawler.extract.rows.rough_dates import slacks
 from rulecrawler.extract.rows.rows import Row
 from rulecrawler.rules.rule import Rule
 
+_WEEK = 7
 _QUOTED_SOURCE = 500  # characters of a row that gave no item
 _TITLES_SAMPLED = 20  # to tell the page's language
+
+
+def slacks(
+    texts: Sequence[Sequence[str]], date_format: DateFormat | None, now: dt.datetime, language: str = ""
+) -> list[int]:
+    """In days, for each row. A date is relative if it would be another one tomorrow, in whatever language."""
+    today = read_dates(texts, date_format, now, language).days
+    tomorrow = read_dates(texts, date_format, now + dt.timedelta(1), language).days
+    ages = [(now.date() - day).days if day and day != later else 0 for day, later in zip(today, tomorrow, strict=True)]
+    return [age if age >= _WEEK else int(age > 0) for age in ages]
 
 
 class _Linked(NamedTuple):

@@ -1,4 +1,4 @@
-"""A row of the list, in whichever form the page has it: a piece of source, a node of a tree, or a JSON value."""
+"""Cuts a page's area into rows, each a piece of source, a node of a tree or a JSON value."""
 
 import json
 from bisect import bisect
@@ -10,11 +10,13 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rulecrawler.core import limits
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.limits import Budget
+from rulecrawler.core.page import Page
+from rulecrawler.core.text.display import one_line
 from rulecrawler.expressions.selectors import Selector, scalar_text
 from rulecrawler.extract.parse import json_data
-from rulecrawler.extract.parse.json_data_part import parse_json, with_strings_parsed
+from rulecrawler.extract.parse.json_data import parse_json, with_strings_parsed
 from rulecrawler.extract.parse.limits import LIGHT_PAGE
 from rulecrawler.extract.parse.trees import Element, is_xml, mirror, parse_html, parse_xml, seen_text, whole_text
 from rulecrawler.rules.rule import Rule
@@ -263,3 +265,23 @@ def _in_html(selector: Selector, area: Row, keep_context: bool = False) -> Itera
 def _check_count(rows: int) -> None:
     if rows > limits.ROWS_PER_PAGE:
         raise RunFailure(Status.TOO_LARGE, f"the page has more rows than the limit of {limits.ROWS_PER_PAGE:,}")
+
+
+def area_of(rule: Rule, page: Page, budget: Budget) -> Row:
+    """Raises RunFailure if a marker is missing."""
+    start, end = 0, len(page.text)
+    if rule.area_begin:
+        _, start = _find_marker("area_begin", rule.area_begin, page, 0)
+    if rule.area_end:
+        end, _ = _find_marker("area_end", rule.area_end, page, start)
+    return Row(page.text, budget).piece(start, end)
+
+
+def _find_marker(column: str, marker: str, page: Page, after: int) -> tuple[int, int]:
+    """A line break in a marker matches either kind, since editors and SQL clients convert them."""
+    unix = marker.replace("\r\n", "\n")
+    for spelling in (marker, unix, unix.replace("\n", "\r\n")):
+        if (start := page.text.find(spelling, after)) >= 0:
+            return start, start + len(spelling)
+    where = "after area_begin" if after else "in the page"
+    raise RunFailure(Status.AREA_NOT_FOUND, f"{column} '{one_line(marker, 120)}' is not {where} ({page.summary})")

@@ -20,7 +20,7 @@ from rulecrawler.fetch.errors import Unreachable
 from rulecrawler.fetch.session import Visit
 from rulecrawler.fetch.transport.address_policy import AddressPolicy
 from rulecrawler.fetch.transport.proxies import Proxy
-from rulecrawler.fetch.transport.roots import trusted_roots
+from rulecrawler.fetch.transport.tls import trusted_roots
 
 _PAGES_WORTH = 10  # a page with all its scripts and data may take so many times DOWNLOAD_MAXSIZE
 _CONNECT_SECONDS = 10  # for each address of a host

@@ -1,4 +1,4 @@
-"""A tab in Chromium. It is asked for its document again and again, since no event tells that a page is done."""
+"""A tab in Chromium. Its document is polled, since no event says that a page is done."""
 
 import asyncio
 import time
@@ -16,19 +16,69 @@ from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import host_of, origin_of
 from rulecrawler.expressions.selectors import Selector
 from rulecrawler.extract import Extraction
+from rulecrawler.extract.navigation.clicks import Gesture, gesture
 from rulecrawler.extract.navigation.forms import Target, output_encoding
-from rulecrawler.extract.navigation.gestures import Gesture, gesture
-from rulecrawler.fetch.browser import scripts
-from rulecrawler.fetch.browser.exchanges import Recorder
+from rulecrawler.extract.navigation.step_values import UNSEEN
 from rulecrawler.fetch.browser.process import PAGE_MEGABYTES
 from rulecrawler.fetch.browser.proxy import LocalProxy
-from rulecrawler.fetch.browser.traffic import Traffic
+from rulecrawler.fetch.browser.traffic import Recorder, Traffic
 from rulecrawler.fetch.errors import HttpError, too_large
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.tab import Probe, Tab
 from rulecrawler.fetch.session import Ask, Visit
 from rulecrawler.rules.request.steps import Fill
 
+# Takes the most characters that the document may have. Its `html` is null if it has more.
+SNAPSHOT = f"""(most) => {{
+    for (const element of document.querySelectorAll("noscript"))
+        if (element.firstChild) element.textContent = "";
+    for (const field of document.querySelectorAll("input[type=password]"))
+        field.toggleAttribute("{UNSEEN}", !field.checkVisibility({{visibilityProperty: true}}));
+    const doctype = document.doctype ? `<!DOCTYPE ${{document.doctype.name}}>` : "";
+    const html = doctype + (document.documentElement?.outerHTML ?? "");
+    return {{
+        html: most && html.length > most ? null : html,
+        encoding: document.characterSet,
+        isHtml: document.contentType.includes("html"),
+        isLoaded: document.readyState != "loading",
+        mayChange: !!document.querySelector("script, [onload], meta[http-equiv=refresh i]"),
+    }};
+}}"""
+
+# Finds an element by its `extract.gestures.Whereabouts`.
+_FIND = r"""const find = ([tag, text, number]) => [...document.getElementsByTagName(tag)].filter(
+        element => element.textContent.replace(/[\s\x00-\x1f\x7f-\x9f\ufeff]/g, "") == text)[number];"""
+
+IS_SHOWN = f"""(whereabouts) => {{
+    {_FIND}
+    return !!find(whereabouts)?.checkVisibility({{visibilityProperty: true}});
+}}"""
+
+# Takes a `Gesture`, and tells whether its elements were still there.
+CLICK = f"""([whereabouts, fields]) => {{
+    {_FIND}
+    const control = find(whereabouts), settings = fields.map(([where, values]) => [find(where), values]);
+    if (!control || settings.some(([field]) => !field)) return false;
+    for (const [field, values] of settings) {{
+        if (field.type == "checkbox" || field.type == "radio") {{
+            if (field.checked != values.length > 0) field.click();
+            continue;
+        }}
+        if (field.options) for (const option of field.options) option.selected = values.includes(option.value);
+        // Frameworks shadow `value` on the element, and notice only the native setter.
+        else Reflect.set(Object.getPrototypeOf(field), "value", values[0], field);
+        for (const kind of ["input", "change"]) field.dispatchEvent(new Event(kind, {{bubbles: true}}));
+    }}
+    for (const element of [control, control.form, document.querySelector("base")]) element?.removeAttribute("target");
+    window.open = url => {{ if (url) location.assign(url); return window; }};  // there is only this tab
+    // A moment later, so that the answer is on its way before the page is left, and a framework has seen the values.
+    setTimeout(() => {{
+        if (control.tagName == "FORM") return HTMLFormElement.prototype.requestSubmit.call(control);
+        for (const kind of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+            control.dispatchEvent(new MouseEvent(kind, {{bubbles: true, cancelable: true, view: window}}));
+    }});
+    return true;
+}}"""
 T = TypeVar("T")
 
 # All in seconds.
@@ -84,7 +134,7 @@ class BrowserTab(Tab):
             return
         await self._start_page(Ask(self._page.url, is_login=is_login))
         fields = [[list(where), values] for where, values in found.fields]
-        if not await self._run(scripts.CLICK, [list(found.control), fields]):
+        if not await self._run(CLICK, [list(found.control), fields]):
             raise RunFailure(Status.FETCH_FAILED, "the page changed before it could be clicked")
 
     async def note_pager(self, selector: Selector) -> None:
@@ -92,7 +142,7 @@ class BrowserTab(Tab):
         self._has_pager = isinstance(found, Target)
         if isinstance(found, Gesture) and not found.is_switched_off:
             self._deadline = time.monotonic() + self.fetcher.timeout
-            self._has_pager = bool(await self._run(scripts.IS_SHOWN, list(found.control)))
+            self._has_pager = bool(await self._run(IS_SHOWN, list(found.control)))
 
     def can_turn(self, found: Extraction) -> bool:
         return self._has_pager
@@ -156,7 +206,7 @@ class BrowserTab(Tab):
         """None while the page is loading."""
         self._check()
         document = self._traffic.document
-        state = None if self._traffic.is_navigating else await self._run(scripts.SNAPSHOT, self._most_bytes)
+        state = None if self._traffic.is_navigating else await self._run(SNAPSHOT, self._most_bytes)
         if not document or not state or not state["isLoaded"] or document is not self._traffic.document:
             return None
         if state["html"] is None:

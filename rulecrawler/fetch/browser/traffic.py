@@ -1,16 +1,18 @@
-"""The requests of a rendered page: which may go out and with what, and what became of them.
+"""Filters and records the requests of a rendered page.
 
 It intercepts by Chromium's own protocol, since Playwright skips redirects and carries added headers along to any host.
 """
 
+import asyncio
 import time
 from base64 import b64encode
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from playwright.async_api import CDPSession, Error, Request, Response
 from playwright.async_api import Page as Window
 
+from rulecrawler.core import limits
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Hop, Page, media_type
 from rulecrawler.core.text.display import one_line
@@ -21,6 +23,9 @@ from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.session import Ask, Visit
 from rulecrawler.rules.request.templates import body_type
 
+_MOST_EXCHANGES = 300  # between two takings
+_MOST_BYTES = 5 * limits.PAGE_BYTES
+_READING_SECONDS = 5
 _DATA = ("xhr", "fetch")
 AWAITED = ("document", "script", *_DATA)  # the kinds of request that may yet bring rows
 _UNWANTED = ("image", "media", "font", "ping", "prefetch", "manifest")
@@ -28,6 +33,47 @@ _MISSING = (404, 410)
 _MOST_REQUESTS = 1000  # of one page
 
 Command = tuple[str, dict[str, Any]]  # of Chromium's protocol
+
+
+class Exchange(NamedTuple):
+    kind: str  # document, script, xhr or fetch
+    method: str
+    body: bytes | None  # of the request
+    page: Page  # the response. Its `request_headers` are those that the page set, with no cookies
+
+
+class Recorder:
+    def __init__(self, window: Window) -> None:
+        self._readings: list[asyncio.Task[Exchange | None]] = []
+        self._bytes = 0
+        window.on("requestfinished", self._on_finished)
+
+    async def take(self) -> list[Exchange]:
+        """The exchanges that have ended since the last call, in that order."""
+        readings, self._readings, self._bytes = self._readings, [], 0
+        return [exchange for exchange in await asyncio.gather(*readings) if exchange]
+
+    def _on_finished(self, request: Request) -> None:
+        """A body is read at once, since it is gone when the page is left."""
+        if request.resource_type in AWAITED and len(self._readings) < _MOST_EXCHANGES and self._bytes < _MOST_BYTES:
+            self._readings.append(asyncio.create_task(self._read(request)))
+
+    async def _read(self, request: Request) -> Exchange | None:
+        with suppress(Error, TimeoutError):  # a redirect has no body
+            async with asyncio.timeout(_READING_SECONDS):
+                if response := await request.response():
+                    body = await response.body()
+                    self._bytes += len(body)
+                    page = Page(
+                        request.url, body, response.status, response.headers, _encoding_of(body), request.headers
+                    )
+                    return Exchange(request.resource_type, request.method, request.post_data_buffer, page)
+        return None
+
+
+def _encoding_of(body: bytes) -> str | None:
+    """Chromium hands a text over in UTF-8, whatever its headers say."""
+    return "utf-8" if body.decode(errors="ignore").encode() == body else None
 
 
 class Traffic:

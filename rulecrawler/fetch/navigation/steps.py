@@ -9,8 +9,7 @@ from rulecrawler.core.causes import Cause
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page
 from rulecrawler.core.process.sandbox import bounded_async
-from rulecrawler.core.text.display import counted, one_line
-from rulecrawler.core.text.masking import conceal
+from rulecrawler.core.text.display import conceal, counted, one_line
 from rulecrawler.core.urls.parts import for_url, join
 from rulecrawler.expressions.selectors import Selector
 from rulecrawler.extract.navigation.step_values import has_match, password_fields, value_to_keep

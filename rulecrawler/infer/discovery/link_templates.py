@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from urllib.parse import quote
 
-from rulecrawler.infer.navigation.words import spelled_out
+from rulecrawler.infer.navigation.controls import spelled_out
 from rulecrawler.infer.tables.analysis import Survey
 from rulecrawler.infer.tables.table import Column, Table
 

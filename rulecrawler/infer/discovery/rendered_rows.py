@@ -1,21 +1,23 @@
-"""The rows that a rendered page shows, and which of the replies that it got they came from."""
+"""Whether a page needs a script to show its rows, and which response the rendered rows came from."""
 
 import datetime as dt
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from statistics import fmean
 from typing import Any
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.item import Item
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.extract.parse.trees import text_of
+from rulecrawler.extract.parse.trees import Element, text_of
 from rulecrawler.infer.discovery import link_templates, row_pairs
 from rulecrawler.infer.discovery.responses import draft_like, drafts_with_link, tables_of
 from rulecrawler.infer.draft.drafts import Draft
 from rulecrawler.infer.draft.names import site_name
-from rulecrawler.infer.draft.writing import tried
+from rulecrawler.infer.draft.selectors import tried
 from rulecrawler.infer.fields.date import datings
 from rulecrawler.infer.fields.title import choose_title, wordiness
 from rulecrawler.infer.navigation import controls
@@ -24,9 +26,52 @@ from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.analysis import Survey
 from rulecrawler.infer.tables.table import Table
 
+_SCRIPT = re.compile(r"""(?i)<script\b(?![^<>]{0,200}type=["']?(?:application/(?:ld\+)?json|text/template))""")
+_TEMPLATE_ROW = "[v-for], [ng-repeat], [x-for], [data-bind*=foreach], [hx-trigger*=load]"
+_ASKS_FOR_DATA = re.compile(r"\.(?:ajax|getJSON|get|post|load)\(|\bfetch\(|XMLHttpRequest|\baxios\b")
+_HOLDS_ROWS = re.compile(r"(?i)list|result|rows|items|news|notice|table|grid|\b(?:app|root)\b")
+_HOLDS_SOMETHING_ELSE = re.compile(r"(?i)search|suggest|complete|comment|share|menu|error|modal|dialog|related")
+_LONGEST_PLACEHOLDER = 20  # characters, as in "Loading…"
+_FRONT_PAGE = re.compile(r"(?i)[^/]*//[^/]*/(?:(?:index|default|home|main)(?:\.\w+)?/?)?(?:[?#;].*)?")
 _LEAST_ROWS = 3
 _REPLIES_STUDIED = 8
 _SHORTEST_STEM = 8  # characters of a title that the page cuts short
+
+
+def has_scripts(page: Page) -> bool:
+    return not page.is_plain_text and bool(_SCRIPT.search(page.text))
+
+
+def is_home_page(url: str) -> bool:
+    return bool(_FRONT_PAGE.fullmatch(url))
+
+
+def awaits_rows(page: Page, now: dt.datetime, budget: Budget) -> bool:
+    """Whether the middle of the page has a template for rows, or an empty list that a script is about to fill."""
+    survey = Survey(page, now, budget)
+    outline = survey.outline
+    if any(_is_central(row, survey) for row in outline.select(_TEMPLATE_ROW) if row.tag != "option"):
+        return True
+    scripts = " ".join(script.text or "" for script in outline.select("script"))
+    empty = (box for box in outline.select("ul, ol, tbody, div") if _is_empty(box, survey) and _is_central(box, survey))
+    return bool(_ASKS_FOR_DATA.search(scripts)) and any(_is_named_in(scripts, box) for box in empty)
+
+
+def _is_empty(box: Element, survey: Survey) -> bool:
+    is_for_rows = box.tag != "div" or _HOLDS_ROWS.search(controls.names_of(box))
+    return bool(is_for_rows) and not survey.outline.links[box] and survey.outline.size[box] <= _LONGEST_PLACEHOLDER
+
+
+def _is_central(element: Element, survey: Survey) -> bool:
+    place, around = survey.places.of(element), (element, *islice(element.iterancestors(), 1))
+    is_for_else = any(_HOLDS_SOMETHING_ELSE.search(controls.names_of(part)) for part in around)
+    return not (place.margin or place.hidden or is_for_else)
+
+
+def _is_named_in(scripts: str, box: Element) -> bool:
+    parts = (box, box.getparent()) if box.tag == "tbody" else (box,)
+    names = [name for part in parts for name in f"{part.get('id', '')} {part.get('class', '')}".split()]
+    return any(re.search(rf"""["'#.]{re.escape(name)}["' ]""", scripts) for name in names)
 
 
 def read_with(columns: Mapping[str, Any], page: Page, now: dt.datetime, budget: Budget) -> list[Item]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote, unquote_plus, urlsplit
 
 from rulecrawler.core.page import Page
-from rulecrawler.core.text.masking import spellings_of
+from rulecrawler.core.text.display import spellings_of
 
 _DEPTH = 8
 

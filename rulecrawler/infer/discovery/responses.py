@@ -4,8 +4,8 @@ import datetime as dt
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.item import Item
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.infer.discovery import link_templates, row_pairs
 from rulecrawler.infer.draft.drafts import DRAFTS, Draft, Drafts, written

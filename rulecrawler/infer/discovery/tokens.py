@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.core.text.masking import spellings_of
+from rulecrawler.core.text.display import spellings_of
 from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.expressions.selectors import compile_selector
 from rulecrawler.extract.navigation.clicks import whole_tree

@@ -1,33 +1,100 @@
-"""Drafts rules for a page that has none."""
+"""Drafts rules for a page that has none, and notes what the user should check."""
 
 import datetime as dt
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from rulecrawler.core.budget import Budget
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.item import Item
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.extract import trial
+from rulecrawler.core.text.display import counted, shortened
+from rulecrawler.extract import Extraction, trial
+from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.draft.extra_fields import further_fields
 from rulecrawler.infer.draft.names import names
-from rulecrawler.infer.draft.review import remarks
-from rulecrawler.infer.draft.writing import expressions, tried
+from rulecrawler.infer.draft.selectors import expressions, tried
+from rulecrawler.infer.fields.link import is_document, leads_to_an_item, shape_of
+from rulecrawler.infer.fields.title import wordiness
 from rulecrawler.infer.navigation.order import order_columns
 from rulecrawler.infer.navigation.page_urls import guessed_paging
 from rulecrawler.infer.navigation.pagers import has_pager, next_page_selector
 from rulecrawler.infer.ranking.candidate import Listing
 from rulecrawler.infer.ranking.rank import GROUPS_STUDIED, is_a_list, is_worth_offering, ranked, repeats
+from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.xml_tables import are_bare_file_names
 
+_QUOTED = 60  # characters
+_A_FEW = 2
 __all__ = ["GROUPS_STUDIED", "Candidate", "Draft", "Drafts", "draft_rules", "is_a_list", "ranked", "why_no_list"]
 
 DRAFTS = 5
 _HUGE, _DRAFTS_IF_HUGE = 25_000, 2  # elements; each draft is judged by reading the whole page again
 _CANDIDATES = 10
 _SCRIPTED_TITLE, _LEAST_SCRIPTED = 12, 3  # characters, links
+
+
+def remarks(listing: Listing, found: Extraction) -> Iterator[str]:
+    """`found` is what the real extractor reads with the listing's rule."""
+    yield from found.notes
+    yield from _about_dates(listing, found)
+    if unread := unread_titles(listing, found):
+        yield (
+            f"the rule leaves {counted(len(unread), 'link')} unread that the page has in the list's own pattern, such "
+            f"as '{shortened(unread[0], _QUOTED)}'; to follow them too, name one with --example"
+        )
+    strays = [item for item in found.items if item.url not in listing.addresses]
+    if strays and len(listing.urls) == listing.table.count:
+        first = shortened(strays[0].title, _QUOTED)
+        yield f"{counted(len(strays), 'item')} may not belong to the list, such as '{first}'; see exclude_regex"
+    if not listing.survey.is_html and are_bare_file_names(listing.link.values):
+        yield "the links are bare file names; if the files are in another folder, set prefix to it"
+    if len(found.items) > _A_FEW and len({item.title for item in found.items}) == 1:
+        yield "every item has the same title; if the page has a better one, name it with --example"
+
+
+def _about_dates(listing: Listing, found: Extraction) -> Iterator[str]:
+    dating = listing.dating
+    if not dating:
+        yield "the rows show no date, so the items will have none"
+        return
+    if dating.is_assumed:
+        yield "the dates could be read in another order; date_format follows the page's language, so check it"
+    if dating.column.is_shared:
+        yield f"every item gets the one date above the list: '{shortened(max(dating.column.values), _QUOTED)}'"
+    if undated := sum(not item.date for item in found.items):
+        yield f"no date is read for {counted(undated, 'item')}"
+
+
+def unread_titles(listing: Listing, found: Extraction) -> list[str]:
+    """The texts of the links that have the list's pattern, stand outside menus, and give no item."""
+    survey, outline = listing.survey, listing.survey.outline
+    read = {item.url.partition("#")[0] for item in found.items}
+    counts = Counter(shape_of(url) for url in read if leads_to_an_item(url))
+    shapes = {shape for shape, count in counts.items() if count > thresholds.RARE * len(read)}
+    rows, titles = set(listing.rows), {item.title for item in found.items}
+    unread: dict[str, Element] = {}
+    for link, url in survey.links.items():
+        url = url.partition("#")[0]
+        if url not in read and shape_of(url) in shapes and leads_to_an_item(url) and outline.text(link) not in titles:
+            unread.setdefault(url, link)
+    repeated = Counter(map(outline.text, unread.values()))
+
+    def is_missed(link: Element) -> bool:
+        """In a row, a link with a short or recurring text is a part of the item, such as "Summary"."""
+        if survey.places.of(link).margin not in (None, listing.place.margin):
+            return False
+        text = outline.text(link)
+        if rows.isdisjoint(link.iterancestors()):
+            return is_document(survey.links[link]) or wordiness(text) > thresholds.LEAST_WORDY
+        return repeated[text] == 1 and wordiness(text) == 1
+
+    missed = [outline.text(link) or url for url, link in unread.items() if is_missed(link)]
+    return missed or [row.title for row in found.passed_over if row.title not in titles and wordiness(row.title) == 1]
 
 
 @dataclass

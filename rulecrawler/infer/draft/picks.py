@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.expressions.selectors import compile_selector
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.draft.drafts import Draft, written
-from rulecrawler.infer.draft.writing import tried
+from rulecrawler.infer.draft.selectors import tried
 from rulecrawler.infer.fields.date import Dating, datings
 from rulecrawler.infer.fields.link import choose_link
 from rulecrawler.infer.fields.title import choose_title

@@ -1,18 +1,27 @@
-"""The selector that a careful person would write for some rows: the cheapest that finds them and no other item."""
+"""Writes a candidate as a rule's columns, with the simplest selector that finds its rows and no others."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, reduce
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.text.clean import common_start
+from rulecrawler.extract import Extraction, extract
 from rulecrawler.extract.parse.trees import Element
+from rulecrawler.extract.rows.fields import read_link, read_title
+from rulecrawler.extract.rows.rows import ElementRow
 from rulecrawler.infer.fields.link import DOCUMENT_TYPES
 from rulecrawler.infer.page.outline import Outline
 from rulecrawler.infer.page.selector_parts import BARE, GENERATED, POSITION, Steps, anchors, classes, name_cost, steps
+from rulecrawler.infer.ranking.candidate import Listing
+from rulecrawler.infer.tables.analysis import Survey
 from rulecrawler.infer.tables.table import spread
+from rulecrawler.rules.row import RuleRow
+from rulecrawler.rules.rule import Rule, read_field
+from rulecrawler.rules.validation import Checker
 
 _TRIES, _LEVELS, _NEAREST_MISSES = 120, 12, 3
 _STRAYS_READ, _ROWS_COMPARED, _ELEMENTS_PER_ROW, _CHILDREN_PER_ROW, _NAMES_TRIED = 60, 20, 60, 12, 4
@@ -172,3 +181,32 @@ def _by_position(rows: list[Element], own: Steps, outline: Outline) -> Steps:
         if len(outline.select(f"{written(shorter)} > {rows[0].tag}")) == count:
             path = shorter
     return {f"{written(path)} {joint}{end}": 3 * GENERATED + cost for end, cost in own.items() for joint in ("> ", "")}
+
+
+def expressions(listing: Listing) -> dict[str, str]:
+    """Those that find the rows and read their fields."""
+    survey, fields = listing.survey, listing.field_expressions()
+    if listing.table.row_expressions:
+        return listing.table.row_expressions | fields
+    check = Checker(fields)
+    title, url = read_field(check, "title"), read_field(check, "url")
+
+    def gives_item(element: Element) -> bool:
+        source = survey.outline.source(element) if title.pattern or url.pattern else ""
+        row = ElementRow(element, source, survey.budget, xml=False)
+        link = read_link(url, row)
+        return bool(link and survey.leads_somewhere(link, fields.get("prefix")) and read_title(title, row))
+
+    return {"item_selector": row_selector(listing.rows, survey.outline, gives_item)} | fields
+
+
+def tried(row: Mapping[str, Any], survey: Survey) -> Extraction | None:
+    """What a crawl would read with this row of `rules`; None if it would fail."""
+    try:
+        rule = Rule(RuleRow({"app_name": "Draft", "crawl_url": survey.page.url, **row}), survey.zone)
+        found = extract(rule, survey.page, survey.now, survey.budget)
+    except RunFailure as failure:
+        if failure.status in (Status.TIMEOUT, Status.TOO_LARGE):
+            raise
+        return None
+    return None if found.is_empty else found

@@ -6,11 +6,11 @@ from enum import Enum, auto
 from itertools import islice
 from typing import Any, NamedTuple
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract.navigation.forms import form_of, kind_of, values_of
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.navigation import controls, words
+from rulecrawler.infer.navigation import controls
 from rulecrawler.infer.tables.analysis import Survey
 
 _CONTROLS = "button, input[type=submit i], input[type=image i], input[type=button i], a[href], a[onclick]"
@@ -73,25 +73,25 @@ def _selectors(control: Element, survey: Survey) -> Iterator[str]:
 
 def _accepts(control: Element, survey: Survey) -> bool:
     label, names = controls.label_of(control, survey), _own_names(control)
-    if words.DECLINES.search(f"{label} | {names}"):
+    if controls.DECLINES.search(f"{label} | {names}"):
         return False
     is_button = controls.is_button(control)
-    says_so = _is_acceptance(label) or (is_button and words.ACCEPTS.search(names))
-    may_mean_it = words.GOES_ON.fullmatch(label) or (is_button and _is_the_only_button(control))
+    says_so = _is_acceptance(label) or (is_button and controls.ACCEPTS.search(names))
+    may_mean_it = controls.GOES_ON.fullmatch(label) or (is_button and _is_the_only_button(control))
     if not says_so and not (may_mean_it and (_consents(control, survey) or _is_about_terms(control, survey))):
         return False
     return _asks_only_for_consent(control, survey) and (bool(survey.page.hops) or not _is_in_a_banner(control, survey))
 
 
 def _own_names(control: Element) -> str:
-    return words.spelled_out(" ".join(control.get(name, "") for name in ("id", "name", "value")))
+    return controls.spelled_out(" ".join(control.get(name, "") for name in ("id", "name", "value")))
 
 
 def _is_acceptance(label: str) -> bool:
     """As opposed to a headline in which somebody agrees."""
     is_short = len(label.split()) <= _FEW_WORDS and (label.isascii() or len(label) <= _LONGEST_LABEL // 3)
-    is_an_answer = is_short or words.SPEAKS_FOR_ME.match(label) or words.ACCEPTS.match(label)
-    return bool(is_an_answer and words.ACCEPTS.search(label))
+    is_an_answer = is_short or controls.SPEAKS_FOR_ME.match(label) or controls.ACCEPTS.match(label)
+    return bool(is_an_answer and controls.ACCEPTS.search(label))
 
 
 def _is_the_only_button(control: Element) -> bool:
@@ -101,7 +101,7 @@ def _is_the_only_button(control: Element) -> bool:
 
 def _is_about_terms(control: Element, survey: Survey) -> bool:
     about = f"{_heading(survey)} | {controls.described(control, survey)} | {survey.page.url.partition('?')[0]}"
-    return bool(words.TERMS.search(about)) and not survey.places.of(control).by_tag
+    return bool(controls.TERMS.search(about)) and not survey.places.of(control).by_tag
 
 
 def _heading(survey: Survey) -> str:
@@ -117,8 +117,8 @@ def _asks_only_for_consent(control: Element, survey: Survey) -> bool:
         return False
     captions = [_caption(field, survey) for field in fields]
     purpose = " | ".join([_heading(survey), controls.described(control, survey)])
-    if words.ACTS.search(" | ".join([purpose, _prompt(part, survey), *captions])) or words.MAY_ACT.search(
-        controls.described(control, survey) if words.TERMS.search(_heading(survey)) else purpose
+    if controls.ACTS.search(" | ".join([purpose, _prompt(part, survey), *captions])) or controls.MAY_ACT.search(
+        controls.described(control, survey) if controls.TERMS.search(_heading(survey)) else purpose
     ):
         return False
     return not controls.may_do_something(control, survey)
@@ -132,7 +132,7 @@ def _prompt(part: Element | None, survey: Survey) -> str:
 def _is_in_a_banner(control: Element, survey: Survey) -> bool:
     """One about cookies, which hides no list from a program."""
     around = [control, *islice(control.iterancestors("div", "form", "section", "aside", "p"), _LEVELS_OF_A_BANNER)]
-    return any(words.COOKIES.search(f"{controls.names_of(part)} {_prompt(part, survey)}") for part in around)
+    return any(controls.COOKIES.search(f"{controls.names_of(part)} {_prompt(part, survey)}") for part in around)
 
 
 def _consents(control: Element, survey: Survey) -> dict[str, Any]:
@@ -140,10 +140,10 @@ def _consents(control: Element, survey: Survey) -> dict[str, Any]:
     fill: dict[str, Any] = {}
     for field in controls.shown_fields(controls.surroundings(control)):
         name, caption = field.get("name") or field.get("id"), _caption(field, survey)
-        is_consent = words.ACCEPTS.search(caption) or words.TERMS.search(caption)
+        is_consent = controls.ACCEPTS.search(caption) or controls.TERMS.search(caption)
         if name and kind_of(field) == "checkbox" and is_consent:
             fill[name] = True
-        elif name and kind_of(field) == "radio" and is_consent and not words.DECLINES.search(caption):
+        elif name and kind_of(field) == "radio" and is_consent and not controls.DECLINES.search(caption):
             fill.setdefault(name, field.get("value", "on"))
     return fill
 
@@ -156,7 +156,7 @@ def _caption(field: Element, survey: Survey) -> str:
 
 def _searches(control: Element, survey: Survey) -> bool:
     label = controls.label_of(control, survey)
-    says_so = len(label.split()) <= _FEW_WORDS + 1 and words.SEARCHES.search(label)
+    says_so = len(label.split()) <= _FEW_WORDS + 1 and controls.SEARCHES.search(label)
     if not controls.is_button(control) and not (says_so and "postback" in control.get("href", "").lower()):
         return False
     part = controls.surroundings(control)
@@ -166,7 +166,7 @@ def _searches(control: Element, survey: Survey) -> bool:
     if any(field.get("required") is not None and not any(values_of(field)) for field in fields):
         return False
     if says_so:
-        return not words.MAY_ACT.search(label) or bool(words.SEARCHES.match(label))
+        return not controls.MAY_ACT.search(label) or bool(controls.SEARCHES.match(label))
     return _is_a_filter(control, part, fields, survey)
 
 
@@ -182,13 +182,13 @@ def _is_for_the_whole_site(part: Element, survey: Survey) -> bool:
 def _is_a_filter(control: Element, part: Element, fields: list[Element], survey: Survey) -> bool:
     """For a button that says "Submit", or something in a language that we don't know."""
     about = controls.described(control, survey)
-    is_meant = words.SEARCHES.search(_own_names(control)) or _is_the_only_button(control)
-    if not is_meant and not words.GOES_ON.fullmatch(controls.label_of(control, survey)):
+    is_meant = controls.SEARCHES.search(_own_names(control)) or _is_the_only_button(control)
+    if not is_meant and not controls.GOES_ON.fullmatch(controls.label_of(control, survey)):
         return False
-    if words.ACTS.search(f"{_heading(survey)} | {_prompt(part, survey)}") or words.MAY_ACT.search(about):
+    if controls.ACTS.search(f"{_heading(survey)} | {_prompt(part, survey)}") or controls.MAY_ACT.search(about):
         return False
-    if words.SEARCHES.search(about) or part.get("role") == "search":
+    if controls.SEARCHES.search(about) or part.get("role") == "search":
         return True
-    are_filters = [bool(words.FILTER_FIELD.search(controls.names_of(field))) for field in fields]
+    are_filters = [bool(controls.FILTER_FIELD.search(controls.names_of(field))) for field in fields]
     only_reads = part.tag == "form" and part.get("method", "get").lower() == "get"
     return bool(fields) and (only_reads or all(are_filters))

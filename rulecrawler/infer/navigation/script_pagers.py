@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract.navigation.clicks import control_at, is_switched_off
 from rulecrawler.extract.navigation.pager_labels import LOAD_MORE, NEXT_WORDS
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.discovery.row_pairs import holder_of
-from rulecrawler.infer.navigation import controls, words
+from rulecrawler.infer.navigation import controls
 from rulecrawler.infer.page.selector_parts import classes, xpath_step
 from rulecrawler.infer.tables.analysis import Survey
 
@@ -123,15 +123,15 @@ def _by_label(element: Element, text: str, test: str) -> Iterator[str]:
 
 
 def _by_name(element: Element) -> Iterator[str]:
-    if _NAMED_NEXT.search(words.spelled_out(identifier := controls.lasting_id(element))):
+    if _NAMED_NEXT.search(controls.spelled_out(identifier := controls.lasting_id(element))):
         yield f"#{identifier}"
     for name in classes(element):
-        if _NAMED_NEXT.search(words.spelled_out(name)):
+        if _NAMED_NEXT.search(controls.spelled_out(name)):
             yield f"{element.tag}.{name}"
             yield from controls.within_scopes(element, f'contains(@class, "{name}")')
     for attribute in ("name", "id", "rel", "data-page", "data-action"):
         ending = re.split(r"[$:]|\d_", element.get(attribute, ""))[-1]
-        if _NAMED_NEXT.search(words.spelled_out(ending)) and '"' not in ending:
+        if _NAMED_NEXT.search(controls.spelled_out(ending)) and '"' not in ending:
             yield from controls.within_scopes(element, f'contains(@{attribute}, "{ending}")')
 
 
@@ -172,6 +172,6 @@ def _differences(one: Element, two: Element) -> Iterator[str]:
 def _awaits_a_pager(box: Element, survey: Survey) -> bool:
     if box.tag not in ("div", "ul", "nav", "span", "p") or len(box) or survey.outline.size[box]:
         return False
-    names = [name for name in (box.get("id", ""), *classes(box)) if _NAMES_A_PAGER.search(words.spelled_out(name))]
+    names = [name for name in (box.get("id", ""), *classes(box)) if _NAMES_A_PAGER.search(controls.spelled_out(name))]
     scripts = " ".join(script.text or "" for script in survey.outline.select("script")) if names else ""
     return any(re.search(rf"""["'][#.]?{re.escape(name)}["']""", scripts) for name in names)

@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean
 from rulecrawler.extract.navigation.pager_labels import NEXT_WORDS

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.text.clean import NOT_TEXT, clean
 from rulecrawler.extract.parse.trees import Element, mirror, parse_html, text_of
 

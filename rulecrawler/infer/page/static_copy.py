@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.html.defs import empty_tags
 from lxml.html.defs import tags as known_tags
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.urls.parts import join
 from rulecrawler.extract.parse.links import base_of

@@ -10,8 +10,7 @@ from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.fields.link import is_document, pattern_of, shape_of
 from rulecrawler.infer.fields.title import wordiness, wording
 from rulecrawler.infer.page.selector_parts import kind
-from rulecrawler.infer.ranking.candidate import Listing, read_table
-from rulecrawler.infer.ranking.parts import Part, run_on
+from rulecrawler.infer.ranking.candidate import Listing, Part, read_table, run_on
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.groups import Group
 

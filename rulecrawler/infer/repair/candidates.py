@@ -1,23 +1,27 @@
-"""Reads a table the way a rule read its page before: the columns are chosen by the items that it knows."""
+"""The lists on a page that hold a rule's known items, with columns chosen so that those items read as before."""
 
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 
 from rulecrawler.core.item import Item
+from rulecrawler.core.text.clean import clean
 from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.patterns import compile_pattern
+from rulecrawler.extract.parse.trees import Element
 from rulecrawler.extract.rows.fields import read_date_texts, read_link, read_title
 from rulecrawler.extract.rows.rows import Row
+from rulecrawler.infer.draft.drafts import GROUPS_STUDIED
 from rulecrawler.infer.fields.date import Dating, datings
 from rulecrawler.infer.fields.link import choose_link
 from rulecrawler.infer.fields.title import choose_title
 from rulecrawler.infer.page.selector_parts import PATH
 from rulecrawler.infer.ranking.candidate import Listing
-from rulecrawler.infer.repair.evidence import Memory
+from rulecrawler.infer.repair.evidence import Memory, Past
 from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.groups import Group
 from rulecrawler.infer.tables.table import Column, Table
 from rulecrawler.rules.rule import Rule
 
@@ -26,6 +30,10 @@ _WITHOUT_BRACKETS = ".+"  # a whole match loses its [...] parts
 _BRACKETED = {"[": r"\[[^\]]*\]", "【": "【[^】]*】", "(": r"\([^)]*\)"}
 _PIECE = re.compile("|".join([*_BRACKETED.values(), r"\d+", "."]))
 _SPECIAL = "\\.^$*+?()[]{}|"
+_LONGEST_TITLE = 400  # characters
+_OTHER_GROUPS = 5  # a list's links may be built from ids, and its titles trimmed, so that none is seen to be known
+_NEARLY_ALL = 0.85
+_SAMPLED_ONE_IN = 5  # of a long list's rows, at most
 
 
 def recall(table: Table, survey: Survey, old: Rule, memory: Memory) -> Listing | None:
@@ -157,3 +165,74 @@ def _piece_shape(piece: str) -> str:
     if len(piece) > 1:
         return _BRACKETED[piece[0]]
     return f"\\{piece}" if piece in _SPECIAL else piece
+
+
+def known_elements(survey: Survey, memory: Memory) -> list[Element]:
+    """Those that have a known item's link or title."""
+    outline = survey.outline
+    links = [
+        link
+        for link in outline.select("a[href]")
+        if memory.at(survey.resolve(link.get("href"))) or memory.titled(clean(link.get("title", "")))
+    ]
+    texts = (element for element in outline.elements if 0 < outline.size[element] < _LONGEST_TITLE)
+    return links + [element for element in texts if memory.titled(outline.text(element))]
+
+
+def with_known_items(survey: Survey, old: Rule, memory: Memory, unwanted: Container[str]) -> Iterator[Listing]:
+    """`unwanted` holds the titles of rows that the rule leaves out on purpose."""
+    around = _with_ancestors(known_elements(survey, memory))
+    groups = survey.groups(loosely=True)
+    holding = [group for group in groups if not around.isdisjoint(group)]
+    holding.sort(key=lambda group: -sum(row in around for row in group))
+    chosen = [*holding[:GROUPS_STUDIED], *groups[:_OTHER_GROUPS]]
+    narrowed = (_without(unwanted, group, survey) for group in chosen) if unwanted else chosen
+    tables = [survey.table(group, around.__contains__) for group in dict.fromkeys(narrowed) if len(group) > 1]
+    for table in (*tables, *survey.data_tables()):
+        if listing := recall(table, survey, old, memory):
+            yield listing
+
+
+def by_promise(listings: list[Listing], old: Rule, past: Past, memory: Memory, awaited: set[str]) -> list[Listing]:
+    """Of those that find nearly the most known items, first the one that is most like the list of old.
+
+    `awaited` holds the titles of rows that the rule has missed.
+    """
+    evidence = {listing: memory.compare(listing.read(), awaited) for listing in listings}
+    on_page = sum(map(memory.is_on_page, past.items))
+
+    def known_in(listing: Listing) -> float:
+        """A long list is judged by a sample, but has no more known items than the page has."""
+        seen = evidence[listing]
+        estimate = seen.recognised * listing.count / len(listing.addresses)
+        return min(estimate, max(on_page, seen.recognised + _SAMPLED_ONE_IN * seen.moved))
+
+    most = max(map(known_in, listings), default=0)
+
+    def rank(listing: Listing) -> tuple[float, ...]:
+        known, seen = known_in(listing), evidence[listing]
+        shortfall = 0 if known >= _NEARLY_ALL * most else most - known
+        missed = len(awaited - {title for title, _, _ in listing.read()})
+        off_size = abs(listing.count - past.usual) if past.usual and not old.include_regex else 0
+        return shortfall, missed, seen.among_known, off_size, -known, -listing.score
+
+    return sorted(listings, key=rank)
+
+
+def swallows(listing: Listing, other: Listing) -> bool:
+    """Whether it has rows of the other, and more."""
+    links = set(other.link.elements or ()) - {None}
+    return listing.count > other.count and not links.isdisjoint(listing.link.elements or ())
+
+
+def _with_ancestors(elements: list[Element]) -> set[Element]:
+    found: set[Element] = set()
+    for element in elements:
+        while element is not None and element not in found:
+            found.add(element)
+            element = element.getparent()
+    return found
+
+
+def _without(titles: Container[str], group: Group, survey: Survey) -> Group:
+    return tuple(row for row in group if not any(survey.outline.text(link) in titles for link in row.iter("a")))

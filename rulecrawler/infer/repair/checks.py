@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from rulecrawler.infer.ranking.candidate import Listing
 from rulecrawler.infer.repair.evidence import Evidence, Past
-from rulecrawler.infer.repair.page_identity import PageIdentity
+from rulecrawler.infer.repair.page_identity import PageIdentity, Standing, names_a_selection
 from rulecrawler.infer.repair.result import Ground, Objection
-from rulecrawler.infer.repair.standing import Standing, names_a_selection
 from rulecrawler.rules.columns import DRAFTED
 
 NOT_THE_MAIN_LIST = frozenset(

@@ -6,20 +6,18 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract import Extraction
 from rulecrawler.infer.draft.drafts import why_no_list
-from rulecrawler.infer.draft.writing import tried
+from rulecrawler.infer.draft.selectors import tried
 from rulecrawler.infer.ranking.candidate import Listing
 from rulecrawler.infer.repair import checks
-from rulecrawler.infer.repair.candidates_part import by_promise, swallows, with_known_items
+from rulecrawler.infer.repair.candidates import by_promise, swallows, with_known_items
 from rulecrawler.infer.repair.evaluation import Judge
 from rulecrawler.infer.repair.evidence import Past
-from rulecrawler.infer.repair.losses import losses
-from rulecrawler.infer.repair.proposal import Repair
-from rulecrawler.infer.repair.result import Ground
-from rulecrawler.infer.repair.unmatched_rows import widened
+from rulecrawler.infer.repair.result import Ground, Repair
+from rulecrawler.infer.repair.unmatched_rows import losses, widened
 from rulecrawler.infer.tables.analysis import Survey
 from rulecrawler.rules.rule import Rule
 

@@ -8,18 +8,15 @@ from typing import Any
 from rulecrawler.extract import Extraction
 from rulecrawler.extract.rows.unmatched import link_shape
 from rulecrawler.infer.draft.drafts import is_a_list, ranked
-from rulecrawler.infer.draft.writing import expressions, tried
+from rulecrawler.infer.draft.selectors import expressions, tried
 from rulecrawler.infer.navigation.pagers import next_page_selector
 from rulecrawler.infer.ranking.candidate import Listing
 from rulecrawler.infer.repair import checks
-from rulecrawler.infer.repair.belonging import of_another_list, passed_over_items
 from rulecrawler.infer.repair.evidence import Memory, Past, as_read, is_newer
 from rulecrawler.infer.repair.extra_fields import carry_fields
-from rulecrawler.infer.repair.losses import missed_titles
-from rulecrawler.infer.repair.page_identity import PageIdentity
-from rulecrawler.infer.repair.proposal import Repair
-from rulecrawler.infer.repair.result import Ground, Objection
-from rulecrawler.infer.repair.standing import Standing, names_an_archive
+from rulecrawler.infer.repair.page_identity import PageIdentity, Standing, names_an_archive
+from rulecrawler.infer.repair.result import Ground, Objection, Repair
+from rulecrawler.infer.repair.unmatched_rows import missed_titles, of_another_list, passed_over_items
 from rulecrawler.infer.tables.analysis import Survey
 from rulecrawler.rules.columns import COLUMNS, DRAFTED
 from rulecrawler.rules.row import RuleRow

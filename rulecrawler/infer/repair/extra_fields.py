@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from rulecrawler.infer.draft.writing import tried
+from rulecrawler.infer.draft.selectors import tried
 from rulecrawler.infer.ranking.candidate import Listing
 from rulecrawler.infer.repair.candidates import trimming_regex
 from rulecrawler.infer.repair.evidence import Memory

@@ -8,7 +8,7 @@ from rulecrawler.core.page import Page
 from rulecrawler.extract import Extraction
 from rulecrawler.extract.page_kind import Frame, frame_of
 from rulecrawler.infer.repair.evidence import Memory
-from rulecrawler.infer.repair.standing import is_further_page
+from rulecrawler.infer.repair.page_identity import is_further_page
 
 
 class PageRead(NamedTuple):

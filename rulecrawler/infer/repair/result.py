@@ -1,10 +1,14 @@
-"""Why a repair is not proved, or why there is none: a code with its facts, and the words for it."""
+"""A proposed repair: its changes, the items that it reads, and the objections to it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from rulecrawler.core.causes import Remedy
 from rulecrawler.core.i18n import translations
+from rulecrawler.core.item import Item
+from rulecrawler.infer.repair.evidence import Evidence
 
 
 class Ground(Enum):
@@ -65,3 +69,31 @@ class Objection(NamedTuple):
 
     def __str__(self) -> str:
         return self.words()
+
+
+@dataclass
+class Repair:
+    changes: dict[str, Any] = field(default_factory=dict)  # columns of `rules`; empty if there is no proposal
+    items: list[Item] = field(default_factory=list)
+    evidence: Evidence | None = None
+    objections: list[Objection] = field(default_factory=list)  # why it is not proved, or why there is no proposal
+    is_needed: bool = True
+    remedy: Remedy = Remedy.EXPRESSIONS
+    lost_fields: list[str] = field(default_factory=list)  # further fields that could not be carried over
+    paging: dict[str, Any] = field(default_factory=dict)  # the further changes that would lead to a second page
+    is_paged: bool = False  # a pager follows the list
+    has_link_to_more: bool = False
+    reservations: list[Objection] = field(default_factory=list)  # against a sound reading of another address
+
+    @property
+    def is_proved(self) -> bool:
+        return bool(self.changes) and not self.objections
+
+    @property
+    def grounds(self) -> set[Ground]:
+        return {objection.ground for objection in self.objections}
+
+    @property
+    def recognised(self) -> int:
+        """How many known items it reads as they were read before."""
+        return self.evidence.recognised if self.evidence else 0

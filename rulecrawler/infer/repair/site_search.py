@@ -7,19 +7,18 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.urls.parts import host_of
 from rulecrawler.extract.page_kind import frame_of
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.repair.candidates_part import known_elements
+from rulecrawler.infer.repair.candidates import known_elements
 from rulecrawler.infer.repair.choice import best_repair
 from rulecrawler.infer.repair.evaluation import Judge
 from rulecrawler.infer.repair.evidence import Memory, Past
-from rulecrawler.infer.repair.page_identity import is_within, old_name, words_of
-from rulecrawler.infer.repair.proposal import Repair
-from rulecrawler.infer.repair.standing import is_further_page
+from rulecrawler.infer.repair.page_identity import is_further_page, is_within, old_name, words_of
+from rulecrawler.infer.repair.result import Repair
 from rulecrawler.infer.tables.analysis import Survey
 from rulecrawler.rules.rule import Rule
 

@@ -1,19 +1,109 @@
-"""Widens a rule's selectors to rows that are built unlike the list's others, such as featured ones."""
+"""Finds the rows, dates and fields that a working rule misses, and widens its selectors to those rows."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from itertools import takewhile
 from typing import Any
 
 from rulecrawler.extract import Extraction
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.draft.selectors import row_selector
-from rulecrawler.infer.draft.writing import tried
+from rulecrawler.extract.rows.unmatched import link_shape
+from rulecrawler.infer.draft.selectors import row_selector, tried
 from rulecrawler.infer.page.selector_parts import steps
-from rulecrawler.infer.repair.belonging import links_of, links_titled
+from rulecrawler.infer.repair.evidence import Past
+from rulecrawler.infer.repair.result import Ground, Objection
 from rulecrawler.infer.tables.analysis import Survey
 from rulecrawler.rules.rule import Rule
 
+_HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_USUALLY = 0.5  # the share of the known items that have a value, from which its lack is a loss
+_MORE_THAN_USUAL = 0.3  # by this share of the rows
 _SELECTORS_TRIED = 12
+
+
+def links_titled(titles: Set[str], survey: Survey) -> list[Element]:
+    return [link for link in survey.outline.select("a[href]") if survey.outline.text(link) in titles]
+
+
+def links_of(found: Extraction, survey: Survey) -> list[Element]:
+    urls = {item.url for item in found.items}
+    return [link for link in survey.outline.select("a[href]") if survey.resolve(link.get("href")) in urls]
+
+
+def passed_over_items(found: Extraction, survey: Survey) -> set[str]:
+    """The titles of the rows passed over whose links are like the items'."""
+    shapes = {link_shape(item.url) for item in found.items}
+    links = links_titled({row.title for row in found.passed_over}, survey)
+    return {survey.outline.text(link) for link in links if link_shape(survey.resolve(link.get("href"))) in shapes}
+
+
+def of_another_list(titles: Set[str], found: Extraction, survey: Survey) -> set[str]:
+    """Those whose rows stand outside the list, and have a heading of their own or links of another kind."""
+    outline, ours = survey.outline, links_of(found, survey)
+    if not titles or not ours:
+        return set()
+    shapes = {link_shape(item.url) for item in found.items}
+    container = _container_of(ours)
+
+    def is_foreign(link: Element) -> bool:
+        if container in link.iterancestors():
+            return False
+        nearest = min(ours, key=lambda other: abs(outline.order[other] - outline.order[link]))
+        start, end = sorted((outline.order[nearest], outline.order[link]))
+        is_parted = any(_names_a_section(element, survey) for element in outline.elements[start:end])
+        return is_parted or link_shape(survey.resolve(link.get("href"))) not in shapes
+
+    return {outline.text(link) for link in links_titled(titles, survey) if is_foreign(link)}
+
+
+def _container_of(links: list[Element]) -> Element:
+    """With a single row, it is what holds that row."""
+    around_last = set(links[-1].iterancestors())
+    shared = [element for element in links[0].iterancestors() if element in around_last]
+    is_one_row = len({link.get("href") for link in links}) == 1
+    return shared[min(2 * is_one_row, len(shared) - 1)]
+
+
+def _names_a_section(element: Element, survey: Survey) -> bool:
+    """A heading with a number, such as a year, only divides a list, and one with a link is a row's title."""
+    if element.tag not in _HEADING_TAGS or survey.outline.links[element]:
+        return False
+    text = survey.outline.text(element)
+    return bool(text) and not any(map(str.isdigit, text))
+
+
+def missed_titles(found: Extraction, past: Past) -> set[str]:
+    """Of the rows that the rule passes over, and not on purpose. Where nothing is remembered, its health decides."""
+    if past.left_out is None:
+        return {row.title for row in found.passed_over} if past.is_degraded else set()
+    return {row.title for row in found.passed_over if row.kind not in past.left_out}
+
+
+def losses(found: Extraction, past: Past) -> Iterator[Objection]:
+    if missed := missed_titles(found, past):
+        yield Ground.ROWS_LOST.objection(count=len(missed))
+    if not found.items or not past.items:
+        return
+    undated = sum(not item.date for item in found.items)
+    usually_undated = sum(not item.date for item in past.items) / len(past.items)
+    if undated and undated / len(found.items) > min(usually_undated + _MORE_THAN_USUAL, _all_but_one(found, past)):
+        yield Ground.DATES_LOST.objection(count=undated, rows=len(found.items))
+    if names := _empty_fields(found, past):
+        yield Ground.FIELDS_LOST.objection(names=", ".join(names))
+
+
+def _all_but_one(found: Extraction, past: Past) -> float:
+    """Undated items pile up while a rule is degraded, so then a page with no date at all is a loss in any case."""
+    had_dates = past.is_degraded and any(item.date for item in past.items)
+    return 1 - 1 / len(found.items) if had_dates else 1
+
+
+def _empty_fields(found: Extraction, past: Past) -> list[str]:
+    def was_usual(name: str) -> bool:
+        count = sum(bool(item.fields and item.fields.get(name)) for item in past.items)
+        return count > (0 if past.is_degraded else len(past.items) * _USUALLY)
+
+    rows = [item.fields or {} for item in found.items]
+    return [name for name in rows[0] if not any(row.get(name) for row in rows) and was_usual(name)]
 
 
 def widened(old: Rule, found: Extraction, titles: Set[str], survey: Survey) -> dict[str, Any] | None:

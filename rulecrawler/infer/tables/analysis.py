@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
 from rulecrawler.core import limits
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract.parse.links import Resolver, base_of
 from rulecrawler.extract.parse.trees import Element, is_xml, parse_xml

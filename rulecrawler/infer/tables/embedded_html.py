@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.page.outline import Outline
 from rulecrawler.infer.page.regions import Places

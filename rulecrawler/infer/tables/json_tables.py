@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from rulecrawler.core.budget import Budget
+from rulecrawler.core.limits import Budget
 from rulecrawler.expressions.selectors import scalar_text
 from rulecrawler.extract.parse.trees import parse_json
 from rulecrawler.infer.tables.embedded_html import table_of_pieces, tables_in_markup

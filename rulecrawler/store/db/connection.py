@@ -1,22 +1,22 @@
-"""Connecting, transactions, and the few things that the two databases spell differently."""
+"""Connections, transactions and batches, and the SQL that differs between Postgres and SQLite."""
 
 import datetime as dt
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import sqlalchemy as sa
 
-from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.core.errors import RulecrawlerError, our_fault
 from rulecrawler.core.text.display import one_line
-from rulecrawler.store.db.sqlite_file import SqliteFile
 
+_NO_ACCESS = ("SQLITE_READONLY", "SQLITE_CANTOPEN")
 LOCK_WAIT = 30  # seconds that a write waits for another client
 # A client that is cut off gives up after a minute, before the server frees its locks: see `Locks`.
 _POSTGRES_OPTIONS = {
@@ -29,6 +29,50 @@ _POSTGRES_OPTIONS = {
 _REFUSAL_CODES = ("40", "54", "P0")  # Postgres's, for a deadlock, a limit and a user's trigger
 _OLDEST_SQLITE = (3, 35)  # it brought RETURNING
 _text = lru_cache(maxsize=512)(sa.text)
+T = TypeVar("T")
+
+_TRIES_ALONE = 2  # a deadlock with another client passes
+
+
+class SqliteFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @property
+    def is_unlockable(self) -> bool:
+        """Whether it can only be read without locks: they live in files beside it, which we can't create.
+
+        While another program has the database open those files are there, and serve us too.
+        """
+        real = self._real_path
+        return not os.access(real.parent, os.W_OK) and not os.access(f"{real}-wal", os.F_OK)
+
+    def state(self) -> tuple[int, int] | None:
+        """Changes when the file is written, which a reader without locks must notice."""
+        try:
+            facts = self.path.stat()
+        except OSError:
+            return None
+        return facts.st_mtime_ns, facts.st_size
+
+    def connect(self, lock_wait: float) -> sqlite3.Connection:
+        address = self.path.as_uri() + ("?mode=ro&immutable=1" if self.is_unlockable else "")
+        connection = sqlite3.connect(
+            address, timeout=lock_wait, isolation_level=None, check_same_thread=False, uri=True
+        )
+        connection.text_factory = lambda data: data.decode(errors="replace")  # one badly pasted rule stops no other
+        return connection
+
+    def obstacle(self, error: BaseException) -> str | None:
+        """What is wrong with the folder, if that is behind the error. SQLite's own words blame the file."""
+        folder = self._real_path.parent
+        if not getattr(error, "sqlite_errorname", "").startswith(_NO_ACCESS) or os.access(folder, os.W_OK):
+            return None
+        return f"its folder {folder} {'may not be written' if os.access(folder, os.F_OK) else 'does not exist'}"
+
+    @property
+    def _real_path(self) -> Path:
+        return Path(os.path.realpath(self.path))
 
 
 class DatabaseError(RulecrawlerError):
@@ -247,3 +291,29 @@ def _sqlite_engine(url: sa.URL, file: SqliteFile) -> sa.Engine:
             "use a newer Python, or Postgres"
         )
     return sa.create_engine(url, creator=lambda: file.connect(LOCK_WAIT), poolclass=sa.NullPool, hide_parameters=True)
+
+
+def commit_all(
+    batch: Sequence[T], commit: Callable[[Sequence[T]], None], on_refusal: Callable[[T, RulecrawlerError], None]
+) -> None:
+    """`commit` stores some of the batch in one transaction. Raises DatabaseError if the database itself is lost."""
+    if not _refusal(batch, commit):
+        return
+    for one in batch:
+        for _ in range(_TRIES_ALONE):
+            if not (refusal := _refusal([one], commit)):
+                break
+        if refusal:
+            on_refusal(one, refusal)
+
+
+def _refusal(some: Sequence[T], commit: Callable[[Sequence[T]], None]) -> RulecrawlerError | None:
+    try:
+        commit(some)
+    except DataError as error:
+        return error
+    except DatabaseError:
+        raise
+    except Exception as error:
+        return our_fault(error)
+    return None

@@ -7,8 +7,7 @@ from rulecrawler.core.errors import Status
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Session, as_date, stamp
 from rulecrawler.store.items.article_status import ARTICLE_TO_TRY, TRIES
-from rulecrawler.store.items.articles import written_wishes
-from rulecrawler.store.items.articles_part import Wanted
+from rulecrawler.store.items.articles import Wanted, written_wishes
 
 _A_DAY = dt.timedelta(hours=23)  # or a crawl that runs once a day would just miss every other turn
 _LAST_RUN = "SELECT {} FROM crawl_runs WHERE rule_id = :rule ORDER BY id DESC LIMIT 1"

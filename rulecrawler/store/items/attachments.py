@@ -8,7 +8,7 @@ from rulecrawler.extract.article.attachments import Attached
 from rulecrawler.extract.article.documents import FileStatus, FileText
 from rulecrawler.store.db.connection import Session, packed, stamp
 from rulecrawler.store.items.article_status import FILE_TO_TRY
-from rulecrawler.store.items.changes_part import mark_as_changed
+from rulecrawler.store.items.changes import mark_as_changed
 
 
 class WantedFile(NamedTuple):

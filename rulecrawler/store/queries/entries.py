@@ -1,11 +1,11 @@
-"""Items as the website, the feeds, `search` and `export` show them. All of it works under the read-only role."""
+"""Items as the website, feeds, `search`, `export` and the API show them."""
 
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rulecrawler.core.text.display import printable
 from rulecrawler.search.query import Match, Query
@@ -29,6 +29,10 @@ from rulecrawler.store.search.query import STEP, find, kind_of_match
 _BITS_BELOW_DAY = 41  # of a place: see the migration of the website's order
 _AS_TEXT = "title url delivery_date first_seen app_name info_area fields changed_at withdrawn_at".split()
 _COLUMNS = ", ".join(f"CAST({name} AS text) AS {name}" for name in _AS_TEXT)
+if TYPE_CHECKING:
+    pass
+
+Record = dict[str, Any]
 
 
 class Entry(NamedTuple):
@@ -158,3 +162,20 @@ def _sections(session: Session, numbers: str) -> defaultdict[int, list[Section]]
     for item_id, app, area in rows.all():
         sections[item_id].append(Section(str(app), str(area)))
     return sections
+
+
+def record(entry: "Entry") -> Record:
+    """Its keys and their order are a promise: add new ones at the end."""
+    app_name, info_area = map(printable, entry.sections[0])
+    return {
+        "id": entry.id,
+        "app_name": app_name,
+        "info_area": info_area or None,
+        "title": entry.title,
+        "url": entry.url,
+        "delivery_date": entry.date and entry.date.isoformat(),
+        "first_seen": entry.first_seen.isoformat(timespec="seconds"),
+        "text": entry.text,
+        "fields": dict(entry.fields),
+        "attachments": [{"url": file.url, "name": file.name, "status": file.status} for file in entry.attachments],
+    }

@@ -1,8 +1,9 @@
-"""The health of the rules, and which changes of it have been told."""
+"""The health of the rules, which changes of it have been reported, and the totals for monitoring."""
 
+import datetime as dt
 import json
 from collections.abc import Container
-from typing import Any
+from typing import Any, NamedTuple
 
 from rulecrawler.core.causes import LOSSES, Cause, Reason
 from rulecrawler.store.db.connection import Session, as_time, packed
@@ -57,3 +58,23 @@ def _verdicts(session: Session, rest: str) -> list[Verdict]:
 def _reason(cause: Cause, facts: str | None, last_run_at: Any, last_news_at: Any) -> Reason:
     since = as_time({Cause.NO_RUN: last_run_at, Cause.NO_NEWS: last_news_at}.get(cause))
     return Reason(cause, {"since": int(since.timestamp())} if since else json.loads(facts or "{}"))
+
+
+class Figures(NamedTuple):
+    rules: dict[str, int]  # by health
+    items: int
+    last_run_at: dt.datetime | None
+    waiting_announcements: int
+    failing_subscriptions: int
+
+
+def figures(session: Session) -> Figures:
+    by_health = session.run("SELECT health, count(*) FROM rule_health GROUP BY health")
+    waiting, failing = session.run("SELECT waiting, failing FROM alert_figures").one()
+    return Figures(
+        {health: count for health, count in by_health},  # noqa: C416 (a result is not a mapping)
+        session.value("SELECT count(*) FROM shown_items"),
+        as_time(session.value("SELECT max(started_at) FROM crawl_runs")),
+        waiting,
+        failing,
+    )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from rulecrawler.core.remedies import AutomaticRepair, Remedy
+from rulecrawler.core.causes import AutomaticRepair, Remedy
 from rulecrawler.store.db.connection import Session, as_time, packed, stamp
 
 REPAIRS_KEPT = 50  # of each rule

@@ -1,9 +1,10 @@
-"""Runs, what rules remember, hosts that asked us to wait, and pruning."""
+"""Runs, each rule's state, and the hosts that asked us to wait."""
 
 import datetime as dt
 import json
-from collections.abc import Container, Mapping
-from typing import Any
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from rulecrawler.core import limits
 from rulecrawler.store.db.connection import Session, as_time, packed, stamp
@@ -19,6 +20,7 @@ _STATE_COLUMNS = (
     " last_run_at timestamptz, last_ok_at timestamptz, last_news_at timestamptz,"
     " run_overdue_at timestamptz, news_overdue_at timestamptz"
 )
+MOST = 30
 
 
 def insert_runs(session: Session, pairs: list[tuple[Result, Stored]]) -> None:
@@ -102,3 +104,26 @@ def prune(session: Session, now: dt.datetime) -> None:
         cutoff=cutoff,
     )
     session.run("DELETE FROM host_waits WHERE not_before < :now", now=stamp(now))
+
+
+class PastRun(NamedTuple):
+    started_at: dt.datetime | None
+    status: str
+    rows_found: int
+    items_new: int
+
+
+def recent_runs(session: Session, rule_ids: Iterable[int]) -> defaultdict[int, list[PastRun]]:
+    """By rule, oldest first."""
+    rows = session.run(
+        f"""SELECT c.rule_id, c.started_at, c.status, c.rows_found, c.items_new
+            FROM (SELECT id, COALESCE((SELECT id FROM crawl_runs WHERE rule_id = b.id
+                                       ORDER BY rule_id DESC, id DESC LIMIT 1 OFFSET {MOST}), 0) AS too_old
+                  FROM {session.batch("id bigint")} b LIMIT {2**31}) r
+            CROSS JOIN crawl_runs c WHERE c.rule_id = r.id AND c.id > r.too_old ORDER BY c.id""",
+        batch=packed([rule_id] for rule_id in rule_ids),
+    )
+    runs = defaultdict(list)
+    for rule_id, started_at, *rest in rows:
+        runs[rule_id].append(PastRun(as_time(started_at), *rest))
+    return runs

@@ -25,8 +25,7 @@ from rulecrawler.store.queries.keyset import (
     merged,
     number_list,
 )
-from rulecrawler.store.search.plans import Ways, size_of
-from rulecrawler.store.search.search_sql import Conditions
+from rulecrawler.store.search.plans import Conditions, Ways, size_of
 
 STEP = 2**63  # each kind of match ranks so much below the one before, so that one number pages through them all
 LOWEST_RANK = -max(Match) * STEP

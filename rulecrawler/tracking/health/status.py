@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rulecrawler.core.causes import Cause, Reason
 from rulecrawler.core.text.display import one_line
-from rulecrawler.rules.naming import label
+from rulecrawler.rules.row import label
 from rulecrawler.tracking.health import messages
 
 WORST_FIRST = ("broken", "degraded", "stale", "new", "ok", "disabled")

@@ -12,12 +12,11 @@ from rulecrawler.actions.rule_edit import Outdated
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.text.display import one_line
 from rulecrawler.fetch.service import fetching
-from rulecrawler.web.admin import add, boards, items, login, overview, picker, repairs, rules, subscriptions, words
-from rulecrawler.web.admin import crawls as crawling
-from rulecrawler.web.admin.context import Desk, refusal
+from rulecrawler.web.admin import add, boards, context, items, login, overview, picker, repairs, rules, subscriptions
+from rulecrawler.web.admin import crawls as crawl_views
+from rulecrawler.web.admin.context import Desk, refusal, t
 from rulecrawler.web.admin.jobs import Busy, Forgotten, Unfinished
 from rulecrawler.web.admin.throttle import Throttle
-from rulecrawler.web.admin.words import t
 from rulecrawler.web.crawls import Crawls
 
 logger = logging.getLogger(__name__)
@@ -47,13 +46,13 @@ def install(app: Flask, desk: Desk) -> None:
     app.extensions["console"] = desk
     app.config.update(ADMIN=True)
     app.url_map.converters["id"] = _Id
-    install_login(app, overview, add, boards, picker, rules, crawling, repairs, subscriptions, items)
+    install_login(app, overview, add, boards, picker, rules, crawl_views, repairs, subscriptions, items)
 
 
 def install_login(app: Flask, *screens: ModuleType) -> None:
     app.extensions["throttle"] = Throttle()
     app.config.update(LOGIN=True, MAX_CONTENT_LENGTH=FORM_BYTES, MAX_FORM_MEMORY_SIZE=FORM_BYTES)
-    words.install(app)
+    context.install(app)
     app.register_blueprint(_routes(login, *screens), url_prefix="/admin")
 
 

@@ -9,9 +9,8 @@ from rulecrawler.core.text.display import one_line
 from rulecrawler.rules.request.curl import curl_request
 from rulecrawler.rules.request.source import host_in
 from rulecrawler.web.admin.boards import find_boards
-from rulecrawler.web.admin.context import given_text
+from rulecrawler.web.admin.context import given_text, t
 from rulecrawler.web.admin.picker import Unreadable, open_picker
-from rulecrawler.web.admin.words import t
 
 routes = Blueprint("adding", __name__)
 

@@ -10,10 +10,9 @@ from rulecrawler.actions.add.site import SiteAdded, add_all
 from rulecrawler.actions.discovery.probe import Request
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.store.db.connection import Database
-from rulecrawler.web.admin.context import desk, given_text, go_to, now
+from rulecrawler.web.admin.context import desk, given_text, go_to, now, t
 from rulecrawler.web.admin.crawls import start_crawl
 from rulecrawler.web.admin.picker import open_picker, study_of
-from rulecrawler.web.admin.words import t
 
 routes = Blueprint("boards", __name__)
 

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from flask import Blueprint, Response
 
-from rulecrawler.store.rules.editing import last_run
-from rulecrawler.store.rules.rules import rule_rows
-from rulecrawler.web.admin.context import desk, go_to
-from rulecrawler.web.admin.words import t
+from rulecrawler.store.rules.rules import last_run, rule_rows
+from rulecrawler.web.admin.context import desk, go_to, t
 
 routes = Blueprint("crawling", __name__)
 

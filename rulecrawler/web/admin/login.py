@@ -7,9 +7,8 @@ from flask import Blueprint, Response, current_app, g, render_template, request
 
 from rulecrawler.actions import users
 from rulecrawler.web import auth
-from rulecrawler.web.admin.context import given_text, go_to, refusal
+from rulecrawler.web.admin.context import given_text, go_to, refusal, t
 from rulecrawler.web.admin.throttle import WINDOW_SECONDS, Throttle
-from rulecrawler.web.admin.words import t
 
 logger = logging.getLogger(__name__)
 routes = Blueprint("access", __name__)

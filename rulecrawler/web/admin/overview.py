@@ -3,9 +3,9 @@
 from flask import Blueprint, render_template
 
 from rulecrawler.search.words import fold
-from rulecrawler.store.rules.editing import deleted_rules
 from rulecrawler.store.rules.health import all_verdicts
 from rulecrawler.store.rules.privacy import private_rules
+from rulecrawler.store.rules.rules import deleted_rules
 from rulecrawler.tracking.health.status import AILING
 from rulecrawler.web.admin.context import desk, given_number, given_text
 

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from flask import Blueprint, Response, abort, render_template, request
 
-from rulecrawler.actions.add import picker, studying
-from rulecrawler.actions.add.picker import Choices
-from rulecrawler.actions.add.studying import Study
+from rulecrawler.actions.add import picker
+from rulecrawler.actions.add.picker import Choices, Study
 from rulecrawler.actions.discovery.probe import Request
 from rulecrawler.actions.rule_edit import shown_statement
 from rulecrawler.core.errors import RunFailure
@@ -15,9 +14,8 @@ from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.draft.picks import PARTS, Clicks
 from rulecrawler.store.db.connection import Database
 from rulecrawler.store.rules.rules import rule_rows
-from rulecrawler.web.admin.context import desk, given_number, given_text, go_to, now
+from rulecrawler.web.admin.context import desk, given_number, given_text, go_to, now, t
 from rulecrawler.web.admin.crawls import start_crawl
-from rulecrawler.web.admin.words import t
 
 routes = Blueprint("picker", __name__)
 
@@ -39,7 +37,7 @@ class Unreadable(Exception):
 def open_picker(asked: Request) -> Response:
     def work(_: Database, service: FetchService) -> Study:
         try:
-            return studying.study(service, asked, now())
+            return picker.study(service, asked, now())
         except RunFailure as failure:
             raise Unreadable(asked, failure) from None
 
@@ -50,7 +48,7 @@ def open_picker(asked: Request) -> Response:
 def correct(rule_id: int) -> Response:
     with desk().database.reading() as session:
         [row] = rule_rows(session, [rule_id]) or abort(404)
-    return _start(lambda database, service: studying.study_rule(database, service, row, now()))
+    return _start(lambda database, service: picker.study_rule(database, service, row, now()))
 
 
 @routes.route("/picker/<key>", methods=["GET", "POST"])

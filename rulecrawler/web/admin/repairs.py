@@ -5,17 +5,15 @@ from typing import NamedTuple
 from flask import Blueprint, Response, render_template
 
 from rulecrawler.actions import rule_edit
-from rulecrawler.actions.repair.repair_notices import describe
-from rulecrawler.actions.repair.run import Repaired, repair_rules
+from rulecrawler.actions.repair.run import Repaired, describe, repair_rules
 from rulecrawler.actions.rule_edit import Outdated, Versions
-from rulecrawler.core.remedies import AutomaticRepair
+from rulecrawler.core.causes import AutomaticRepair
 from rulecrawler.rules.secrets import concealed
 from rulecrawler.store.rules.health import all_verdicts
 from rulecrawler.store.rules.repairs import automatic_repairs
 from rulecrawler.tracking.health.status import AILING, Verdict
-from rulecrawler.web.admin.context import desk, given_number, go_to, now
+from rulecrawler.web.admin.context import desk, given_number, go_to, now, t
 from rulecrawler.web.admin.crawls import start_crawl
-from rulecrawler.web.admin.words import t
 from rulecrawler.web.site.params import language_code
 
 PAGE = 10  # each costs its site a request or more

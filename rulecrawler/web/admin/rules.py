@@ -16,12 +16,11 @@ from rulecrawler.rules.columns import COLUMNS, Topic
 from rulecrawler.rules.form import Typed, as_text
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.store.db.connection import Database
-from rulecrawler.store.rules.editing import last_run
 from rulecrawler.store.rules.health import all_verdicts
 from rulecrawler.store.rules.privacy import private_rules
-from rulecrawler.web.admin.context import desk, given_number, go_to, now, refusal
+from rulecrawler.store.rules.rules import last_run
+from rulecrawler.web.admin.context import desk, given_number, go_to, now, refusal, t
 from rulecrawler.web.admin.jobs import Unfinished
-from rulecrawler.web.admin.words import t
 
 routes = Blueprint("editing", __name__)
 

@@ -6,8 +6,7 @@ from flask import Blueprint, Response, abort, render_template, request
 
 from rulecrawler.actions import subscriptions
 from rulecrawler.store.queries.sections import all_sections
-from rulecrawler.web.admin.context import desk, given_text, go_to
-from rulecrawler.web.admin.words import t
+from rulecrawler.web.admin.context import desk, given_text, go_to, t
 
 routes = Blueprint("subscribing", __name__)
 

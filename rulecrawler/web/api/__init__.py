@@ -6,14 +6,14 @@ from werkzeug.exceptions import BadRequest
 from rulecrawler.store.db.connection import DatabaseError
 from rulecrawler.store.queries.sections import UnknownSection
 from rulecrawler.web.api import metrics
-from rulecrawler.web.api import routes as following
+from rulecrawler.web.api import routes as api_routes
 
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
 def install(app: Flask) -> None:
     routes = Blueprint("programs", __name__)
-    routes.register_blueprint(following.routes)
+    routes.register_blueprint(api_routes.routes)
     routes.register_blueprint(metrics.routes)
     routes.register_error_handler(BadRequest, lambda error: _error(400, f"{error.description} can't be used"))
     routes.register_error_handler(401, lambda _: (*_error(401, "it needs a valid token"), _CHALLENGE))

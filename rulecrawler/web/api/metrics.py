@@ -9,7 +9,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from rulecrawler.store.queries.entries import snapshot
-from rulecrawler.store.rules.figures import Figures, figures
+from rulecrawler.store.rules.health import Figures, figures
 from rulecrawler.tracking.health.status import WORST_FIRST
 from rulecrawler.web.site.params import reading
 

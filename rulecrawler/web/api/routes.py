@@ -10,8 +10,7 @@ from flask import Blueprint, Response, abort, current_app
 
 from rulecrawler.core.text.display import printable
 from rulecrawler.store.queries import cursors
-from rulecrawler.store.queries.entries import entries_by_id
-from rulecrawler.store.queries.records import record
+from rulecrawler.store.queries.entries import entries_by_id, record
 from rulecrawler.store.queries.sections import Section
 from rulecrawler.store.rules.health import all_verdicts
 from rulecrawler.tracking.health.status import Verdict

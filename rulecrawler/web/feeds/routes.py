@@ -14,13 +14,11 @@ from rulecrawler.store.queries.entries import Entry
 from rulecrawler.store.queries.feeds import feed_entries, site_uuid
 from rulecrawler.store.queries.sections import all_sections
 from rulecrawler.web.feeds import calendar
-from rulecrawler.web.feeds.content import Feed
-from rulecrawler.web.feeds.feed_sizes import that_fit, with_texts
+from rulecrawler.web.feeds.content import Feed, that_fit, with_texts
 from rulecrawler.web.feeds.formats import FORMATS
 from rulecrawler.web.site.i18n import Language
 from rulecrawler.web.site.items import by_site
-from rulecrawler.web.site.params import View, address, asked, checked, reading, requested_view
-from rulecrawler.web.site.renamed import successor
+from rulecrawler.web.site.params import View, address, asked, checked, reading, requested_view, successor
 
 routes = Blueprint("feeds", __name__)
 

@@ -12,8 +12,7 @@ from rulecrawler.store.queries.sections import UnknownSection
 from rulecrawler.web.feeds import routes
 from rulecrawler.web.site import items, lists, sources
 from rulecrawler.web.site.i18n import language
-from rulecrawler.web.site.params import View, address, has_hidden_boards, reading, requested_view
-from rulecrawler.web.site.renamed import successor
+from rulecrawler.web.site.params import View, address, has_hidden_boards, reading, requested_view, successor
 
 logger = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""Reads which items a request asks for, and writes the addresses that ask for others."""
+"""Reads which items a request asks for, and builds the addresses of other views."""
 
 import re
 from collections.abc import Iterator
@@ -13,8 +13,16 @@ from rulecrawler.core.text.display import printable
 from rulecrawler.search.query import MOST_CHARACTERS, Query
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import snapshot
-from rulecrawler.store.queries.keyset import TOP, Scope
-from rulecrawler.store.queries.sections import Section, UnknownSection, check_section, few_sites, section_of_rule
+from rulecrawler.store.queries.keyset import TOP, Scope, has_rules
+from rulecrawler.store.queries.sections import (
+    Section,
+    UnknownSection,
+    check_section,
+    few_sites,
+    is_storable,
+    renamings,
+    section_of_rule,
+)
 from rulecrawler.store.rules import privacy
 from rulecrawler.web.site.i18n import language
 
@@ -117,3 +125,17 @@ def address(path: str, view: View | None = None, whole: bool = False, **paramete
 def _value(text: str) -> str:
     """A page may have thousands of links, with the same names in them."""
     return _encoded(text) if len(text) <= _LONGEST_KEPT else quote_plus(text)
+
+
+def successor(session: Session, scope: Scope) -> Scope | None:
+    """What the scope is called now, if all of its rules were given other names."""
+    names = scope.app + scope.area
+    if not names or scope.rule or not is_storable(names) or has_rules(session, scope):
+        return None
+    for old, new in renamings(session):
+        if not scope.covers(old):
+            continue
+        if not scope.area and not scope.unnamed:
+            return Scope(new.app)
+        return Scope(new.app if scope.app or not new.area else "", new.area, unnamed=not new.area)
+    return None
