@@ -115,19 +115,19 @@ def lives_figures(years: int) -> None:
         alarms = sum(later > earlier for life in played for earlier, later in pairwise(life.alarms))
         print(f"  {name:36}{alarms:4}{sum(len(life.posted) for life in played):8,}{sum(map(_faults, played)):4}")
     print("Troubles, on each kind of rule: how many were mended, told, silent, and wrong")
-    for trouble in (lives.floods, lives.marks_new_rows):
-        endings = Counter(_ending(trouble, kind, seed) for kind in LIVES.values() for seed in range(years))
-        print(f"  {trouble.__name__:36}", *(f"{endings[one]:4}" for one in ("kept", "told", "silent", "wrong")))
+    for problem in (lives.floods, lives.marks_new_rows):
+        endings = Counter(_ending(problem, kind, seed) for kind in LIVES.values() for seed in range(years))
+        print(f"  {problem.__name__:36}", *(f"{endings[one]:4}" for one in ("kept", "told", "silent", "wrong")))
 
 
 def _faults(life: lives.Life) -> int:
     return len(life.unheard()) + sum(map(len, life.wrongs().values()))
 
 
-def _ending(trouble: Callable[[lives.Life], None], kind: dict, seed: int) -> str:
+def _ending(problem: Callable[[lives.Life], None], kind: dict, seed: int) -> str:
     life = lives.Life(seed, **kind)
     lives.live(life, life.chance.randint(1, 60), lives.ORDINARY)
-    trouble(life)
+    problem(life)
     lives.live(life, len(life.alarms) + 10, lives.ORDINARY)
     if life.wrongs():
         return "wrong"

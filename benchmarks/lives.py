@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.item import Item, Known
 from rulecrawler.core.page import Page
-from rulecrawler.extract import Extraction
+from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.identity import identity
-from rulecrawler.extract.rows.unmatched import PassedOver
+from rulecrawler.extract.rows.unmatched import UnmatchedRow
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.tracking.health.history import Shape
-from rulecrawler.tracking.lists.scan import Reading, Stop
+from rulecrawler.tracking.lists.scan import ListScan, Stop
 from rulecrawler.tracking.next_state import state_after
 from rulecrawler.tracking.result import Result
 from rulecrawler.tracking.state import RuleState
@@ -106,18 +106,18 @@ class Life:
     def _read(self, result: Result, listing: list[tuple[Posted, Item]], failing_page: int) -> None:
         pages = [listing[start : start + self.per_page] for start in range(0, len(listing), self.per_page)]
         first = _extraction(pages[0] if pages else [])
-        reading = result.reading = Reading(self.rule, result.memory(), PAGE, first, self.now)
+        scan = result.scan = ListScan(self.rule, result.snapshot(), PAGE, first, self.now)
         result.shape = Shape(first.rows_found, 0, sum(not row.date for row in first.rows) if self.rule.date else 0)
-        while reading.wants_more:
-            number = len(reading.sizes) + 1
+        while scan.wants_more:
+            number = len(scan.sizes) + 1
             if number > len(pages) or number > self.rule.max_pages:
-                reading.stop = Stop.END if number > len(pages) else Stop.MAX_PAGES
+                scan.stop = Stop.END if number > len(pages) else Stop.MAX_PAGES
                 break
             if number == failing_page:
-                reading.stop, result.status, result.message = Stop.FAILED, Status.PARTIAL, "a page failed"
+                scan.stop, result.status, result.message = Stop.FAILED, Status.PARTIAL, "a page failed"
                 break
-            reading.add(_extraction(pages[number - 1]))
-        result.items = reading.rows
+            scan.add(_extraction(pages[number - 1]))
+        result.items = scan.rows
 
     def _store(self, result: Result, findings: Findings) -> bool:
         for retired in findings.retired:
@@ -154,7 +154,7 @@ class Life:
 
 def _extraction(page: list[tuple[Posted, Item]]) -> Extraction:
     rows = [row for notice, row in page if not notice.looks_different]
-    others = [PassedOver("li.other", notice.title) for notice, _ in page if notice.looks_different]
+    others = [UnmatchedRow("li.other", notice.title) for notice, _ in page if notice.looks_different]
     return Extraction("", rows_found=len(rows), items=rows, rows=rows, passed_over=others)
 
 

@@ -4,13 +4,13 @@ import datetime as dt
 from collections.abc import Sequence
 
 from rulecrawler.core.page import Page
-from rulecrawler.extract import Extraction
+from rulecrawler.extract.results import Extraction
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Database, Session
 from rulecrawler.store.items import items
 from rulecrawler.store.items.article_status import lost_article_fields
 from rulecrawler.store.rules import runs
-from rulecrawler.tracking.lists.scan import Reading
+from rulecrawler.tracking.lists.scan import ListScan
 from rulecrawler.tracking.result import Result
 from rulecrawler.tracking.state import RuleState
 from rulecrawler.tracking.track import Recalled, needs_own_items, track
@@ -35,6 +35,6 @@ def known_places(database: Database, rule: Rule, page: Page, found: Extraction, 
     with database.reading() as session:
         state = runs.load_states(session, [rule.id]).get(rule.id) or RuleState()
         result = Result(rule.row, state, now, rule, items=found.items, page_url=page.url)
-        result.reading = Reading(rule, result.memory(), page, found, now)
+        result.scan = ListScan(rule, result.snapshot(), page, found, now)
         [recalled] = recall(session, [result])
     return set(track(result, recalled).known)

@@ -23,7 +23,7 @@ def merge_duplicates(database: Database, apply: bool) -> Iterator[Copies]:
     for rule_id in rule_ids:
         with database.writing() if apply else database.reading() as session:
             state = runs.load_states(session, [rule_id]).get(rule_id) or RuleState()
-            found = duplicates(merge.arrivals_of(session, rule_id), state.memory)
+            found = duplicates(merge.arrivals_of(session, rule_id), state.snapshot)
             groups = [group for group in found if group[-1].id not in told]
             if apply:
                 merge.merge(session, groups)

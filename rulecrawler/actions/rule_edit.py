@@ -14,7 +14,7 @@ from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.rules.form import Typed, changes_of
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
-from rulecrawler.rules.secrets import concealed
+from rulecrawler.rules.secrets import masked_column
 from rulecrawler.store.db.connection import Database, Session
 from rulecrawler.store.rules import rules
 
@@ -168,12 +168,12 @@ def accept(database: Database, row: Columns, changes: Columns) -> None:
 def differences(old: Columns, new: Columns) -> list[ColumnChange]:
     before, after = RuleRow(old), RuleRow(new)
     changed = (name for name in COLUMNS if before[name] != after[name])
-    return [ColumnChange(name, concealed(name, before[name]), concealed(name, after[name])) for name in changed]
+    return [ColumnChange(name, masked_column(name, before[name]), masked_column(name, after[name])) for name in changed]
 
 
 def shown_statement(rule_id: int | None, columns: Columns) -> str:
     """The SQL that would write these columns, with their secrets concealed."""
-    return rules.statement_for(rule_id, {name: concealed(name, value) for name, value in columns.items()})
+    return rules.statement_for(rule_id, {name: masked_column(name, value) for name, value in columns.items()})
 
 
 def _problems(row: RuleRow) -> dict[str, str]:

@@ -7,8 +7,8 @@ from rulecrawler.actions.known_items import known_places
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded
-from rulecrawler.extract import Extraction
+from rulecrawler.core.process.sandbox import sandboxed
+from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.trial import Trial, try_rule
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import Pager, open_pager
@@ -46,7 +46,7 @@ def try_out(database: Database, row: RuleRow, origin: FetchService | Page | byte
         else:
             page = origin
         attempt.page = page
-        attempt.trial = bounded(try_rule, rule, page, now)
+        attempt.trial = sandboxed(try_rule, rule, page, now)
     except RunFailure as failure:
         attempt.trial.failure = failure
         return attempt

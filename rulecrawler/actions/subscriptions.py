@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rulecrawler.core.errors import BadColumn, RulecrawlerError
-from rulecrawler.core.text.display import MASK, one_line
+from rulecrawler.core.text.display import one_line
+from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.notify import filters
-from rulecrawler.notify.checks import bad_values, in_words, problems, trouble_of
+from rulecrawler.notify.checks import bad_values, in_words, problem_of, problems
 from rulecrawler.notify.sender import send_sample
 from rulecrawler.store.alerts import pending, subscriptions
-from rulecrawler.store.alerts.pending import Announcement
+from rulecrawler.store.alerts.pending import Alert
 from rulecrawler.store.alerts.subscriptions import EDITABLE, Subscription
 from rulecrawler.store.alerts.subscriptions import KINDS as KINDS
 from rulecrawler.store.db.connection import Database, Session
@@ -27,7 +28,7 @@ _SPACES_COUNT = ("title_regex", "app_name", "info_area")
 @dataclass(frozen=True)
 class Preview:
     count: int
-    announcements: list[Announcement]  # the newest of them
+    alerts: list[Alert]  # the newest of them
     is_whole: bool = True  # false if there were more candidates than a preview looks at
 
 
@@ -99,7 +100,7 @@ def overview(session: Session) -> list[dict[str, Any]]:
     """All subscriptions, fit to show. `last_error` also says why one can't be used."""
     rows = []
     for subscription in subscriptions.all_subscriptions(session):
-        trouble = trouble_of(session, subscription, asks_apprise=True) if subscription.enabled else None
+        trouble = problem_of(session, subscription, asks_apprise=True) if subscription.enabled else None
         row = {name: getattr(subscription, name) for name in ("id", *EDITABLE, "last_sent_at", "waiting")}
         rows.append(row | {"target": _masked_target(subscription.target), "last_error": trouble and trouble.words})
     return rows

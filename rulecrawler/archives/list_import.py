@@ -13,12 +13,13 @@ from rulecrawler.archives.importer import Importer, Tally, Task
 from rulecrawler.archives.mirror_urls import unconverted, without_index
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.item import Item
-from rulecrawler.core.process.sandbox import bounded
+from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.core.urls.parts import host_of, join
-from rulecrawler.extract import Extraction, extract, why_empty
+from rulecrawler.extract import extract, why_empty
+from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.identity import identity
-from rulecrawler.rules.request.source import TODAY
+from rulecrawler.rules.request.templates import TODAY
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Database, DataError, Session
 from rulecrawler.store.items import items
@@ -184,7 +185,7 @@ class _Recovery:
     def _extract(self, capture: Capture) -> Extraction:
         """As on the day of the capture, which is what "yesterday" and a date with no year refer to."""
         rule, page = self._rule, self._as_the_rule_reads(capture).page
-        found = bounded(extract, rule, page, capture.at)
+        found = sandboxed(extract, rule, page, capture.at)
         if capture.from_mirror:
             found.next_url = found.next_url and unconverted(found.next_url)
             restored = (item._replace(url=unconverted(item.url)) for item in found.items)

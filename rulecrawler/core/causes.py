@@ -49,7 +49,7 @@ class Reason(NamedTuple):
         return f"{self.cause} {self.facts.get('name', '')}".strip()
 
 
-class Remedy(StrEnum):
+class RepairKind(StrEnum):
     """These values are stored."""
 
     EXPRESSIONS = "expressions"  # after a redesign
@@ -63,6 +63,6 @@ class AutomaticRepair(NamedTuple):
     version: int  # in the rule's history; restoring it undoes the repair
     rule_id: int
     made_at: dt.datetime
-    remedy: Remedy
+    remedy: RepairKind
     changes: Mapping[str, Any]  # the columns' new values, with secrets masked
     lost_fields: Sequence[str] = ()  # further fields that could not be carried over

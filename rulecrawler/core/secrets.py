@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
-from rulecrawler.core.text.display import conceal
+from rulecrawler.core.text.display import remember_secret
 from rulecrawler.core.urls.parts import for_url
 
 _PREFIX = "RULECRAWLER_SECRET_"
@@ -19,7 +19,7 @@ def secret(name: str) -> str:
     value = os.environ.get(_PREFIX + name)
     if not value:
         raise ValueError(f"{{secret:{name}}} needs the environment variable {_PREFIX}{name}, which is not set")
-    conceal(value)
+    remember_secret(value)
     return value
 
 

@@ -7,17 +7,17 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from rulecrawler.actions.repair.case import Case, upkeep_case
+from rulecrawler.actions.repair.case import Case, auto_repair_case
 from rulecrawler.actions.repair.proposal import propose
 from rulecrawler.actions.repair.run import save_automatically
-from rulecrawler.core.causes import Remedy
+from rulecrawler.core.causes import RepairKind
 from rulecrawler.core.errors import our_fault
 from rulecrawler.core.text.display import one_line
 from rulecrawler.crawl.plan import Due
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.writer import Writer
 from rulecrawler.fetch.fetcher import Fetcher
-from rulecrawler.infer.repair.result import Ground, Repair
+from rulecrawler.infer.repair.result import ObjectionCode, Repair
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.store.db.connection import DataError, Session
 from rulecrawler.store.db.locks import Locks, bucket_of
@@ -30,7 +30,7 @@ _REPAIRS_IN_A_ROW = 3  # of one rule in one crawl: a relaunch, say, and then pag
 _SECONDS_PER_ATTEMPT = 600
 
 
-class Upkeep:
+class AutoRepair:
     """`run_again` returns when the run is committed, and its trouble noted."""
 
     def __init__(
@@ -42,31 +42,31 @@ class Upkeep:
         run_again: Callable[[Due], Awaitable[None]],
     ) -> None:
         self._fetcher, self._writer, self._locks = fetcher, writer, locks
-        self._troubles, self._report, self._run_again = writer.troubles, report, run_again
+        self._problems, self._report, self._run_again = writer.problems, report, run_again
         self._turns = asyncio.Semaphore(_SITES_AT_ONCE)
 
     async def run(self) -> None:
         """Raises DatabaseError."""
         buckets = defaultdict(list)
-        for row in self._troubles.rows:
+        for row in self._problems.rows:
             buckets[bucket_of(row.host)].append(row)
         try:
             async with asyncio.TaskGroup() as group:
-                for bucket, lane in buckets.items():
-                    group.create_task(self._run_lane(bucket, lane))
+                for bucket, host_queue in buckets.items():
+                    group.create_task(self._run_host_queue(bucket, host_queue))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
-    async def _run_lane(self, bucket: int, rows: list[RuleRow]) -> None:
+    async def _run_host_queue(self, bucket: int, rows: list[RuleRow]) -> None:
         """If another run has taken the hosts meanwhile, it will meet the same trouble and do the upkeep."""
         async with self._turns:
             if not await self._writer.between_commits(lambda _: self._locks.take([bucket])):
                 return
             for row in rows:
-                await self._keep_up(row)
+                await self._auto_repair(row)
             await self._writer.between_commits(lambda _: self._locks.release([bucket]))
 
-    async def _keep_up(self, row: RuleRow) -> None:
+    async def _auto_repair(self, row: RuleRow) -> None:
         for _ in range(_REPAIRS_IN_A_ROW):
             if self._fetcher.host(row.host).put_off_until:
                 return
@@ -74,21 +74,21 @@ class Upkeep:
             if not case:
                 return
             repair = await self._attempt(case)
-            mended = await self._writer.between_commits(partial(self._conclude, case, repair))
+            repaired_rules = await self._writer.between_commits(partial(self._conclude, case, repair))
             # A redirect lost nothing, and another host is not ours to ask.
-            if not mended or repair.remedy == Remedy.REDIRECT or mended.host != row.host:
+            if not repaired_rules or repair.remedy == RepairKind.REDIRECT or repaired_rules.host != row.host:
                 return
-            row = mended
+            row = repaired_rules
             await self._run_again(Due(row, case.state))
 
     def _case_of(self, row: RuleRow, session: Session) -> Case | None:
         """None if the rule has been edited since its run, or another crawl has made the attempt."""
         with session.transaction(writes=False):
-            memory = self._troubles.memory_if_due(session, row.id)
+            memory = self._problems.memory_if_due(session, row.id)
             current = rules.rule_rows(session, [row.id])
             if not memory or not current or RuleRow(current[0]).fingerprint != row.fingerprint:
                 return None
-            return upkeep_case(session, current[0], memory.has_lasted, dt.datetime.now(dt.UTC))
+            return auto_repair_case(session, current[0], memory.has_lasted, dt.datetime.now(dt.UTC))
 
     async def _attempt(self, case: Case) -> Repair:
         try:
@@ -112,9 +112,9 @@ class Upkeep:
                 self._remark(case, error)
         elif repair.objections:
             self._remark(case, repair.objections[0])
-        if Ground.NO_PAGE not in repair.grounds:  # a failure of the moment is no reason to wait for a day
+        if ObjectionCode.NO_PAGE not in repair.codes:  # a failure of the moment is no reason to wait for a day
             with session.transaction():
-                self._troubles.note_attempt(session, case.row["id"], is_fruitless=not notice)
+                self._problems.note_attempt(session, case.row["id"], is_fruitless=not notice)
         if not notice:
             return None
         self._report.tell(notice)

@@ -8,12 +8,12 @@ from contextlib import ExitStack, contextmanager
 
 from scrapy.crawler import Crawler
 
-from rulecrawler.actions.health import tell_changes
+from rulecrawler.actions.health import report_changes
 from rulecrawler.core import environment
 from rulecrawler.core.errors import RulecrawlerError, our_fault
 from rulecrawler.core.text.display import one_line
-from rulecrawler.crawl.lanes import Lanes
-from rulecrawler.crawl.pipeline import Piping
+from rulecrawler.crawl.lanes import HostQueues
+from rulecrawler.crawl.pipeline import PipelineRunner
 from rulecrawler.crawl.plan import Due, Selection, plan
 from rulecrawler.crawl.report import Report
 from rulecrawler.crawl.rule_run import read_rule
@@ -31,7 +31,7 @@ from rulecrawler.tracking.result import Result
 logger = logging.getLogger(__name__)
 
 
-def announce(database: Database, report: Report) -> None:
+def send_alerts(database: Database, report: Report) -> None:
     with database.reading() as session:
         enabled = subscriptions.enabled(session)
     if not enabled:
@@ -43,7 +43,7 @@ def announce(database: Database, report: Report) -> None:
         from rulecrawler.notify.sender import send_waiting
 
         report.afterword += [delivery.summary for delivery in send_waiting(database)]
-    report.alarms += checks.take_untold(database)
+    report.alarms += checks.take_unreported(database)
 
 
 class Job:
@@ -87,7 +87,7 @@ class Job:
             due = await plan(self._session, self._locks, self._selection, self.report)
             await self._run_rules(due)
             await self._read_articles(self._article_rules)
-            await self._keep_up()
+            await self._auto_repair()
             self.report.is_complete = True
 
     def _open_database(self) -> None:
@@ -99,7 +99,7 @@ class Job:
 
     async def _run_rules(self, due: dict[str, list[Due]]) -> None:
         """Returns when all is stored, so that an item never waits for its article."""
-        rows = [one.row for lane in due.values() for one in lane]
+        rows = [one.row for host_queue in due.values() for one in host_queue]
         self.report.due = len(rows)
         self.report.on_progress(self.report)
         self._fetcher = Fetcher(self._crawler)
@@ -107,18 +107,18 @@ class Job:
         with_articles = [row for row in rows if _may_read_articles(row)]
         hosts = [row.host for row in rows + with_articles]
         writer = self._writer = Writer(self._session, self._locks, hosts, self.report, self.stop)
-        self._piping = Piping(self._crawler, writer.put, self.report, self.has_own_pipelines)
-        lanes = Lanes(self._fetcher, self._deliver, writer.has_room)
+        self._pipeline = PipelineRunner(self._crawler, writer.put, self.report, self.has_own_pipelines)
+        host_queues = HostQueues(self._fetcher, self._deliver, writer.has_room)
         try:
-            self.report.put_off += await lanes.run(due)
+            self.report.put_off += await host_queues.run(due)
         finally:
-            if lanes.settle():
+            if host_queues.settle():
                 self.report.fatal = "not one host could be reached, so this machine seems to be offline"
         await self._drain()
 
     async def _drain(self) -> None:
         assert self._writer
-        await self._piping.drain()
+        await self._pipeline.drain()
         await self._writer.drain()
 
     async def _read_articles(self, rules: list[Rule]) -> None:
@@ -127,23 +127,23 @@ class Job:
 
             await read_articles(self._fetcher, self._database, rules, self.report)
 
-    async def _keep_up(self) -> None:
+    async def _auto_repair(self) -> None:
         """First the other rules' hosts are released and their news is sent, so that nothing waits for upkeep.
 
         The health of a rule that has only now failed is told after the attempt, which may well make that needless.
         """
         writer = self._writer
-        if not writer or not writer.troubles.rows or self.report.fatal:
+        if not writer or not writer.problems.rows or self.report.fatal:
             return
-        from rulecrawler.crawl.auto_repair import Upkeep
+        from rulecrawler.crawl.auto_repair import AutoRepair
 
         await writer.release_all()
-        await writer.between_commits(lambda _: self._tell(but=writer.troubles.fresh_ids))
-        await Upkeep(self._fetcher, writer, self._locks, self.report, self._run_again).run()
+        await writer.between_commits(lambda _: self._report_health(but=writer.problems.fresh_ids))
+        await AutoRepair(self._fetcher, writer, self._locks, self.report, self._run_again).run()
 
     async def _run_again(self, due: Due) -> None:
         result = await read_rule(self._fetcher, due.row, due.state)
-        self._piping.put(result)
+        self._pipeline.put(result)
         await self._drain()
         if result.rule and result.rule.reads_articles:
             await self._read_articles([result.rule])
@@ -151,7 +151,7 @@ class Job:
     def _deliver(self, result: Result) -> None:
         if result.rule and result.rule.reads_articles:
             self._article_rules.append(result.rule)
-        self._piping.put(result)
+        self._pipeline.put(result)
 
     def _wrap_up(self) -> None:
         """After an interruption, announcements wait for the next run."""
@@ -162,17 +162,17 @@ class Job:
             if not self.report.is_complete:
                 return
             runs.prune(session, now)
-            self.report.alarms += tell_changes(session)
+            self.report.alarms += report_changes(session)
         self._locks.close()
-        self._announce()
+        self._send_alerts()
 
-    def _tell(self, but: set[int]) -> None:
+    def _report_health(self, but: set[int]) -> None:
         with self._session.transaction() as session:
-            self.report.alarms += tell_changes(session, but)
-        self._announce()
+            self.report.alarms += report_changes(session, but)
+        self._send_alerts()
 
-    def _announce(self) -> None:
-        announce(self._database, self.report)
+    def _send_alerts(self) -> None:
+        send_alerts(self._database, self.report)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -4,25 +4,25 @@ import asyncio
 import datetime as dt
 from collections.abc import Callable
 
-from rulecrawler.crawl.parse_worker import Readers
+from rulecrawler.crawl.parse_worker import ParseWorker
 from rulecrawler.crawl.plan import Due
 from rulecrawler.crawl.rule_run import read_rule
 from rulecrawler.fetch.errors import NotTried, Unreachable
 from rulecrawler.fetch.fetcher import Fetcher
-from rulecrawler.fetch.scheduler import run_lanes
+from rulecrawler.fetch.scheduler import run_by_host
 from rulecrawler.tracking.result import Result
 
 _HOSTS_TO_PROVE_OFFLINE = 5
 
 
-class Lanes:
+class HostQueues:
     def __init__(self, fetcher: Fetcher, deliver: Callable[[Result], None], has_room: asyncio.Event) -> None:
         """`has_room` is cleared while the writer is far behind."""
         self._fetcher, self._deliver, self._has_room = fetcher, deliver, has_room
         self._started_at = dt.datetime.now(dt.UTC)
         self._unanswered: list[Result] = []  # held back until we know that it wasn't our own network
         self._is_online = False
-        self._readers = Readers()
+        self._readers = ParseWorker()
 
     async def run(self, due: dict[str, list[Due]]) -> int:
         """Returns how many rules were put off by their hosts."""
@@ -31,10 +31,10 @@ class Lanes:
             """The longest lane starts first, and of equal ones that which has waited longest."""
             return -len(due[host]), due[host][0].state.history.last_at
 
-        lanes = {host: due[host] for host in sorted(due, key=urgency)}
+        host_queues = {host: due[host] for host in sorted(due, key=urgency)}
         self._readers.start(sum(map(len, due.values())))
         try:
-            return len(await run_lanes(self._fetcher, lanes, self._run_rule))
+            return len(await run_by_host(self._fetcher, host_queues, self._run_rule))
         finally:
             await self._readers.stop()
 

@@ -15,8 +15,9 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import at_once, bounded_async, child_environment
-from rulecrawler.extract import Extraction, extract
+from rulecrawler.core.process.sandbox import at_once, child_environment, sandboxed_async
+from rulecrawler.extract import extract
+from rulecrawler.extract.results import Extraction
 from rulecrawler.rules.rule import Rule
 
 _RULES_TO_SHARE = 300  # with fewer, starting a process costs more than it saves
@@ -26,7 +27,7 @@ _LARGEST_SHARED = 300_000  # bytes
 _LENGTH_BYTES = 4
 
 
-class Readers:
+class ParseWorker:
     def __init__(self) -> None:
         self._requests: asyncio.StreamWriter | None = None  # while the other process runs
         self._waiting = deque[asyncio.Future[Extraction | None]]()
@@ -50,7 +51,7 @@ class Readers:
             self._waiting.append(answer)
             if found := await answer:
                 return found
-        return await bounded_async(extract, rule, page, now, known=known)
+        return await sandboxed_async(extract, rule, page, now, known=known)
 
     async def _run_other_process(self) -> None:
         """It ends when its input is closed, so it never outlives the crawl."""

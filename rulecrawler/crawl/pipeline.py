@@ -37,7 +37,7 @@ Store = Callable[[Result], asyncio.Future[Stored]]
 
 
 @dataclass
-class _Journey:
+class _PipedRun:
     """One row's way through the pipelines."""
 
     item: Item
@@ -48,7 +48,7 @@ class _Journey:
     error: str | None = None
 
 
-_journey = ContextVar[_Journey]("journey")
+_journey = ContextVar[_PipedRun]("journey")
 
 
 async def store_row(item: Any) -> int | None:
@@ -65,7 +65,7 @@ async def store_row(item: Any) -> int | None:
         await journey.turns.acquire()
 
 
-class Piping:
+class PipelineRunner:
     def __init__(self, crawler: Crawler, store: Store, report: Report, has_own_pipelines: bool) -> None:
         self._crawler, self._store, self._report = crawler, store, report
         self._has_own_pipelines = has_own_pipelines
@@ -106,7 +106,7 @@ class Piping:
 
     async def _through_pipelines(self, result: Result) -> None:
         turns = asyncio.Semaphore(self._crawler.settings.getint("CONCURRENT_ITEMS") or 1)
-        journeys = [_Journey(item, turns) for item in result.items]
+        journeys = [_PipedRun(item, turns) for item in result.items]
         async with asyncio.TaskGroup() as group:
             for journey in journeys:
                 group.create_task(self._travel(result, journey))
@@ -120,7 +120,7 @@ class Piping:
                     _log(result, result.items[places[number]])
                 journey.item_id.set_result(item_id)
 
-    async def _travel(self, result: Result, journey: _Journey) -> None:
+    async def _travel(self, result: Result, journey: _PipedRun) -> None:
         assert self._crawler.engine
         _journey.set(journey)
         try:
@@ -149,7 +149,7 @@ def _log(result: Result, item: Item) -> None:
     logger.info("New from rule %d: %s <%s> %s", result.row.id, item.title, item.url, item.date or "")
 
 
-def _take_arrivals(result: Result, journeys: list[_Journey]) -> dict[int, int]:
+def _take_arrivals(result: Result, journeys: list[_PipedRun]) -> dict[int, int]:
     """Makes the rows that arrived the result's items. Returns their places there, by the journeys' numbers."""
     items: dict[str, Item] = {}
     places = {}

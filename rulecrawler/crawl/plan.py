@@ -79,7 +79,7 @@ async def plan(session: Session, locks: Locks, selection: Selection, report: Rep
         with session.transaction():
             items.adopt_inserted_items(session)
     report.busy = len(buckets) - len(ids)
-    lanes: dict[str, list[Due]] = defaultdict(list)
+    host_queues: dict[str, list[Due]] = defaultdict(list)
     for row in map(RuleRow, rows):
         state = states.get(row.id) or RuleState()
         if bucket_of(row.host) not in held:  # it was moved to another host a moment ago
@@ -89,11 +89,11 @@ async def plan(session: Session, locks: Locks, selection: Selection, report: Rep
         elif not selection.ids and row.host in waits:
             report.put_off += 1
         else:
-            lanes[row.host].append(Due(row, state))
-    locks.release(held - set(map(bucket_of, lanes)))
-    for lane in lanes.values():
-        lane.sort(key=lambda due: due.state.history.last_at)
-    return lanes
+            host_queues[row.host].append(Due(row, state))
+    locks.release(held - set(map(bucket_of, host_queues)))
+    for host_queue in host_queues.values():
+        host_queue.sort(key=lambda due: due.state.history.last_at)
+    return host_queues
 
 
 def _select(outlines: list[tuple[int, str, object, bool]], selection: Selection) -> dict[int, int]:

@@ -10,9 +10,10 @@ from rulecrawler.core.errors import RunFailure, Status, our_fault
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
 from rulecrawler.core.urls.identity import digest, is_another_part
-from rulecrawler.crawl.parse_worker import Readers
-from rulecrawler.extract import Extraction, why_empty
+from rulecrawler.crawl.parse_worker import ParseWorker
+from rulecrawler.extract import why_empty
 from rulecrawler.extract.page_kind import page_mark
+from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.identity import with_own_part
 from rulecrawler.fetch.errors import HttpError, PutOff, Unreachable
 from rulecrawler.fetch.fetcher import Fetcher
@@ -21,10 +22,10 @@ from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.tracking.health.history import Shape
 from rulecrawler.tracking.lists import empty_page
-from rulecrawler.tracking.lists.scan import Reading, Stop
-from rulecrawler.tracking.lists.snapshot import ListMemory
+from rulecrawler.tracking.lists.scan import ListScan, Stop
+from rulecrawler.tracking.lists.snapshot import ListSnapshot
 from rulecrawler.tracking.result import Result
-from rulecrawler.tracking.state import RuleState, Shortcuts
+from rulecrawler.tracking.state import CacheValidators, RuleState
 
 logger = logging.getLogger(__name__)
 
@@ -36,14 +37,14 @@ _NO_ROWS = (Status.NO_ITEMS, Status.AREA_NOT_FOUND)
 _MISSED = "items may have been missed"
 
 
-async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState, readers: Readers | None = None) -> Result:
+async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState, readers: ParseWorker | None = None) -> Result:
     """Never raises: whatever goes wrong is the result's status."""
     result = Result(row, state, dt.datetime.now(dt.UTC))
     try:
         rule = result.rule = Rule(row, default_zone())
         result.login = rule.source.secrets.login_column
         async with open_pager(fetcher, rule) as pager:
-            await _Walk(fetcher, readers or Readers(), pager, rule, result).run()
+            await _Walk(fetcher, readers or ParseWorker(), pager, rule, result).run()
             if rule.source.steps:
                 result.login = result.login or pager.login_column
     except RunFailure as failure:
@@ -55,7 +56,7 @@ async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState, readers: R
 
 
 class _Walk:
-    def __init__(self, fetcher: Fetcher, readers: Readers, pager: Pager, rule: Rule, result: Result) -> None:
+    def __init__(self, fetcher: Fetcher, readers: ParseWorker, pager: Pager, rule: Rule, result: Result) -> None:
         self.fetcher, self.pager, self.rule, self.result = fetcher, pager, rule, result
         self.readers = readers
         self.state, self.now = result.before, result.started_at
@@ -75,7 +76,7 @@ class _Walk:
                 failures.append(failure)
                 if isinstance(failure, Unreachable | PutOff):
                     break
-        if failures and not self.items and not result.reading:
+        if failures and not self.items and not result.scan:
             raise failures[0]
         if failures:
             result.status = Status.PARTIAL
@@ -98,40 +99,40 @@ class _Walk:
 
     async def read_current(self, may_be_unchanged: bool) -> None:
         result = self.result
-        known = self.usable_shortcuts(may_be_unchanged)
+        known = self.usable_validators(may_be_unchanged)
         page = await self.first_page(known)
         if page.status == 304:
             return self.unchanged()
         try:
             found = await self.readers.extract(self.rule, page, self.now, known=known.source_digest)
             rows_digest = known.rows_digest if found.same_source else found.rows_digest
-            result.shortcuts = result.shortcuts._replace(source_digest=found.source_digest, rows_digest=rows_digest)
+            result.validators = result.validators._replace(source_digest=found.source_digest, rows_digest=rows_digest)
             if rows_digest == known.rows_digest:
                 return self.unchanged()
-            memory = result.memory()
-            self.check_first_page(page, found, memory)
+            snapshot = result.snapshot()
+            self.check_first_page(page, found, snapshot)
         except RunFailure as failure:
             self.note_failed_page(page)
             if failure.status in _NO_ROWS:
-                raise empty_page.explained(failure, page, result.memory()) from None
+                raise empty_page.explained(failure, page, result.snapshot()) from None
             raise
         result.shape = Shape(found.rows_found, len(found.skipped) + len(found.clashing), len(found.undated))
-        reading = result.reading = Reading(self.rule, memory, page, found, self.now)
+        scan = result.scan = ListScan(self.rule, snapshot, page, found, self.now)
         if found.is_empty:  # its digest is that of any other page without rows
-            result.shortcuts = result.shortcuts._replace(source_digest="", rows_digest="")
+            result.validators = result.validators._replace(source_digest="", rows_digest="")
         # Where titles and dates are part of an identity, every row must be matched while that is possible.
         if self.rule.dedupe_by != "url" and (result.edited or self.state.is_upgraded):
-            reading.read_to_the_end()
-        return await self.read_on(reading, found)
+            scan.read_to_the_end()
+        return await self.read_on(scan, found)
 
-    def usable_shortcuts(self, may_be_unchanged: bool) -> Shortcuts:
+    def usable_validators(self, may_be_unchanged: bool) -> CacheValidators:
         state = self.state
         request = digest(repr(self.rule.source.address(1, self.now)))
         is_same_rule = state.fingerprint == self.rule.row.fingerprint and not state.is_upgraded
-        is_usable = may_be_unchanged and is_same_rule and state.shortcuts.request == request
-        return state.shortcuts if is_usable else Shortcuts(request)
+        is_usable = may_be_unchanged and is_same_rule and state.validators.request == request
+        return state.validators if is_usable else CacheValidators(request)
 
-    async def first_page(self, known: Shortcuts) -> Page:
+    async def first_page(self, known: CacheValidators) -> Page:
         """Asks with the last validators, but at least daily without them, since some servers' never change."""
         now = int(self.now.timestamp())
         conditions = {}
@@ -144,8 +145,8 @@ class _Walk:
             self.note_failed_page(failure.page)
             raise
         self.result.page_url, self.result.hops = page.url, page.hops
-        old = known if page.status == 304 else Shortcuts()
-        self.result.shortcuts = known._replace(
+        old = known if page.status == 304 else CacheValidators()
+        self.result.validators = known._replace(
             etag=_validator(page, "etag") or old.etag,
             last_modified=_validator(page, "last-modified") or old.last_modified,
             asked_in_full_at=known.asked_in_full_at if conditions else now,
@@ -157,8 +158,8 @@ class _Walk:
         if self.rule.auto_repair:
             self.result.page_mark = page_mark(page)
 
-    def check_first_page(self, page: Page, found: Extraction, memory: ListMemory) -> None:
-        if found.is_empty and not (self.rule.allow_empty and empty_page.is_believable(page, memory)):
+    def check_first_page(self, page: Page, found: Extraction, snapshot: ListSnapshot) -> None:
+        if found.is_empty and not (self.rule.allow_empty and empty_page.is_believable(page, snapshot)):
             self.result.rows_found, self.result.rows_skipped = found.rows_found, len(found.skipped)
             raise why_empty(self.rule, page, found)
 
@@ -175,30 +176,30 @@ class _Walk:
             if failure.cause == Cause.GONE or failure.status in _NO_ROWS:
                 return
             raise _about(f"the address for {moment:%Y-%m-%d}", failure) from None
-        await self.read_on(Reading(self.rule, self.result.memory(), page, found, self.now), found)
+        await self.read_on(ListScan(self.rule, self.result.snapshot(), page, found, self.now), found)
 
-    async def read_on(self, reading: Reading, found: Extraction) -> None:
+    async def read_on(self, scan: ListScan, found: Extraction) -> None:
         self.take(found)
-        while reading.wants_more:
-            if stop := self.obstacle(reading, found):
-                reading.stop = stop
+        while scan.wants_more:
+            if stop := self.obstacle(scan, found):
+                scan.stop = stop
                 return
-            reading.stop = Stop.FAILED
+            scan.stop = Stop.FAILED
             try:
-                more = await self.next_page(reading, found)
+                more = await self.next_page(scan, found)
             except RunFailure as failure:
-                raise _about(f"page {len(reading.sizes) + 1}", failure) from None
+                raise _about(f"page {len(scan.sizes) + 1}", failure) from None
             if not more:
-                reading.stop = Stop.END
+                scan.stop = Stop.END
                 return
-            reading.stop, found = Stop.KNOWN, more
+            scan.stop, found = Stop.KNOWN, more
             self.take(found)
-            reading.add(found)
+            scan.add(found)
 
-    def obstacle(self, reading: Reading, found: Extraction) -> Stop | None:
+    def obstacle(self, scan: ListScan, found: Extraction) -> Stop | None:
         if not self.pager.leads_on(found):
             return Stop.END
-        if len(reading.sizes) >= self.rule.max_pages:
+        if len(scan.sizes) >= self.rule.max_pages:
             self.notes[f"stopped at max_pages ({self.rule.max_pages}); {_MISSED}"] = None
             return Stop.MAX_PAGES
         if self.fetcher.host(self.rule.source.host).long_crawl_delay:
@@ -206,9 +207,9 @@ class _Walk:
             return Stop.CRAWL_DELAY
         return None
 
-    async def next_page(self, reading: Reading, last: Extraction) -> Extraction | None:
+    async def next_page(self, scan: ListScan, last: Extraction) -> Extraction | None:
         """None at the end of the list. A page that we only guessed at may be anything, unless more was expected."""
-        may_be_anything = self.pager.guesses and not reading.expects_more
+        may_be_anything = self.pager.guesses and not scan.expects_more
         try:
             page = await self.pager.next(last)
         except RunFailure as failure:
@@ -220,7 +221,7 @@ class _Walk:
             if found.is_empty:
                 raise why_empty(self.rule, page, found)
         except RunFailure as failure:
-            if failure.status in _NO_ROWS and (may_be_anything or empty_page.is_own_page(page, reading.frame)):
+            if failure.status in _NO_ROWS and (may_be_anything or empty_page.is_own_page(page, scan.frame)):
                 return None
             raise
         return found

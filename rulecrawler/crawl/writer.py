@@ -12,7 +12,7 @@ from typing import TypeVar
 from rulecrawler.actions.known_items import recall
 from rulecrawler.core.errors import RulecrawlerError, RunFailure, Status, our_fault
 from rulecrawler.core.text.display import one_line
-from rulecrawler.crawl.repair_queue import Troubles
+from rulecrawler.crawl.repair_queue import RepairQueue
 from rulecrawler.crawl.report import Report
 from rulecrawler.store.alerts import outbox
 from rulecrawler.store.db.connection import DatabaseError, Session, commit_all
@@ -59,11 +59,11 @@ def record(session: Session, results: Sequence[Result], now: dt.datetime) -> lis
 
 def _is_unchanged(result: Result, findings: Findings, stored: Stored) -> bool:
     """For a rule that had to read its list in full, and found it as it was."""
-    reading, before = result.reading, result.before
-    if not reading or result.status != Status.OK or result.is_changed or not before.history.was_last_run_good:
+    scan, before = result.scan, result.before
+    if not scan or result.status != Status.OK or result.is_changed or not before.history.was_last_run_good:
         return False
-    is_same = [reading.digest] == reading.memory.digests[-1:] and reading.marks == reading.memory.last
-    return is_same and not reading.rule.source.is_dated and not (stored.newly_listed or findings.corrections)
+    is_same = [scan.digest] == scan.snapshot.digests[-1:] and scan.marks == scan.snapshot.last
+    return is_same and not scan.rule.source.is_dated and not (stored.newly_listed or findings.corrections)
 
 
 @dataclass
@@ -89,7 +89,7 @@ class Writer:
         self._task: asyncio.Task[None] | None = None
         self._hurry = asyncio.Event()
         self._turn = asyncio.Lock()  # to use the session
-        self.troubles = Troubles()
+        self.problems = RepairQueue()
         self.has_room = asyncio.Event()
         self.has_room.set()
 
@@ -170,7 +170,7 @@ class Writer:
     def _store_and_release(self, batch: list[_Waiting]) -> None:
         """A host is released at once, so that a slow one doesn't keep the next cron run from all the others."""
         commit_all(batch, self._store, self._store_as_error)
-        self.troubles.note_runs(self._session, [waiting.result for waiting in batch if waiting.stored])
+        self.problems.note_runs(self._session, [waiting.result for waiting in batch if waiting.stored])
         done = Counter(bucket_of(waiting.result.row.host) for waiting in batch)
         self._expected.subtract(done)
         if finished := [bucket for bucket in done if self._expected[bucket] == 0]:

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 
-from rulecrawler.dates.context import Viewpoint
+from rulecrawler.dates.context import DateContext
 
 _NAMES_BY_HOURS = {
     -10: "hst",
@@ -45,7 +45,7 @@ _BEFORE = re.compile(rf"(?<![\d:]){_ZONED_TIME},? (?:on )?(?:[a-z]+,? )?\Z")
 _SPAN_OF_TIME = re.compile(r",? ?\d\d?:\d\d ?- ?\d\d?:\d\d")
 
 
-def utc_clock(before: str, after: str, view: Viewpoint) -> dt.timedelta | None:
+def utc_clock(before: str, after: str, view: DateContext) -> dt.timedelta | None:
     """The time that stands beside a date, counted from that date's midnight in UTC. None if it is local already."""
     time = _AFTER.match(after) or _BEFORE.search(before)
     if not time or _SPAN_OF_TIME.match(after):
@@ -61,7 +61,7 @@ def utc_clock(before: str, after: str, view: Viewpoint) -> dt.timedelta | None:
     return None if offset is None else dt.timedelta(hours=hour, minutes=int(time["minute"] or 0)) - offset
 
 
-def zone_offset(name: str, view: Viewpoint) -> dt.timedelta | None:
+def zone_offset(name: str, view: DateContext) -> dt.timedelta | None:
     """None for a name that isn't known. Where zones share a name, the rule's own wins, and then the language's."""
     for month in (1, 7):
         season = view.now.replace(month=month, day=1)

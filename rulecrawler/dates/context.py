@@ -11,7 +11,7 @@ LEEWAY = dt.timedelta(7)  # how far a date with no year may lie on the unexpecte
 _YEARS_TRIED = 9  # enough to meet February 29
 
 
-class Viewpoint(NamedTuple):
+class DateContext(NamedTuple):
     now: dt.datetime  # in the rule's zone
     language: str = ""  # such as `hr`, with no region
     since: dt.date | None = None  # if set, the date is one to come: a missing year follows this day

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rulecrawler.dates import patterns
 from rulecrawler.dates.calendars import Calendar
 from rulecrawler.dates.clock import utc_clock
-from rulecrawler.dates.context import Viewpoint
+from rulecrawler.dates.context import DateContext
 from rulecrawler.dates.names import Month
 from rulecrawler.dates.normal_form import GAP, language_by_script, respelled
 from rulecrawler.dates.relative import coming_day, past_day
@@ -36,10 +36,10 @@ _JOINED_AFTER = re.compile(r"[-/][a-z\d]")
 
 def find_date(text: str, now: dt.datetime, language: str = "") -> FoundDate:
     """`now` is in the rule's zone. A text in the form of a date that doesn't exist gives None, not another reading."""
-    return date_in(text, Viewpoint(now, language))
+    return date_in(text, DateContext(now, language))
 
 
-def date_in(text: str, view: Viewpoint) -> FoundDate:
+def date_in(text: str, view: DateContext) -> FoundDate:
     if not view.language:
         view = view._replace(language=language_by_script(text))
     text = respelled(text)
@@ -59,7 +59,7 @@ def date_in(text: str, view: Viewpoint) -> FoundDate:
     return next(filter(None, (_read_period(match, view) for match in _without_year(text, view))), None)
 
 
-def settles_the_day(text: str, view: Viewpoint) -> bool:
+def settles_the_day(text: str, view: DateContext) -> bool:
     """Whether the text is a whole date, which means the same day whenever it is read and whatever stands beside it."""
     years_later = view._replace(now=view.now + dt.timedelta(1000), since=None)
     found = date_in(text, view)
@@ -69,14 +69,14 @@ def settles_the_day(text: str, view: Viewpoint) -> bool:
     return found is not None and found == date_in(text, years_later)
 
 
-def first_day(year: int | None, start: tuple[int, int], end: tuple[int, int], view: Viewpoint) -> dt.date | None:
+def first_day(year: int | None, start: tuple[int, int], end: tuple[int, int], view: DateContext) -> dt.date | None:
     """Of a range between two months and days. `year` is that of its end."""
     if not view.day(year, *end):
         return None
     return view.day(year - 1 if year and start > end else year, *start)
 
 
-def _plain_dates(text: str, view: Viewpoint) -> list[re.Match[str]]:
+def _plain_dates(text: str, view: DateContext) -> list[re.Match[str]]:
     """From left to right, so a range gives its first day. Those that are part of a longer code come last."""
     if not _FOUR_DIGITS.search(text):
         return []
@@ -93,7 +93,7 @@ def _is_in_a_code(match: re.Match[str], others: list[re.Match[str]]) -> bool:
     return bool(_JOINED_AFTER.match(text, end)) and not any(other.start() == end + 1 for other in others)
 
 
-def _matches(forms: Iterable[re.Pattern[str]], text: str, view: Viewpoint) -> Iterator[re.Match[str]]:
+def _matches(forms: Iterable[re.Pattern[str]], text: str, view: DateContext) -> Iterator[re.Match[str]]:
     """Those whose words are months, and whose year is one."""
     for form in forms:
         for match in form.finditer(text):
@@ -103,7 +103,7 @@ def _matches(forms: Iterable[re.Pattern[str]], text: str, view: Viewpoint) -> It
                 yield match
 
 
-def _has_calendar(year: str, months: list[Month | None], view: Viewpoint) -> bool:
+def _has_calendar(year: str, months: list[Month | None], view: DateContext) -> bool:
     if len(year) < 4:
         return True
     if any(month and month.calendar for month in months):
@@ -111,16 +111,16 @@ def _has_calendar(year: str, months: list[Month | None], view: Viewpoint) -> boo
     return view.calendar(int(year)) is not None
 
 
-def _month(written: str, view: Viewpoint) -> Month | None:
+def _month(written: str, view: DateContext) -> Month | None:
     return Month(int(written)) if written.isdecimal() else view.month(written)
 
 
-def _without_year(text: str, view: Viewpoint) -> list[re.Match[str]]:
+def _without_year(text: str, view: DateContext) -> list[re.Match[str]]:
     found = list(_matches(patterns.WITHOUT_YEAR, text, view))
     return sorted(found, key=lambda match: match.start()) if view.since else found
 
 
-def _read_period(match: re.Match[str], view: Viewpoint) -> FoundDate:
+def _read_period(match: re.Match[str], view: DateContext) -> FoundDate:
     """Where the date to come begins a period, that period's last day."""
     until = view.since and patterns.THEN_UNTIL.match(match.string, match.end("all"))
     if not until or match.groupdict().get("last_day"):
@@ -133,7 +133,7 @@ def _read_period(match: re.Match[str], view: Viewpoint) -> FoundDate:
     return last or first
 
 
-def _read(match: re.Match[str], view: Viewpoint) -> FoundDate:
+def _read(match: re.Match[str], view: DateContext) -> FoundDate:
     parts, text = match.groupdict(), match.string
     if "seconds" in parts:
         return dt.datetime.fromtimestamp(int(parts["seconds"]), view.now.tzinfo).date()
@@ -146,7 +146,7 @@ def _read(match: re.Match[str], view: Viewpoint) -> FoundDate:
     return view.local(_ordered(parts, year, view), clock)
 
 
-def _ordered(parts: dict[str, str], year: int | None, view: Viewpoint) -> dt.date | None:
+def _ordered(parts: dict[str, str], year: int | None, view: DateContext) -> dt.date | None:
     month, last_month = _month(parts["month"], view), _month(parts.get("last_month", parts["month"]), view)
     assert month
     assert last_month
@@ -160,7 +160,7 @@ def _ordered(parts: dict[str, str], year: int | None, view: Viewpoint) -> dt.dat
     return view.day(year, *start, month.calendar)
 
 
-def _unordered(parts: dict[str, str], year: int | None, clock: dt.timedelta | None, view: Viewpoint) -> FoundDate:
+def _unordered(parts: dict[str, str], year: int | None, clock: dt.timedelta | None, view: DateContext) -> FoundDate:
     """Those who count in another calendar write the day first."""
     first, second = int(parts["first"]), int(parts["second"])
     until = (int(parts["last_first"]), int(parts["last_second"])) if parts.get("last_first") else None

@@ -5,7 +5,7 @@ import re
 
 from rulecrawler.dates.calendars import Calendar
 from rulecrawler.dates.clock import zone_offset
-from rulecrawler.dates.context import Viewpoint
+from rulecrawler.dates.context import DateContext
 from rulecrawler.dates.names import Month
 from rulecrawler.dates.normal_form import TEXT_LENGTH, in_ascii_digits, language_by_script, respelled
 from rulecrawler.dates.patterns import LETTER, THEN_UNTIL
@@ -42,7 +42,7 @@ class DateFormat:
         except ValueError:
             pass  # only the empty text is wrong
 
-    def read(self, text: str, view: Viewpoint) -> dt.date | None:
+    def read(self, text: str, view: DateContext) -> dt.date | None:
         if not view.language:
             view = view._replace(language=language_by_script(text))
         text = in_ascii_digits(text[:TEXT_LENGTH])
@@ -58,7 +58,7 @@ class DateFormat:
                 return day
         return None if matches else self._by_strptime(text, view)
 
-    def _by_strptime(self, text: str, view: Viewpoint) -> dt.date | None:
+    def _by_strptime(self, text: str, view: DateContext) -> dt.date | None:
         try:
             if not self.has_year:
                 moment = dt.datetime.strptime(f"2000 {text}", f"%Y {self._format}")  # a leap year
@@ -80,7 +80,7 @@ def _shape_of(piece: re.Match[str]) -> str:
     return f"(?P<{directive}>{_SHAPES[directive]})"
 
 
-def _is_beyond_strptime(parts: dict[str, str], view: Viewpoint) -> bool:
+def _is_beyond_strptime(parts: dict[str, str], view: DateContext) -> bool:
     """It knows one calendar, names in English only, and hardly any zone."""
     if "d" not in parts or parts.keys().isdisjoint("mbB"):
         return False
@@ -89,7 +89,7 @@ def _is_beyond_strptime(parts: dict[str, str], view: Viewpoint) -> bool:
     return is_foreign_year or not parts.keys().isdisjoint("aAbBZ")
 
 
-def _from_parts(parts: dict[str, str], view: Viewpoint) -> dt.date | None:
+def _from_parts(parts: dict[str, str], view: DateContext) -> dt.date | None:
     name = parts.get("b") or parts.get("B")
     month = view.month(name.lower()) if name else Month(int(parts["m"]))
     if not month:
@@ -106,7 +106,7 @@ def _year(parts: dict[str, str]) -> int | None:
     return int(written) if written else None
 
 
-def _utc_clock(parts: dict[str, str], view: Viewpoint) -> dt.timedelta | None:
+def _utc_clock(parts: dict[str, str], view: DateContext) -> dt.timedelta | None:
     """Raises ValueError."""
     if "z" in parts:
         offset = dt.datetime.strptime(parts["z"].upper(), "%z").utcoffset()

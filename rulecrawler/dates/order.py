@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 
 from rulecrawler.dates.calendars import Calendar
-from rulecrawler.dates.context import Viewpoint
+from rulecrawler.dates.context import DateContext
 from rulecrawler.dates.finder import Unordered, first_day
 
 _CLEARLY_WIDER = 5  # years, between the spreads of two columns
@@ -16,7 +16,7 @@ def style_of(numbers: Unordered) -> tuple[str, bool, bool]:
     return numbers.separator, numbers.third is None, (numbers.third or 0) > 99
 
 
-def in_order(numbers: Unordered, order: str, view: Viewpoint) -> dt.date | None:
+def in_order(numbers: Unordered, order: str, view: DateContext) -> dt.date | None:
     """`order` is `dmy`, `mdy` or `ymd`."""
     first, second, third = numbers[:3]
     if order == "ymd":
@@ -27,7 +27,7 @@ def in_order(numbers: Unordered, order: str, view: Viewpoint) -> dt.date | None:
     return view.local(first_day(third, start, end, view), numbers.clock)
 
 
-def likely_orders(rows: Sequence[Unordered], view: Viewpoint) -> list[str]:
+def likely_orders(rows: Sequence[Unordered], view: DateContext) -> list[str]:
     """The orders that explain the most rows, narrowed by convention where there is one."""
     separator, year = rows[0].separator, rows[0].third
     orders = ["dmy", "mdy", "ymd"] if year is not None and year < 100 else ["dmy", "mdy"]

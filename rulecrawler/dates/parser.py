@@ -8,12 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rulecrawler.dates.calendars import Calendar
-from rulecrawler.dates.context import Viewpoint
+from rulecrawler.dates.context import DateContext
 from rulecrawler.dates.finder import FoundDate, Unordered, date_in, settles_the_day
 from rulecrawler.dates.formats import DateFormat
 from rulecrawler.dates.order import in_order, likely_orders, style_of
-
-__all__ = ["DateFormat", "Dates", "Stamp", "read_dates"]
 
 _ISO_DAY = re.compile(r"((?:19|20)\d\d)-(\d\d)-(\d\d)")
 _ROWS_COMPARED = 50  # to tell the language of a month's name
@@ -40,7 +38,7 @@ def read_dates(
     With `since` the dates are ones to come: a missing year is that which follows the row's own day in it, and
     a period gives its last day.
     """
-    view = Viewpoint(now, language, beside=[texts[0] for texts in rows[:_ROWS_COMPARED] if texts])
+    view = DateContext(now, language, beside=[texts[0] for texts in rows[:_ROWS_COMPARED] if texts])
     views = [view._replace(since=day) for day in since] if since else [view] * len(rows)
     views = [own._replace(text=texts[0]) if texts else own for texts, own in zip(rows, views, strict=True)]
     readings = [_read_row(texts, date_format, own) for texts, own in zip(rows, views, strict=True)]
@@ -61,7 +59,7 @@ def read_dates(
     return Dates(days, undecided)
 
 
-def _read_row(texts: Sequence[str], date_format: DateFormat | None, view: Viewpoint) -> FoundDate:
+def _read_row(texts: Sequence[str], date_format: DateFormat | None, view: DateContext) -> FoundDate:
     if texts and isinstance(texts[-1], Stamp):
         *texts, stamp = texts
         if not any(_is_whole(text, date_format, view) for text in texts) and (found := date_in(stamp, view)):
@@ -72,7 +70,7 @@ def _read_row(texts: Sequence[str], date_format: DateFormat | None, view: Viewpo
     return None
 
 
-def _is_whole(text: str, date_format: DateFormat | None, view: Viewpoint) -> bool:
+def _is_whole(text: str, date_format: DateFormat | None, view: DateContext) -> bool:
     if date_format:
         return date_format.has_year and date_format.read(text, view) is not None
     return settles_the_day(text, view)

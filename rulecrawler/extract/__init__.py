@@ -9,16 +9,14 @@ from rulecrawler.core.text.display import counted, one_line
 from rulecrawler.core.urls.identity import digest
 from rulecrawler.expressions.selectors import Selector
 from rulecrawler.extract.navigation.clicks import pager_click
-from rulecrawler.extract.page_kind import count_links, frame_of
+from rulecrawler.extract.page_kind import count_links, signature_of
 from rulecrawler.extract.parse.links import Resolver, base_of
-from rulecrawler.extract.results import Dropped, Extraction, Lack
+from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.fields import link_of
 from rulecrawler.extract.rows.items import read_items
 from rulecrawler.extract.rows.rows import Row, area_of, find_rows, select_in_document
 from rulecrawler.extract.rows.unmatched import in_skipped_rows, passed_over
 from rulecrawler.rules.rule import Rule
-
-__all__ = ["Dropped", "Extraction", "Lack", "extract", "why_empty"]
 
 
 def extract(rule: Rule, page: Page, now: dt.datetime, budget: Budget | None = None, known: str = "") -> Extraction:
@@ -37,7 +35,7 @@ def extract(rule: Rule, page: Page, now: dt.datetime, budget: Budget | None = No
     result = Extraction(of_area + of_rows, same_source=known.endswith(of_rows), passed_over=others)
     if result.same_source:
         return result
-    result.rows_found, result.frame, result.links = len(rows), frame_of(page), count_links(page)
+    result.rows_found, result.frame, result.links = len(rows), signature_of(page), count_links(page)
     read_items(rule, page, rows, Resolver(base, page.encoding, rule.prefix), now, result)
     if result.skipped:
         result.passed_over += in_skipped_rows(rows, {row.number for row in result.skipped})

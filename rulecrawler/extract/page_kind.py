@@ -16,7 +16,7 @@ _OUTCOME_KEY = re.compile(r"(?i)(?:err(?:or)?_?|status_?|ret_?|result_?)?code|st
 _SHORT_PAGE = 2000  # characters, up to which all of a page with no heading counts as its heading
 _WORDS_KEPT = 24
 # Words are only further evidence: the comparison of frames works in any language.
-_STANDS_IN = re.compile(
+_ERROR_HEADING = re.compile(
     r"(?i)(?:under|for|scheduled|undergoing|site|system) maintenance|maintenance mode|^maintenance$|be (?:right )?back"
     r"|temporarily (?:unavailable|offline|down|closed)|service unavailable|page not found|too many requests"
     r"|^(?:error )?(?:40[134]|429|50\d)\b|just a moment|session (?:has )?(?:expired|timed out)"
@@ -30,37 +30,37 @@ _BYTES_LOOKED_AT = 500_000
 _FIRST_ERROR_STATUS = 400
 
 
-class Frame(NamedTuple):
+class PageSignature(NamedTuple):
     words: str = ""  # of its title and heading; of JSON, how it says that all is well
     asks_password: bool = False
-    stands_in: bool = False  # its words are those of a maintenance, error or login page
+    is_error_page: bool = False  # its words are those of a maintenance, error or login page
 
-    def is_like(self, usual: "Frame") -> bool:
+    def is_like(self, usual: "PageSignature") -> bool:
         """A later page may add to the usual words, as in "Notices, page 2"."""
-        is_worse = self.asks_password > usual.asks_password or self.stands_in > usual.stands_in
+        is_worse = self.asks_password > usual.asks_password or self.is_error_page > usual.is_error_page
         ours, theirs = set(self.words.split()), set(usual.words.split())
         return not is_worse and theirs <= ours and bool(theirs or not ours)
 
 
-def frame_of(page: Page) -> Frame:
+def signature_of(page: Page) -> PageSignature:
     text = page.text
     if text.lstrip()[:1] == "{" and (outcome := _outcome_of(text)) is not None:
-        return Frame(outcome)
+        return PageSignature(outcome)
     names = [text_of_html(found[1]) for pattern in _NAMES if (found := pattern.search(text)) and "<a " not in found[1]]
     words = dict.fromkeys(word for name in names for word in _WORD.findall(name.casefold())[:_WORDS_KEPT])
     if not names and len(text) < _SHORT_PAGE and "<a" not in text:
         names = [text_of_html(text)]
     may_ask = "assword" in text or "ASSWORD" in text
-    return Frame(" ".join(words), may_ask and bool(_PASSWORD.search(text)), any(map(stands_in, names)))
+    return PageSignature(" ".join(words), may_ask and bool(_PASSWORD.search(text)), any(map(is_error_page, names)))
 
 
 def count_links(page: Page) -> int:
     return page.text.count("href") + page.text.count("HREF")
 
 
-def stands_in(heading: str) -> bool:
+def is_error_page(heading: str) -> bool:
     """Whether a maintenance, error or login page gives itself away by this heading."""
-    return bool(_STANDS_IN.search(heading))
+    return bool(_ERROR_HEADING.search(heading))
 
 
 def _outcome_of(text: str) -> str | None:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from rulecrawler.core.item import Item
 from rulecrawler.core.urls.identity import digest
 from rulecrawler.extract.navigation.forms import Target
-from rulecrawler.extract.page_kind import Frame
-from rulecrawler.extract.rows.unmatched import PassedOver
+from rulecrawler.extract.page_kind import PageSignature
+from rulecrawler.extract.rows.unmatched import UnmatchedRow
 
 
-class Lack(StrEnum):
+class Missing(StrEnum):
     """Why a row gave no item."""
 
     TITLE = "title"
@@ -23,7 +23,7 @@ class Lack(StrEnum):
 
 class Dropped(NamedTuple):
     number: int  # the row's place on the page, from 1
-    lack: Lack
+    lack: Missing
     reason: str  # the same in words
     source: str
 
@@ -39,11 +39,11 @@ class Extraction:
     clashing: list[Dropped] = field(default_factory=list)  # an earlier row's identity, under another title
     filtered: list[Item] = field(default_factory=list)
     undated: list[str] = field(default_factory=list)  # the date text of each row whose date could not be read
-    passed_over: list[PassedOver] = field(default_factory=list)  # rows of the list that the rule doesn't take
+    passed_over: list[UnmatchedRow] = field(default_factory=list)  # rows of the list that the rule doesn't take
     notes: list[str] = field(default_factory=list)
     next_url: str | None = None
     next_click: Target | None = None  # the request of a pager that is no plain link: a postback or a button
-    frame: Frame = field(default_factory=Frame)
+    frame: PageSignature = field(default_factory=PageSignature)
     links: int = 0  # in the whole page
 
     @property

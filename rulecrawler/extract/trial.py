@@ -16,8 +16,9 @@ from rulecrawler.core.urls.parts import join
 from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.patterns import Pattern
 from rulecrawler.expressions.selectors import Selector
-from rulecrawler.extract import Extraction, Lack, extract, why_empty
+from rulecrawler.extract import extract, why_empty
 from rulecrawler.extract.parse.trees import parse_html
+from rulecrawler.extract.results import Extraction, Missing
 from rulecrawler.extract.rows.rows import Row, area_of, find_rows, select_in_document
 from rulecrawler.rules.rule import Rule
 
@@ -204,9 +205,9 @@ def _about_fields(rule: Rule, row: Row, found: Extraction) -> Hints:
         row = row.rewritten(rule.remove_regex.remove(row.source, row.budget))
     if found.is_empty:
         lack = found.skipped[0].lack
-        if lack == Lack.PLAIN_LINK:
+        if lack == Missing.PLAIN_LINK:
             return Hints(["the links are script calls: take the id with url_regex, and build the address with prefix"])
-        if lack == Lack.TITLE:
+        if lack == Missing.TITLE:
             return _about_field("title", rule.title, row)
         return _about_field("url", rule.url, row)
     if rule.date and len(found.undated) >= len(found.items) + len(found.filtered) and not found.notes:

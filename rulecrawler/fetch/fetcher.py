@@ -22,10 +22,8 @@ from rulecrawler.extract.navigation.redirects import onward
 from rulecrawler.fetch.browser.process import Chromium
 from rulecrawler.fetch.errors import BrokenOff, HttpError, NotTried, PutOff, Unreachable, explain
 from rulecrawler.fetch.politeness import Host, Robots
-from rulecrawler.fetch.session import Ask, Visit
+from rulecrawler.fetch.session import FetchRequest, FetchSession
 from rulecrawler.rules.rule import Rule
-
-__all__ = ["Ask", "Fetcher", "Visit"]
 
 _FAILURES_TO_GIVE_UP = 3
 _CONCURRENCY_IF_UNLIMITED = 100
@@ -42,7 +40,7 @@ class Fetcher:
         settings = self.settings = crawler.settings
         self.crawler, self.chromium = crawler, chromium or Chromium(settings)
         self.hosts: dict[str, Host] = {}
-        self.sessions: dict[int, Visit] = {}  # of the rules whose articles need them
+        self.sessions: dict[int, FetchSession] = {}  # of the rules whose articles need them
         self.is_cached = settings.getbool("HTTPCACHE_ENABLED")
         self.concurrency = settings.getint("CONCURRENT_REQUESTS") or _CONCURRENCY_IF_UNLIMITED
         self.timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
@@ -70,11 +68,11 @@ class Fetcher:
         view._is_limited, view._only_host, view.requests_left = True, host, requests
         return view
 
-    def visit_for(self, rule: Rule) -> Visit | None:
+    def session_for(self, rule: Rule) -> FetchSession | None:
         """The visit in which a rule's articles are read. None if they need a session, and its run opened none."""
         if rule.source.steps:
             return self.sessions.get(rule.id)
-        return self.sessions.get(rule.id) or Visit(rule.source)
+        return self.sessions.get(rule.id) or FetchSession(rule.source)
 
     def host(self, name: str) -> Host:
         if name not in self.hosts:
@@ -89,10 +87,10 @@ class Fetcher:
         if ready_at > time.monotonic():
             await asyncio.sleep(ready_at - time.monotonic())
 
-    async def check_robots(self, visit: Visit, url: str) -> None:
+    async def check_robots(self, session: FetchSession, url: str) -> None:
         """Raises RunFailure if robots.txt forbids the address."""
         if self._robots:
-            await self._robots.check(visit, url, self._read_robots)
+            await self._robots.check(session, url, self._read_robots)
 
     async def take_turn(self, url: str) -> None:
         """The manners, for a page that the browser is about to ask for. Raises RunFailure."""
@@ -102,10 +100,10 @@ class Fetcher:
         await host.wait()
         host.pause(max(self.settings.getfloat("DOWNLOAD_DELAY"), 0 if host.long_crawl_delay else host.crawl_delay))
 
-    async def get(self, visit: Visit, ask: Ask) -> Page:
+    async def get(self, session: FetchSession, ask: FetchRequest) -> Page:
         """A 2xx page, or the 304 that `ask.headers` allowed. Raises RunFailure."""
         try:
-            page = await self._follow(visit, ask)
+            page = await self._follow(session, ask)
         finally:
             self.host(host_of(ask.url)).note_page_done()
         if not 200 <= page.status < 300 and not (page.status == 304 and ask.headers):
@@ -115,15 +113,15 @@ class Fetcher:
             page.headers = {name: value for name, value in page.headers.items() if name not in _VALIDATORS}
         return page
 
-    async def _follow(self, visit: Visit, ask: Ask) -> Page:
+    async def _follow(self, session: FetchSession, ask: FetchRequest) -> Page:
         hops: list[Hop] = []
         for _ in range(self._redirects + 1):
-            visit.check_destination(ask.url, ask.body, (), ask.is_login)
+            session.check_destination(ask.url, ask.body, (), ask.is_login)
             if not ask.is_robots:
                 self._count_request(ask.url)
-                await self.check_robots(visit, ask.url)
-            page = await self._with_retries(visit, ask)
-            further = _after_redirect(ask, page) or self._after_refresh(visit, ask, page, hops)
+                await self.check_robots(session, ask.url)
+            page = await self._with_retries(session, ask)
+            further = _after_redirect(ask, page) or self._after_refresh(session, ask, page, hops)
             if not further:
                 page.hops = tuple(hops)
                 return page
@@ -132,12 +130,14 @@ class Fetcher:
         message = f"HTTP redirects go on past the limit of {self._redirects} (REDIRECT_MAX_TIMES)"
         raise RunFailure(Status.FETCH_FAILED, message)
 
-    def _after_refresh(self, visit: Visit, ask: Ask, page: Page, hops: list[Hop]) -> Ask | None:
+    def _after_refresh(
+        self, session: FetchSession, ask: FetchRequest, page: Page, hops: list[Hop]
+    ) -> FetchRequest | None:
         found = None if ask.is_robots else onward(page, self._refresh_delay)
         if not found:
             return None
         if found.cookies and self._keeps_cookies:
-            visit.take_cookies(page.url, found.cookies)
+            session.take_cookies(page.url, found.cookies)
         if found.link or (ask.is_login and ask.body is not None):
             return replace(ask, url=found.link or ask.url, body=None, headers={}, is_login=False)
         may_reload = not ask.is_login and hops.count(Hop(page.url, page.status)) < _MOST_RELOADS
@@ -152,15 +152,15 @@ class Fetcher:
             raise RunFailure(Status.BLOCKED, f"the requests that may go to {host_of(url)} are used up")
         self.requests_left -= 1
 
-    async def _with_retries(self, visit: Visit, ask: Ask) -> Page:
-        host, route = self.host(host_of(ask.url)), (origin_of(ask.url), visit.source.proxy)
+    async def _with_retries(self, session: FetchSession, ask: FetchRequest) -> Page:
+        host, route = self.host(host_of(ask.url)), (origin_of(ask.url), session.source.proxy)
         if self._failures[route] >= _FAILURES_TO_GIVE_UP:
             raise NotTried(f"connection not tried: {host.name} gave no answer {_FAILURES_TO_GIVE_UP} times in a row")
         retries = 0 if ask.is_robots or ask.is_login else self._retries
         while True:
             await host.wait()
             try:
-                page = await self._download(visit, ask, host)
+                page = await self._download(session, ask, host)
             except RunFailure as failure:
                 is_unreachable = isinstance(failure, Unreachable)
                 if not retries or not _is_worth_retrying(failure):
@@ -175,30 +175,30 @@ class Fetcher:
             retries -= 1
             self._count_request(ask.url)
 
-    async def _download(self, visit: Visit, ask: Ask, host: Host) -> Page:
+    async def _download(self, session: FetchSession, ask: FetchRequest, host: Host) -> Page:
         assert self.crawler.engine
         meta: dict[str, Any] = {"download_timeout": self.timeout}
         if self.is_cached:
-            meta["repetition"] = visit.asked[ask.url, ask.body]
-            visit.asked[ask.url, ask.body] += 1
+            meta["repetition"] = session.asked[ask.url, ask.body]
+            session.asked[ask.url, ask.body] += 1
         try:
-            request = visit.request(ask, self._headers, meta)
+            request = session.request(ask, self._headers, meta)
             meta = request.meta
             async with host.turns:
                 response = await self.crawler.engine.download_async(request)
         except Exception as error:
             raise explain(error, host.name, self.settings, "download_latency" in meta) from None
         if self._keeps_cookies and b"Set-Cookie" in response.headers:
-            visit.take_cookies(request.url, response.headers.getlist("Set-Cookie"))
-        encoding = None if ask.is_robots else visit.source.encoding
+            session.take_cookies(request.url, response.headers.getlist("Set-Cookie"))
+        encoding = None if ask.is_robots else session.source.encoding
         return Page(ask.url, response.body, response.status, _headers_of(response), encoding, _headers_of(request))
 
-    async def _read_robots(self, visit: Visit, url: str) -> RobotParser | None:
+    async def _read_robots(self, session: FetchSession, url: str) -> RobotParser | None:
         """One that can't be had forbids nothing."""
         assert self._robots
         host = self.host(host_of(url))
         try:
-            page = await self._follow(visit, Ask(url, is_robots=True))
+            page = await self._follow(session, FetchRequest(url, is_robots=True))
         except RunFailure as failure:
             if isinstance(failure, PutOff) or (failure.status == Status.BLOCKED and not host.has_answered):
                 raise
@@ -220,7 +220,7 @@ class Fetcher:
             downloader.per_slot_settings.setdefault(host.slot_name, {}).update(delay=host.crawl_delay, jitter=0)
 
 
-def _after_redirect(ask: Ask, page: Page) -> Ask | None:
+def _after_redirect(ask: FetchRequest, page: Page) -> FetchRequest | None:
     if page.status not in _REDIRECTS or "location" not in page.headers:
         return None
     location = quote(page.headers["location"], safe=punctuation, encoding="latin-1")

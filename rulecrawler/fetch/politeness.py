@@ -17,7 +17,7 @@ from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import origin_of
 from rulecrawler.fetch.errors import PutOff
-from rulecrawler.fetch.session import Visit
+from rulecrawler.fetch.session import FetchSession
 
 _MOST_BYTES = 512_000  # the 500 KiB that the RFC asks for
 _AGENT_LINE = re.compile(rb"(?i)(user[- ]?agent[ \t]*:[ \t]*)([\w-]+)[^\r\n#]*")
@@ -90,16 +90,18 @@ class Robots:
         self._name: str = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
         self._read: dict[tuple[str, str | None, bool], asyncio.Future[RobotParser | None]] = {}
 
-    async def check(self, visit: Visit, url: str, read: Callable[[Visit, str], Awaitable[RobotParser | None]]) -> None:
+    async def check(
+        self, session: FetchSession, url: str, read: Callable[[FetchSession, str], Awaitable[RobotParser | None]]
+    ) -> None:
         """Raises RunFailure if the address is forbidden. `read` gets a robots.txt that is not known yet."""
         origin = origin_of(url)
-        key = origin, visit.source.proxy, visit.source.verify_tls
+        key = origin, session.source.proxy, session.source.verify_tls
         while key in self._read and not self._read[key].done():
             await asyncio.shield(self._read[key])
         if key not in self._read:
             result = self._read[key] = asyncio.get_running_loop().create_future()
             try:
-                result.set_result(await read(visit, f"{origin}/robots.txt"))
+                result.set_result(await read(session, f"{origin}/robots.txt"))
             except BaseException:
                 del self._read[key]  # whoever waits for it reads it anew, and may yet be let through
                 result.set_result(None)

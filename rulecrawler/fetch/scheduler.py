@@ -12,28 +12,28 @@ T = TypeVar("T")
 _HOSTS_PER_TURN = 5  # most of them are waiting out DOWNLOAD_DELAY at any moment
 
 
-async def run_lanes(
+async def run_by_host(
     fetcher: Fetcher,
-    lanes: Mapping[str, Sequence[T]],
+    host_queues: Mapping[str, Sequence[T]],
     work: Callable[[T], Awaitable[None]],
     is_over: Callable[[], bool] = lambda: False,
 ) -> list[T]:
     """Starts the lanes in their order. Returns the errands left undone, since a host put us off or time was over."""
-    waiting, undone = deque(lanes.items()), list[T]()
+    waiting, undone = deque(host_queues.items()), list[T]()
     turns = asyncio.Semaphore(fetcher.concurrency)
 
-    async def run_lane(name: str, errands: deque[T]) -> None:
+    async def run_host_queue(name: str, fetch_tasks: deque[T]) -> None:
         host = fetcher.host(name)
-        while errands and not host.put_off_until and not is_over():
+        while fetch_tasks and not host.put_off_until and not is_over():
             await fetcher.until_ready(host)
             async with turns:
-                await work(errands.popleft())
-        undone.extend(errands)
+                await work(fetch_tasks.popleft())
+        undone.extend(fetch_tasks)
 
     async def take_lanes() -> None:
         while waiting:
-            name, errands = waiting.popleft()
-            await run_lane(name, deque(errands))
+            name, fetch_tasks = waiting.popleft()
+            await run_host_queue(name, deque(fetch_tasks))
 
     try:
         async with asyncio.TaskGroup() as group:

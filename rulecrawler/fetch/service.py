@@ -46,10 +46,10 @@ class FetchService:
     def run(self, work: Callable[[Fetcher], Awaitable[T]]) -> T:
         """Waits for `work`, and returns or raises what it does."""
 
-        async def errand() -> T:
+        async def fetch_task() -> T:
             return await work(self._fetcher)
 
-        future = asyncio.run_coroutine_threadsafe(errand(), self._loop)
+        future = asyncio.run_coroutine_threadsafe(fetch_task(), self._loop)
         try:
             return future.result()
         finally:

@@ -12,7 +12,7 @@ from scrapy.http.cookies import CookieJar
 
 from rulecrawler.core.errors import BadColumn, RunFailure, Status
 from rulecrawler.core.secrets import secret
-from rulecrawler.core.text.display import conceal, spellings_of
+from rulecrawler.core.text.display import remember_secret, spellings_of
 from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.core.urls.parts import for_url, host_of, origin_of, upgraded, without_login
 from rulecrawler.rules.request.source import Source, checked_proxy
@@ -21,7 +21,7 @@ from rulecrawler.rules.secrets import secrecy_of
 
 
 @dataclass
-class Ask:
+class FetchRequest:
     url: str
     body: str | bytes | None = None  # of a POST
     headers: Mapping[str, str] = field(default_factory=dict)  # conditions, such as If-None-Match
@@ -33,7 +33,7 @@ class Ask:
 
 
 @dataclass
-class Visit:
+class FetchSession:
     """The requests of one run of one rule. They share cookies, as in a fresh browser window."""
 
     source: Source
@@ -44,7 +44,7 @@ class Visit:
     def values(self) -> Values:
         """Raises BadColumn for a secret that is not set."""
         for spelling in self.source.secrets.recognisable:
-            conceal(spelling)
+            remember_secret(spelling)
         secrets = {}
         for column, kind, name in self.source.value_names:
             try:
@@ -90,7 +90,7 @@ class Visit:
             return link
         return self.source.secrets.unmasked_link(link, filled(self.source.crawl_url, self.values, for_url))
 
-    def request(self, ask: Ask, usual_headers: Mapping[str, str], meta: Mapping[str, Any]) -> Request:
+    def request(self, ask: FetchRequest, usual_headers: Mapping[str, str], meta: Mapping[str, Any]) -> Request:
         headers = {**usual_headers, **_where_from(ask)}
         if ask.body is not None:
             headers["Content-Type"] = body_type(ask.body)
@@ -118,7 +118,7 @@ class Visit:
             return False
         return upgraded(origin_of(url)) not in self.source.origins
 
-    def _terms(self, ask: Ask) -> dict[str, Any]:
+    def _terms(self, ask: FetchRequest) -> dict[str, Any]:
         """What the download handler and the HTTP cache need to know."""
         terms: dict[str, Any] = {
             "verify_tls": self.source.verify_tls,
@@ -136,7 +136,7 @@ class Visit:
         self.cookies.extract_cookies(Response(url, headers={"Set-Cookie": list(cookies)}), Request(url))
 
 
-def _where_from(ask: Ask) -> dict[str, str]:
+def _where_from(ask: FetchRequest) -> dict[str, str]:
     """The headers by which a browser tells where a click came from. Another site learns the origin alone."""
     if not ask.referrer or (ask.referrer.startswith("https:") and not ask.url.startswith("https:")):
         return {}

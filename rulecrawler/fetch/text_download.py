@@ -9,7 +9,8 @@ from scrapy.http import Headers
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page, is_text_type, non_text_kind
 from rulecrawler.core.urls.parts import host_of
-from rulecrawler.fetch.fetcher import Ask, Fetcher, Visit
+from rulecrawler.fetch.fetcher import Fetcher
+from rulecrawler.fetch.session import FetchRequest, FetchSession
 
 _ENOUGH_TO_TELL = 1024  # bytes
 
@@ -30,17 +31,17 @@ class TextDownloader:
         fetcher.crawler.signals.connect(_on_headers, signals.headers_received)
         fetcher.crawler.signals.connect(_on_bytes, signals.bytes_received)
 
-    async def get(self, visit: Visit, url: str) -> Page:
+    async def get(self, session: FetchSession, url: str) -> Page:
         """Raises RunFailure, with status `not_text` for a PDF, an image and the like."""
-        page = await self.get_any(visit, url, [])
+        page = await self.get_any(session, url, [])
         if kind := non_text_kind(page.body, page.headers.get("content-type")):
             raise RunFailure(Status.NOT_TEXT, f"it is {kind}, not text")
         return page
 
-    async def get_any(self, visit: Visit, url: str, headers: list[tuple[str, str]]) -> Page:
+    async def get_any(self, session: FetchSession, url: str, headers: list[tuple[str, str]]) -> Page:
         """What is no text comes cut short. `headers` is filled with the last response's, repeated ones too."""
         return await self._fetcher.get(
-            visit, Ask(visit.unmasked(url), meta={"probe": _Probe(self._size_limit, headers)})
+            session, FetchRequest(session.unmasked(url), meta={"probe": _Probe(self._size_limit, headers)})
         )
 
 

@@ -15,7 +15,7 @@ from rulecrawler.store.alerts.subscriptions import KINDS, Subscription
 from rulecrawler.store.db.connection import Database, Session
 
 
-class SubscriptionTrouble(NamedTuple):
+class SubscriptionProblem(NamedTuple):
     code: str  # the column at fault, or `delivery`
     words: str
 
@@ -88,30 +88,30 @@ def in_words(found: list[BadColumn]) -> str:
     return one_line("; ".join(map(str, found)))
 
 
-def trouble_of(session: Session, subscription: Subscription, asks_apprise: bool = False) -> SubscriptionTrouble | None:
+def problem_of(session: Session, subscription: Subscription, asks_apprise: bool = False) -> SubscriptionProblem | None:
     """A failed delivery counts for as long as something waits."""
     if found := problems(session, subscription, asks_apprise):
-        return SubscriptionTrouble(found[0].column, in_words(found))
+        return SubscriptionProblem(found[0].column, in_words(found))
     if subscription.last_error and subscription.waiting:
-        return SubscriptionTrouble("delivery", subscription.last_error)
+        return SubscriptionProblem("delivery", subscription.last_error)
     return None
 
 
-def take_untold(database: Database) -> list[str]:
+def take_unreported(database: Database) -> list[str]:
     """The messages about subscriptions that have begun or ceased to fail. They now count as told."""
     with database.reading() as session:
-        states = [(one, trouble_of(session, one)) for one in subscriptions.enabled(session)]
+        states = [(one, problem_of(session, one)) for one in subscriptions.enabled(session)]
     messages = []
     for subscription, trouble in states:
         code = trouble.code if trouble else None
         if code != subscription.told_trouble:
             with database.writing() as session:
-                if subscriptions.note_told(session, subscription.id, code):
+                if subscriptions.note_reported(session, subscription.id, code):
                     messages.append(_news(subscription, trouble))
     return messages
 
 
-def _news(subscription: Subscription, trouble: SubscriptionTrouble | None) -> str:
+def _news(subscription: Subscription, trouble: SubscriptionProblem | None) -> str:
     name = f"subscription {subscription.id}"
     if not trouble:
         return f"{name} works again."

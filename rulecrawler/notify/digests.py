@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rulecrawler.core.item import Change
-from rulecrawler.notify.formats import STYLES, Content, Story, Wording, as_plain_mail, flat
-from rulecrawler.notify.message import Channel, Letter
-from rulecrawler.store.alerts.pending import Announcement
+from rulecrawler.notify.formats import STYLES, AlertWords, Content, ItemSummary, as_plain_mail, flat
+from rulecrawler.notify.message import Channel, Message
+from rulecrawler.store.alerts.pending import Alert
 from rulecrawler.store.queries.entries import Entry, record
 
-Part = Sequence[Announcement]
+Part = Sequence[Alert]
 
 
-def split(announcements: Part, channel: Channel, wording: Wording) -> Iterator[Part]:
+def split(alerts: Part, channel: Channel, wording: AlertWords) -> Iterator[Part]:
     """Splits between announcements, so that each message can count as sent on its own."""
-    subject, rest = wording.subject(announcements), by_section(announcements)
+    subject, rest = wording.subject(alerts), by_section(alerts)
 
     def fits(count: int) -> bool:
-        return channel.fits(letter(subject, rest[:count], channel, wording))
+        return channel.fits(message(subject, rest[:count], channel, wording))
 
     while rest:
         fitting, too_many = 1, 2
@@ -32,18 +32,18 @@ def split(announcements: Part, channel: Channel, wording: Wording) -> Iterator[P
         rest = rest[fitting:]
 
 
-def by_section(announcements: Part) -> list[Announcement]:
+def by_section(alerts: Part) -> list[Alert]:
     """Each section's together, in the order of their first."""
     sections = defaultdict(list)
-    for one in announcements:
+    for one in alerts:
         sections[one.section].append(one)
     return [one for section in sections.values() for one in section]
 
 
-def letter(subject: str, part: Part, channel: Channel, wording: Wording) -> Letter:
+def message(subject: str, part: Part, channel: Channel, wording: AlertWords) -> Message:
     """All of a part have reached the same recipients so far."""
     content = _content(part, wording)
-    return Letter(
+    return Message(
         subject,
         STYLES[channel.style](content),
         text_part=as_plain_mail(content) if channel.style == "mail" else None,
@@ -52,7 +52,7 @@ def letter(subject: str, part: Part, channel: Channel, wording: Wording) -> Lett
     )
 
 
-def _content(part: Part, wording: Wording) -> Content:
+def _content(part: Part, wording: AlertWords) -> Content:
     """An item's changes stand together under its title."""
     items: dict[int, tuple[str, Entry]] = {}
     changes: defaultdict[int, list[Change]] = defaultdict(list)
@@ -61,7 +61,7 @@ def _content(part: Part, wording: Wording) -> Content:
             items.setdefault(one.entry.id, (one.section, one.entry))
         if one.change:
             changes[one.change.item_id].append(one.change)
-    sections: defaultdict[str, list[Story]] = defaultdict(list)
+    sections: defaultdict[str, list[ItemSummary]] = defaultdict(list)
     for section, entry in items.values():
         sections[flat(section)].append(wording.story(entry, changes[entry.id]))
     return Content(sections, [one.message for one in part if one.message])

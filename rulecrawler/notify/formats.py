@@ -10,7 +10,7 @@ from urllib.parse import quote
 from rulecrawler.core.i18n import translations
 from rulecrawler.core.item import Change
 from rulecrawler.core.text.display import printable, shortened
-from rulecrawler.store.alerts.pending import Announcement
+from rulecrawler.store.alerts.pending import Alert
 from rulecrawler.store.queries.entries import Entry
 
 _LONGEST_TITLE, _LONGEST_VALUE = 1000, 300
@@ -34,7 +34,7 @@ class ShownLink(NamedTuple):
     url: str
 
 
-class Story(NamedTuple):
+class ItemSummary(NamedTuple):
     """What a digest says about one item."""
 
     link: ShownLink
@@ -43,14 +43,14 @@ class Story(NamedTuple):
     attachments: list[ShownLink]
 
 
-class Wording:
+class AlertWords:
     def __init__(self, name: str, language: str, today: dt.date) -> None:
         self.name, self.language, self._today = name, language, today
         catalogue = translations(language, "alerts")
         self._, self._plural = catalogue.gettext, catalogue.ngettext
 
-    def subject(self, announcements: Sequence[Announcement]) -> str:
-        number, first = len(announcements), announcements[0]
+    def subject(self, alerts: Sequence[Alert]) -> str:
+        number, first = len(alerts), alerts[0]
         if first.message:
             what = self._plural("{number} health change", "{number} health changes", number)
         elif first.change:
@@ -67,16 +67,16 @@ class Wording:
     def _titled(self, what: str) -> str:
         return self._("{name}: {what}").format(name=self.name, what=what)
 
-    def story(self, entry: Entry, changes: Sequence[Change]) -> Story:
+    def story(self, entry: Entry, changes: Sequence[Change]) -> ItemSummary:
         link = ShownLink(flat(entry.title, _LONGEST_TITLE), entry.url)
         if changes:
-            return Story(link, None, list(dict.fromkeys(map(self.change, changes))), [])
+            return ItemSummary(link, None, list(dict.fromkeys(map(self.change, changes))), [])
         label = self._("{field}: {value}")
         details = [label.format(field=flat(name), value=flat(value)) for name, value in entry.fields.items() if value]
         files = [ShownLink(flat(file.name or ""), file.url) for file in entry.attachments if file.url != entry.url]
         if (more := len(files) - _MOST_ATTACHMENTS) > 0:
             details.append(self._("attachments that are not listed here: {number}").format(number=more))
-        return Story(link, entry.date, details, files[:_MOST_ATTACHMENTS])
+        return ItemSummary(link, entry.date, details, files[:_MOST_ATTACHMENTS])
 
     def change(self, change: Change) -> str:
         """For instance: deadline moved from January 15 to February 1."""
@@ -121,7 +121,7 @@ def _as_day(text: str) -> dt.date | None:
 
 
 class Content(NamedTuple):
-    sections: Mapping[str, Sequence[Story]]  # by name
+    sections: Mapping[str, Sequence[ItemSummary]]  # by name
     messages: Sequence[str] = ()
 
 
@@ -149,7 +149,7 @@ def as_simple_html(content: Content) -> str:
 
 
 def _as_lines(content: Content, text: Callable[[str], str], address: Callable[[str], str]) -> str:
-    def lines_of(story: Story) -> Iterator[str]:
+    def lines_of(story: ItemSummary) -> Iterator[str]:
         yield f"- {text(story.link.text)}{_date_of(story)}"
         yield from (f"  {text(detail)}" for detail in story.details)
         yield f"  {address(story.link.url)}"
@@ -173,7 +173,7 @@ def as_markdown(content: Content) -> str:
         address = _defused_link(one.url).replace("(", "%28").replace(")", "%29")
         return f"[{text(one.text or one.url)}]({address})"
 
-    def lines_of(story: Story) -> Iterator[str]:
+    def lines_of(story: ItemSummary) -> Iterator[str]:
         yield f"- {link(story.link)}{_date_of(story)}"
         yield from (f"  - {line}" for line in [*map(text, story.details), *map(link, story.attachments)])
 
@@ -191,7 +191,7 @@ def as_mail(content: Content) -> str:
         words = escape(one.text or one.url)
         return f'<a href="{escape(one.url)}">{words}</a>' if one.url.lower().startswith(_WEB) else words
 
-    def item(story: Story) -> str:
+    def item(story: ItemSummary) -> str:
         lines = [*map(escape, story.details), *(f"📎 {link(file)}" for file in story.attachments)]
         below = "".join(f'<div style="font-size:14px">{line}</div>' for line in lines)
         date = f'<span style="color:#666">{_date_of(story)}</span>' if story.date else ""
@@ -207,7 +207,7 @@ def as_mail(content: Content) -> str:
     return f'<!DOCTYPE html>\n<html><body style="font:15px/1.4 sans-serif;max-width:44em">\n{body}\n</body></html>'
 
 
-def _date_of(story: Story) -> str:
+def _date_of(story: ItemSummary) -> str:
     return f" ({story.date})" if story.date else ""
 
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from urllib.parse import parse_qs, quote, urlsplit
 
 from rulecrawler.core.urls.identity import digest
-from rulecrawler.notify.message import Fate, Turn
+from rulecrawler.notify.message import DeliveryStatus, Turn
 
 _CHAT = re.compile(r'"(?:chat_id|channel)": ?"?([^",}]+)')
 _TWENTY_A_MINUTE = 3.1  # seconds between messages
 
 
-class Quirks(NamedTuple):
+class ServiceLimits(NamedTuple):
     most_bytes: int = 0  # where Apprise counts characters, or has another number
     most_escaped: int = 0  # see `Channel`
     pause: float = 0  # seconds between messages to one robot or chat
@@ -29,23 +29,23 @@ class Quirks(NamedTuple):
         recipient = digest(repr([parts.netloc, parts.path.rstrip("/"), tokens, chat and chat[1]]))
         return Turn(recipient, (is_group and self.pause_in_groups) or self.pause)
 
-    def fate_of(self, code: object) -> Fate:
+    def status_of(self, code: object) -> DeliveryStatus:
         if code in self.content_codes:
-            return Fate.CONTENT_REFUSED
-        return Fate.TARGET_DOWN if code in self.target_codes else Fate.REFUSED
+            return DeliveryStatus.CONTENT_REFUSED
+        return DeliveryStatus.TARGET_DOWN if code in self.target_codes else DeliveryStatus.REFUSED
 
 
-_FEISHU = Quirks(pause=0.65, error_keys=("code", "msg"), target_codes=frozenset({11232}))  # 100 a minute
+_FEISHU = ServiceLimits(pause=0.65, error_keys=("code", "msg"), target_codes=frozenset({11232}))  # 100 a minute
 # By the name of Apprise's class.
-QUIRKS = {
-    "NotifyDingTalk": Quirks(
+LIMITS = {
+    "NotifyDingTalk": ServiceLimits(
         most_bytes=19_000,
         pause=_TWENTY_A_MINUTE,
         error_keys=("errcode", "errmsg"),
         content_codes=frozenset({430101, 430102, 430103, 430104, 460101}),
         target_codes=frozenset({-1, 130101, 300001, 300005, 400101, 400102, 410100}),
     ),
-    "NotifyWeComBot": Quirks(
+    "NotifyWeComBot": ServiceLimits(
         most_bytes=2048,
         pause=_TWENTY_A_MINUTE,
         error_keys=("errcode", "errmsg"),
@@ -54,12 +54,14 @@ QUIRKS = {
     ),
     "NotifyFeishu": _FEISHU,
     "NotifyLark": _FEISHU,
-    "NotifyTelegram": Quirks(pause=1.05, pause_in_groups=_TWENTY_A_MINUTE),
-    "NotifySlack": Quirks(most_bytes=6000, pause=1.05),  # it cuts an attachment at 8,000 characters, escapes included
-    "NotifyPushDeer": Quirks(error_keys=("code", "error")),
-    "NotifyQQ": Quirks(error_keys=("success", "reason")),
-    "NotifyNtfy": Quirks(most_bytes=4096, most_escaped=7500),  # Apprise would send a longer one as a file
-    "NotifyEmail": Quirks(most_bytes=1_000_000),
+    "NotifyTelegram": ServiceLimits(pause=1.05, pause_in_groups=_TWENTY_A_MINUTE),
+    "NotifySlack": ServiceLimits(
+        most_bytes=6000, pause=1.05
+    ),  # it cuts an attachment at 8,000 characters, escapes included
+    "NotifyPushDeer": ServiceLimits(error_keys=("code", "error")),
+    "NotifyQQ": ServiceLimits(error_keys=("success", "reason")),
+    "NotifyNtfy": ServiceLimits(most_bytes=4096, most_escaped=7500),  # Apprise would send a longer one as a file
+    "NotifyEmail": ServiceLimits(most_bytes=1_000_000),
 }
 
 

@@ -13,7 +13,7 @@ _MOST_DATA = 900_000  # bytes; nginx refuses a request of over 1 MB unless it is
 Style = Literal["text", "markdown", "html", "mail", "plain mail"]
 
 
-class Letter(NamedTuple):
+class Message(NamedTuple):
     title: str
     body: str
     text_part: str | None = None  # of a mail in HTML
@@ -30,13 +30,13 @@ class Channel(NamedTuple):
     most_escaped: int = 0  # characters, with all but ASCII escaped as in JSON; 0 is any number
     takes_data: bool = False
 
-    def fits(self, letter: Letter) -> bool:
-        whole = letter.title + " " * _ROOM_FOR_TITLE + letter.body
+    def fits(self, message: Message) -> bool:
+        whole = message.title + " " * _ROOM_FOR_TITLE + message.body
         return (
             len(whole.encode()) <= self.most_bytes
-            and (not self.most_lines or letter.body.count("\n") < self.most_lines)
+            and (not self.most_lines or message.body.count("\n") < self.most_lines)
             and (not self.most_escaped or len(json.dumps(whole)) <= self.most_escaped)
-            and len(json.dumps(letter.data)) <= _MOST_DATA
+            and len(json.dumps(message.data)) <= _MOST_DATA
         )
 
 
@@ -47,7 +47,7 @@ class Turn(NamedTuple):
     pause: float  # seconds until that recipient takes the next
 
 
-class Fate(Enum):
+class DeliveryStatus(Enum):
     TAKEN = auto()
     RECIPIENTS_REFUSED = auto()  # some of them, or all of a mail's
     CONTENT_REFUSED = auto()  # a smaller or another message may be taken
@@ -56,6 +56,6 @@ class Fate(Enum):
 
 
 class Receipt(NamedTuple):
-    fate: Fate
+    status: DeliveryStatus
     error: str | None = None
     reached: frozenset[str] = frozenset()  # the recipients who have it by now

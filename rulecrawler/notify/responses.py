@@ -15,9 +15,9 @@ import requests
 
 from rulecrawler.core.urls.address_ranges import is_forbidden
 from rulecrawler.core.urls.identity import digest
-from rulecrawler.notify.message import Fate
+from rulecrawler.notify.message import DeliveryStatus
 
-Refusal = tuple[Fate, str]
+Refusal = tuple[DeliveryStatus, str]
 
 
 @dataclass
@@ -105,7 +105,10 @@ def _lost_in_a_redirect(response: requests.Response) -> Refusal | None:
     if not response.history or not response.history[0].request.body or response.request.body:
         return None
     statuses = ", ".join(str(hop.status_code) for hop in response.history)
-    return Fate.TARGET_DOWN, f"it redirects ({statuses}), which drops the message; give the address that it leads to"
+    return (
+        DeliveryStatus.TARGET_DOWN,
+        f"it redirects ({statuses}), which drops the message; give the address that it leads to",
+    )
 
 
 def watch_recipients(plugin: Any, seen: Seen) -> None:

@@ -14,12 +14,12 @@ from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.text.display import counted, one_line
 from rulecrawler.notify import filters
 from rulecrawler.notify.checks import bad_values, resolved_target
-from rulecrawler.notify.digests import Part, letter, split
-from rulecrawler.notify.formats import Wording
-from rulecrawler.notify.message import Fate, Receipt, Turn
-from rulecrawler.notify.worker import Courier, Depot
+from rulecrawler.notify.digests import Part, message, split
+from rulecrawler.notify.formats import AlertWords
+from rulecrawler.notify.message import DeliveryStatus, Receipt, Turn
+from rulecrawler.notify.worker import SendWorker, WorkerPool
 from rulecrawler.store.alerts import outbox, pending, subscriptions
-from rulecrawler.store.alerts.pending import Announcement
+from rulecrawler.store.alerts.pending import Alert
 from rulecrawler.store.alerts.subscriptions import Subscription
 from rulecrawler.store.db.connection import Database, DatabaseError
 from rulecrawler.store.db.locks import FIRST_SUBSCRIPTION, Locks
@@ -30,7 +30,7 @@ _AT_ONCE = 16  # subscriptions
 _LARGEST_DIGEST = 2000  # announcements
 
 
-class _Message(NamedTuple):
+class _Pending(NamedTuple):
     subject: str
     part: Part
 
@@ -38,7 +38,7 @@ class _Message(NamedTuple):
 class Delivery:
     """An announcement counts as sent only once the service has taken it."""
 
-    def __init__(self, database: Database, subscription: Subscription, wording: Wording) -> None:
+    def __init__(self, database: Database, subscription: Subscription, wording: AlertWords) -> None:
         self.sent = 0
         self.error: str | None = None
         self._database, self._subscription, self._wording = database, subscription, wording
@@ -56,26 +56,26 @@ class Delivery:
     def is_over(self) -> bool:
         return self._refusals_left <= 0 or time.monotonic() > self._end
 
-    def send(self, courier: Courier, announcements: Part) -> None:
-        queue = deque(message for group in _by_reach(announcements) for message in self._digest(courier, group))
+    def send(self, worker: SendWorker, alerts: Part) -> None:
+        queue = deque(message for group in _by_reach(alerts) for message in self._digest(worker, group))
         while queue and not self.is_over:
-            subject, part = message = queue.popleft()
-            receipt = courier.post(letter(subject, part, courier.channel, self._wording))
-            if receipt.fate is Fate.TAKEN:
+            subject, part = pending = queue.popleft()
+            receipt = worker.post(message(subject, part, worker.channel, self._wording))
+            if receipt.status is DeliveryStatus.TAKEN:
                 self._count_as_sent(part)
-            elif receipt.fate is Fate.RECIPIENTS_REFUSED:
+            elif receipt.status is DeliveryStatus.RECIPIENTS_REFUSED:
                 self._keep_for_the_others(part, receipt)
             elif self._may_be_its_fault(receipt):
-                self._narrow_down(message, receipt, queue)
+                self._narrow_down(pending, receipt, queue)
             else:
                 self.error, self._refusals_left = receipt.error, 0
 
-    def _digest(self, courier: Courier, announcements: Part) -> list[_Message]:
-        subject = self._wording.subject(announcements)
-        parts = list(split(announcements, courier.channel, self._wording))
+    def _digest(self, worker: SendWorker, alerts: Part) -> list[_Pending]:
+        subject = self._wording.subject(alerts)
+        parts = list(split(alerts, worker.channel, self._wording))
         if len(parts) == 1:
-            return [_Message(subject, parts[0])]
-        return [_Message(f"{subject} ({number}/{len(parts)})", part) for number, part in enumerate(parts, 1)]
+            return [_Pending(subject, parts[0])]
+        return [_Pending(f"{subject} ({number}/{len(parts)})", part) for number, part in enumerate(parts, 1)]
 
     def _count_as_sent(self, part: Part) -> None:
         now = dt.datetime.now(dt.UTC)
@@ -94,11 +94,11 @@ class Delivery:
 
     def _may_be_its_fault(self, receipt: Receipt) -> bool:
         """A refusal that doesn't blame the message is taken for a passing fault, until it comes in a second run."""
-        if receipt.fate is Fate.REFUSED:
+        if receipt.status is DeliveryStatus.REFUSED:
             return bool(self._subscription.last_error)
-        return receipt.fate is Fate.CONTENT_REFUSED
+        return receipt.status is DeliveryStatus.CONTENT_REFUSED
 
-    def _narrow_down(self, message: _Message, receipt: Receipt, queue: deque[_Message]) -> None:
+    def _narrow_down(self, message: _Pending, receipt: Receipt, queue: deque[_Pending]) -> None:
         """Tries a refused message again in pieces. Announcements that were refused alone before go last."""
         self._refusals_left -= 1
         part = message.part
@@ -120,27 +120,27 @@ class Delivery:
         else:
             queue.extendleft([second, first])
 
-    def _alone(self, part: Part) -> _Message:
-        return _Message(self._wording.subject(part), part)
+    def _alone(self, part: Part) -> _Pending:
+        return _Pending(self._wording.subject(part), part)
 
 
-def _by_reach(announcements: Part) -> list[Part]:
+def _by_reach(alerts: Part) -> list[Part]:
     """Groups those that the same recipients have had. What nobody has had comes first."""
     groups = defaultdict(list)
-    for one in announcements:
+    for one in alerts:
         groups[one.reached].append(one)
     return [groups[reached] for reached in sorted(groups, key=len)]
 
 
 def send_waiting(database: Database) -> list[Delivery]:
     """Subscriptions that another process is sending to are left to it."""
-    with closing(Locks(session := database.connect())) as locks, Depot() as depot:
+    with closing(Locks(session := database.connect())) as locks, WorkerPool() as worker_pool:
         with session.transaction(writes=False):
             waited_for = [one for one in subscriptions.enabled(session) if one.waiting]
         free = locks.take(FIRST_SUBSCRIPTION + one.id for one in waited_for)
         ours = [one for one in waited_for if FIRST_SUBSCRIPTION + one.id in free]
         with ThreadPoolExecutor(_AT_ONCE) as pool:
-            deliveries = list(pool.map(lambda subscription: _deliver(database, depot, subscription), ours))
+            deliveries = list(pool.map(lambda subscription: _deliver(database, worker_pool, subscription), ours))
     return [delivery for delivery in deliveries if delivery.sent or delivery.error]
 
 
@@ -148,21 +148,21 @@ def send_sample(subscription: Subscription) -> None:
     """Raises RulecrawlerError."""
     wording = present_wording()
     subject, body = wording.sample(subscription.id)
-    with Depot() as depot, depot.courier(resolved_target(subscription.target)) as courier:
-        receipt = courier.post(letter(subject, [Announcement(0, message=body)], courier.channel, wording))
+    with WorkerPool() as worker_pool, worker_pool.worker(resolved_target(subscription.target)) as worker:
+        receipt = worker.post(message(subject, [Alert(0, message=body)], worker.channel, wording))
     if receipt.error:
         raise RulecrawlerError(receipt.error)
 
 
-def present_wording() -> Wording:
+def present_wording() -> AlertWords:
     today = dt.datetime.now(environment.default_zone()).date()
-    return Wording(environment.title(), environment.language(), today)
+    return AlertWords(environment.title(), environment.language(), today)
 
 
-def _deliver(database: Database, depot: Depot, subscription: Subscription) -> Delivery:
+def _deliver(database: Database, worker_pool: WorkerPool, subscription: Subscription) -> Delivery:
     delivery = Delivery(database, subscription, present_wording())
     try:
-        _send_digests(database, depot, subscription, delivery)
+        _send_digests(database, worker_pool, subscription, delivery)
     except DatabaseError:
         raise
     except RulecrawlerError as failure:
@@ -176,17 +176,17 @@ def _deliver(database: Database, depot: Depot, subscription: Subscription) -> De
     return delivery
 
 
-def _send_digests(database: Database, depot: Depot, subscription: Subscription, delivery: Delivery) -> None:
+def _send_digests(database: Database, worker_pool: WorkerPool, subscription: Subscription, delivery: Delivery) -> None:
     if problems := bad_values(subscription):
         raise problems[0]
     with ExitStack() as stack:
-        courier, wait_for = None, partial(_wait_for, database)
+        worker, wait_for = None, partial(_wait_for, database)
         for wanted in _wanted(database, subscription):
-            courier = courier or stack.enter_context(depot.courier(resolved_target(subscription.target), wait_for))
-            if courier.channel.takes_data:
+            worker = worker or stack.enter_context(worker_pool.worker(resolved_target(subscription.target), wait_for))
+            if worker.channel.takes_data:
                 with database.reading() as session:
                     wanted = pending.with_texts(session, wanted)
-            delivery.send(courier, wanted)
+            delivery.send(worker, wanted)
             if delivery.is_over:
                 return
 
@@ -198,7 +198,7 @@ def _wait_for(database: Database, turn: Turn) -> None:
     time.sleep(max(0, start - time.time()))
 
 
-def _wanted(database: Database, subscription: Subscription) -> Iterator[list[Announcement]]:
+def _wanted(database: Database, subscription: Subscription) -> Iterator[list[Alert]]:
     """The announcements to send now, a digest at a time. Those that the subscription doesn't want are dropped."""
     last_id = 0
     while True:

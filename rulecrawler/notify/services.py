@@ -14,9 +14,9 @@ from apprise.conversion.format import CONVERTERS
 from apprise.utils.parse import is_email, parse_url
 
 from rulecrawler.core.errors import BadColumn
-from rulecrawler.core.text.display import MASK
-from rulecrawler.notify.limits import QUIRKS, Quirks, pasted_webhook
-from rulecrawler.notify.message import SEND_SECONDS, Channel, Fate, Letter, Receipt, Style, Turn
+from rulecrawler.core.text.secrecy import MASK
+from rulecrawler.notify.limits import LIMITS, ServiceLimits, pasted_webhook
+from rulecrawler.notify.message import SEND_SECONDS, Channel, DeliveryStatus, Message, Receipt, Style, Turn
 from rulecrawler.notify.responses import Refusal, Seen, Watcher, watch_recipients
 
 _CONNECT_SECONDS = 15
@@ -51,7 +51,7 @@ class Service:
             setattr(plugin, pasted.attribute, pasted.address)
         self._name = type(self._plugin).__name__
         self._is_mail = self._name == "NotifyEmail"
-        self._quirks = QUIRKS.get(self._name, Quirks())
+        self._limits = LIMITS.get(self._name, ServiceLimits())
         self._adjust()
         if self._is_mail:
             self.bad_recipients = "; ".join(f"'{one}' is no mail address" for one in _no_mail_addresses(target))
@@ -59,9 +59,9 @@ class Service:
             self.bad_recipients = _without_parts_of(target, "; ".join(dropped))
         self.channel = Channel(
             self._style(),
-            self._quirks.most_bytes or self._plugin.body_maxlen,
+            self._limits.most_bytes or self._plugin.body_maxlen,
             self._plugin.body_max_line_count,
-            self._quirks.most_escaped,
+            self._limits.most_escaped,
             takes_data=self._name == "NotifyJSON",
         )
         self._own_extras = getattr(self._plugin, "payload_extras", {})
@@ -74,11 +74,11 @@ class Service:
         if not re.search(r"(?i)[?&]cto=", self._target):
             # Mail has only this time-out, also for the server's answers.
             plugin.socket_connect_timeout = SEND_SECONDS if self._is_mail else _CONNECT_SECONDS
-        if self._quirks.pause:
+        if self._limits.pause:
             plugin.request_rate_per_sec = 0  # see `turn_for`
-        if self._quirks.most_bytes and isinstance(type(plugin).body_maxlen, property):  # it depends on the options
-            self._quirks = self._quirks._replace(most_bytes=min(self._quirks.most_bytes, plugin.body_maxlen))
-            plugin.__class__ = type(self._name, (type(plugin),), {"body_maxlen": self._quirks.most_bytes})
+        if self._limits.most_bytes and isinstance(type(plugin).body_maxlen, property):  # it depends on the options
+            self._limits = self._limits._replace(most_bytes=min(self._limits.most_bytes, plugin.body_maxlen))
+            plugin.__class__ = type(self._name, (type(plugin),), {"body_maxlen": self._limits.most_bytes})
         if self._name == "NotifyDingTalk":  # Apprise escapes the signature, and then requests does so again
             sign = plugin.get_signature
             plugin.get_signature = lambda: tuple(map(unquote, sign()))
@@ -90,45 +90,45 @@ class Service:
         return self._plugin.resolve_format(NotifyFormat.TEXT).value
 
     def turn_for(self, request: requests.PreparedRequest) -> Turn | None:
-        return self._quirks.turn_for(request.url or "", str(request.body)) if self._quirks.pause else None
+        return self._limits.turn_for(request.url or "", str(request.body)) if self._limits.pause else None
 
-    def send(self, letter: Letter, watcher: Watcher) -> Receipt:
-        seen = watcher.seen = Seen(reached=set(letter.reached))
+    def send(self, message: Message, watcher: Watcher) -> Receipt:
+        seen = watcher.seen = Seen(reached=set(message.reached))
         said: list[str] = []
-        self._prepare_for(letter)
+        self._prepare_for(message)
         if (len(self._plugin) > 1 or self.bad_recipients) and not self._is_mail:
             watch_recipients(self._plugin, seen)
         is_out = apprise.Apprise([self._plugin]).notify(
-            self._within_lines(letter.body),
-            letter.title,
+            self._within_lines(message.body),
+            message.title,
             body_format={"mail": "html", "plain mail": "text"}.get(self.channel.style, self.channel.style),
             log_callback=lambda entry, *_: said.append(str(entry.message)),
         )
-        fate, cause = seen.refusal or ((Fate.TAKEN, "") if is_out and not seen.refused else _failure(seen))
+        status, cause = seen.refusal or ((DeliveryStatus.TAKEN, "") if is_out and not seen.refused else _failure(seen))
         has_failed = seen.refusal or seen.refused or seen.mail_error or not seen.reached
         if self.bad_recipients and not has_failed:  # the message waits until they are corrected
-            fate, cause = Fate.RECIPIENTS_REFUSED, self.bad_recipients
-        if fate is Fate.TAKEN:
-            return Receipt(fate)
+            status, cause = DeliveryStatus.RECIPIENTS_REFUSED, self.bad_recipients
+        if status is DeliveryStatus.TAKEN:
+            return Receipt(status)
         cause = cause or "; ".join(dict.fromkeys(said)) or "it failed, and gave no reason"
-        if fate is not Fate.RECIPIENTS_REFUSED:  # the operator needs to know a mail's refused addresses
+        if status is not DeliveryStatus.RECIPIENTS_REFUSED:  # the operator needs to know a mail's refused addresses
             cause = _without_parts_of(self._target, cause)
-        if seen.reached > letter.reached:
-            fate = Fate.RECIPIENTS_REFUSED
-        return Receipt(fate, f"{self._plugin.service_name}: {cause}", frozenset(seen.reached))
+        if seen.reached > message.reached:
+            status = DeliveryStatus.RECIPIENTS_REFUSED
+        return Receipt(status, f"{self._plugin.service_name}: {cause}", frozenset(seen.reached))
 
-    def _prepare_for(self, letter: Letter) -> None:
-        if most_bytes := self._quirks.most_bytes:
-            self._plugin.body_maxlen = most_bytes if self.channel.fits(letter) else self._characters_that_fit()
+    def _prepare_for(self, message: Message) -> None:
+        if most_bytes := self._limits.most_bytes:
+            self._plugin.body_maxlen = most_bytes if self.channel.fits(message) else self._characters_that_fit()
         if self.channel.takes_data:
-            self._plugin.payload_extras = {**letter.data, **self._own_extras}
-        if letter.text_part:  # the one that Apprise derives from the HTML has no links
-            CONVERTERS[NotifyFormat.HTML, NotifyFormat.TEXT] = lambda _html: letter.text_part
+            self._plugin.payload_extras = {**message.data, **self._own_extras}
+        if message.text_part:  # the one that Apprise derives from the HTML has no links
+            CONVERTERS[NotifyFormat.HTML, NotifyFormat.TEXT] = lambda _html: message.text_part
 
     def _characters_that_fit(self) -> int:
         """Whichever they are, since Apprise splits by characters."""
-        characters = self._quirks.most_bytes // _WIDEST_IN_BYTES
-        return min(characters, self._quirks.most_escaped // _WIDEST_ESCAPED or characters)
+        characters = self._limits.most_bytes // _WIDEST_IN_BYTES
+        return min(characters, self._limits.most_escaped // _WIDEST_ESCAPED or characters)
 
     def _within_lines(self, body: str) -> str:
         """Apprise would cut off the lines beyond a service's limit."""
@@ -136,36 +136,42 @@ class Service:
 
     def refusal_in(self, response: requests.Response) -> Refusal | None:
         """Some services refuse with HTTP 200, which is all that Apprise looks at."""
-        if not self._quirks.error_keys:
+        if not self._limits.error_keys:
             return None
-        code_key, words_key = self._quirks.error_keys
+        code_key, words_key = self._limits.error_keys
         try:
             answer = response.json()
             given = answer.get(code_key)
             code = not given if isinstance(given, bool) else int(given or 0)
         except (ValueError, TypeError, AttributeError):
-            return Fate.TARGET_DOWN, "the answer is not the service's own"
+            return DeliveryStatus.TARGET_DOWN, "the answer is not the service's own"
         if not code:
             return None
-        return self._quirks.fate_of(code), f"refused with {code_key} {given}: {answer.get(words_key)}"
+        return self._limits.status_of(code), f"refused with {code_key} {given}: {answer.get(words_key)}"
 
 
 def _failure(seen: Seen) -> Refusal:
     """The fate of a message that Apprise says has failed, and the cause where we know it better."""
     if seen.is_forbidden:
         advice = "to allow it, set RULECRAWLER_ALLOW_NETWORKS"
-        return Fate.TARGET_DOWN, f"its address is link-local, where clouds keep their keys; {advice}"
+        return DeliveryStatus.TARGET_DOWN, f"its address is link-local, where clouds keep their keys; {advice}"
     if error := seen.mail_error:
         is_lasting = isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= _FIRST_LASTING_SMTP_ERROR
         is_lasting |= error.smtp_code == _MAIL_TOO_LARGE  # also at MAIL FROM, which announces the size
         words = error.smtp_error.decode(errors="replace") if isinstance(error.smtp_error, bytes) else error.smtp_error
-        return Fate.CONTENT_REFUSED if is_lasting else Fate.TARGET_DOWN, f"refused with {error.smtp_code} {words}"
+        return (
+            DeliveryStatus.CONTENT_REFUSED if is_lasting else DeliveryStatus.TARGET_DOWN,
+            f"refused with {error.smtp_code} {words}",
+        )
     if seen.refused:
         refusals = ", ".join(f"{address} ({code})" for address, code in seen.refused.items())
-        return Fate.RECIPIENTS_REFUSED, f"the server refuses {refusals}"
+        return DeliveryStatus.RECIPIENTS_REFUSED, f"the server refuses {refusals}"
     if seen.response is None or seen.response.status_code in _ABOUT_THE_TARGET:
-        return Fate.TARGET_DOWN, ""
-    return Fate.CONTENT_REFUSED if seen.response.status_code in _ABOUT_THE_CONTENT else Fate.REFUSED, ""
+        return DeliveryStatus.TARGET_DOWN, ""
+    return (
+        DeliveryStatus.CONTENT_REFUSED if seen.response.status_code in _ABOUT_THE_CONTENT else DeliveryStatus.REFUSED,
+        "",
+    )
 
 
 def _no_mail_addresses(target: str) -> list[str]:

@@ -18,20 +18,20 @@ from typing import Any
 
 from rulecrawler.core.errors import BadColumn, RulecrawlerError
 from rulecrawler.core.process.sandbox import child_environment
-from rulecrawler.notify.message import SEND_SECONDS, Channel, Letter, Receipt, Turn
+from rulecrawler.notify.message import SEND_SECONDS, Channel, Message, Receipt, Turn
 
 _MOST_MEMORY = 500_000_000  # bytes; a target may answer without end
 
 
-class Courier:
+class SendWorker:
     """Carries letters to one target. Raises RulecrawlerError if the target can't be used, or doesn't answer."""
 
     def __init__(self, line: Connection, target: str, seconds: int, wait_for: Callable[[Turn], None]) -> None:
         self._line, self._seconds, self._wait_for = line, seconds, wait_for
         self.channel: Channel = self._ask((target, seconds))
 
-    def post(self, letter: Letter) -> Receipt:
-        return self._ask(letter)
+    def post(self, message: Message) -> Receipt:
+        return self._ask(message)
 
     def _ask(self, request: object) -> Any:
         try:
@@ -46,7 +46,7 @@ class Courier:
         return reply
 
 
-class Depot:
+class WorkerPool:
     """Its process starts when the first courier is needed. Threads may share it."""
 
     def __init__(self, seconds: int = SEND_SECONDS) -> None:
@@ -54,7 +54,7 @@ class Depot:
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
 
-    def __enter__(self) -> "Depot":
+    def __enter__(self) -> "WorkerPool":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -64,14 +64,14 @@ class Depot:
             self._process.wait()
 
     @contextmanager
-    def courier(self, target: str, wait_for: Callable[[Turn], None] = lambda _: None) -> Iterator[Courier]:
+    def worker(self, target: str, wait_for: Callable[[Turn], None] = lambda _: None) -> Iterator[SendWorker]:
         ours, theirs = socket.socketpair()
         with Connection(ours.detach()) as line:
             with theirs, self._lock:
                 if not self._process:
                     self._start()
                 socket.send_fds(self._door, [b"."], [theirs.fileno()])
-            yield Courier(line, target, self._seconds, wait_for)
+            yield SendWorker(line, target, self._seconds, wait_for)
 
     def _start(self) -> None:
         self._door, theirs = socket.socketpair()
@@ -82,7 +82,7 @@ class Depot:
             self._process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=quiet, stderr=quiet, env=env)
 
 
-def _run_depot(door: socket.socket) -> None:
+def _run_pool(door: socket.socket) -> None:
     """Forks a courier for each line that is handed in."""
     import_module("rulecrawler.notify.services")  # once, for all couriers
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -91,12 +91,12 @@ def _run_depot(door: socket.socket) -> None:
         with Connection(lines[0]) as line:
             if os.fork() == 0:
                 try:
-                    _run_courier(line)
+                    _run_worker(line)
                 finally:
                     os._exit(0)
 
 
-def _run_courier(line: Connection) -> None:
+def _run_worker(line: Connection) -> None:
     from rulecrawler.notify.responses import Watcher
     from rulecrawler.notify.services import Service
 
@@ -120,9 +120,9 @@ def _run_courier(line: Connection) -> None:
         while True:
             signal.alarm(0)
             line.send(reply)
-            letter = line.recv()
+            message = line.recv()
             signal.alarm(seconds)
-            reply = service.send(letter, watcher)
+            reply = service.send(message, watcher)
     except BadColumn as problem:
         line.send(problem)
     except Exception as error:  # its text could quote the target
@@ -130,4 +130,4 @@ def _run_courier(line: Connection) -> None:
 
 
 if __name__ == "__main__":
-    _run_depot(socket.socket(fileno=sys.stdin.fileno()))
+    _run_pool(socket.socket(fileno=sys.stdin.fileno()))

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.text.display import one_line
-from rulecrawler.dates.parser import DateFormat
+from rulecrawler.dates.formats import DateFormat
 from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.expressions.selectors import compile_selector

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rulecrawler.core.text.display import printable
 from rulecrawler.rules.columns import COLUMNS, Kind, RuleColumn, Topic
-from rulecrawler.rules.secrets import ADDRESSES, UnknownMask, concealed, revealed
+from rulecrawler.rules.secrets import ADDRESSES, UnknownMask, masked_column, unmasked_column
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}")
 
@@ -32,7 +32,7 @@ def as_text(name: str, value: Any) -> str:
         value = column.default
     if column.kind == Kind.FLAG and value is not None:
         return "true" if value else "false"
-    return "" if value is None else _as_browsers_keep(str(concealed(name, value)))
+    return "" if value is None else _as_browsers_keep(str(masked_column(name, value)))
 
 
 def changes_of(typed: Typed, row: Mapping[str, Any]) -> Changes:
@@ -43,7 +43,7 @@ def changes_of(typed: Typed, row: Mapping[str, Any]) -> Changes:
         text = _as_browsers_keep(typed.texts.get(name, shown))
         if text != shown and (text.strip() or not column.is_secret):
             try:
-                changes.columns[name] = _value(column, revealed(name, text, row.get(name)))
+                changes.columns[name] = _value(column, unmasked_column(name, text, row.get(name)))
             except UnknownMask:
                 changes.unknown_masks.append(name)
         elif name in typed.removed and column.is_secret and row.get(name):

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.core.urls.parts import join
-from rulecrawler.dates.parser import DateFormat
+from rulecrawler.dates.formats import DateFormat
 from rulecrawler.expressions.field import Field
 from rulecrawler.rules.extra_fields import parse_fields
 from rulecrawler.rules.request.source import read_source

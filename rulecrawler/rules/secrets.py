@@ -210,29 +210,29 @@ def rewritten_steps(text: str, replace: Callable[[str, Any], Any]) -> str:
     return "[" + ",\n ".join(json.dumps(step, ensure_ascii=False) for step in result) + "]"
 
 
-def concealed(name: str, value: Any) -> Any:
+def masked_column(name: str, value: Any) -> Any:
     """The column's value for a screen, which hides the secret columns whole, and all that a step fills in."""
     if value and name in COLUMNS and COLUMNS[name].is_secret:
         return MASK
     if not value or not isinstance(value, str):
         return value
     if name not in STEPS:
-        return concealed_address(value) if name in ADDRESSES else masked_address(value)
+        return masked_rule_address(value) if name in ADDRESSES else masked_address(value)
     try:
-        return rewritten_steps(value, concealed_in_step)
+        return rewritten_steps(value, masked_in_step)
     except ValueError:
         return MASK
 
 
-def concealed_address(url: str) -> str:
+def masked_rule_address(url: str) -> str:
     """One that only refers to secrets stays whole."""
     shown = replace_in_address(url, mask)
     return shown if shown == url else LOGIN.sub(f"{MASK}@", shown.strip())
 
 
-def concealed_in_step(name: str, value: Any) -> Any:
+def masked_in_step(name: str, value: Any) -> Any:
     if is_opened_address(name, value):
-        return concealed_address(value)
+        return masked_rule_address(value)
     says_nothing = value == "" or isinstance(value, bool) or _REFERS.fullmatch(str(value))
     return value if says_nothing else MASK
 
@@ -245,11 +245,11 @@ class UnknownMask(ValueError):
     """The text has `***` where the stored one has no value, or several that it could stand for."""
 
 
-def revealed(name: str, typed: str, stored: Any) -> str:
+def unmasked_column(name: str, typed: str, stored: Any) -> str:
     """The typed text, with each `***` replaced by the stored value that it stands for. Raises UnknownMask."""
     if MASK not in typed or name not in ADDRESSES + STEPS:
         return typed
-    if typed == concealed(name, stored):
+    if typed == masked_column(name, stored):
         return stored
     hidden: defaultdict[str, list[Any]] = defaultdict(list)
     for place, value in _hidden(name, str(stored or "")):
@@ -299,7 +299,7 @@ def _hidden(name: str, stored: str) -> list[tuple[str, Any]]:
     def note(key: str, value: Any) -> None:
         if is_opened_address(key, value):
             found.extend(_hidden_in_address(value))
-        elif concealed_in_step(key, value) != value:
+        elif masked_in_step(key, value) != value:
             found.append((key, value))
 
     with suppress(ValueError):
@@ -309,7 +309,7 @@ def _hidden(name: str, stored: str) -> list[tuple[str, Any]]:
 
 def _hidden_in_address(url: str) -> Iterator[tuple[str, str]]:
     """The masked address is laid over the real one, as a pattern with a group for each part that has a mask."""
-    shown, pattern, end = concealed_address(url), "", 0
+    shown, pattern, end = masked_rule_address(url), "", 0
     parts = [part for part in _PART_OF_AN_ADDRESS.finditer(shown) if MASK in part[0]]
     for part in parts:
         pattern += re.escape(shown[end : part.start()]) + f"({re.escape(part[0]).replace(re.escape(MASK), '.*?')})"

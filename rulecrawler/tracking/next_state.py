@@ -4,7 +4,7 @@ from rulecrawler.core.causes import Cause
 from rulecrawler.core.errors import GOOD, Status
 from rulecrawler.tracking.health import history as health
 from rulecrawler.tracking.result import Result
-from rulecrawler.tracking.state import RuleState, Shortcuts
+from rulecrawler.tracking.state import CacheValidators, RuleState
 from rulecrawler.tracking.track import Findings
 
 
@@ -12,17 +12,17 @@ def state_after(result: Result, findings: Findings, has_news: bool) -> RuleState
     """`has_news`: the rule listed something for the first time."""
     state, row = result.before, result.row
     is_good = result.status in GOOD
-    state = state._replace(shortcuts=result.shortcuts if is_good and findings.is_settled else Shortcuts())
+    state = state._replace(validators=result.validators if is_good and findings.is_settled else CacheValidators())
     if result.offline:
         return state
     history = health.observe(state.history._replace(dismissed=result.dismissed), _as_run(result, findings, has_news))
     wait = _back_off(result, history)
     if wait:
         history = history._replace(facts={**history.facts, "resume_at": history.last_at + wait})
-    if findings.memory:
-        state = state._replace(remembered=findings.memory.as_text(), seen="")
+    if findings.snapshot:
+        state = state._replace(remembered=findings.snapshot.as_text(), seen="")
     # An edit is settled only once the whole list has been matched with what was read before it.
-    is_matched = bool(result.reading) and (not result.edited or (is_good and bool(result.items)))
+    is_matched = bool(result.scan) and (not result.edited or (is_good and bool(result.items)))
     keeps_old_rule = state.is_upgraded and result.edited  # see `RuleState.is_edited`
     return state._replace(
         history=history,
@@ -45,7 +45,7 @@ def _as_run(result: Result, findings: Findings, has_news: bool) -> health.Run:
         size_varies=bool(rule and (rule.allow_empty or rule.source.is_dated)),
         cause=result.cause,
         may_pass=result.may_pass,
-        doubt=findings.doubt if result.reading else result.before.history.doubt,
+        warning=findings.warning if result.scan else result.before.history.warning,
         lost_field=findings.lost_field,
         pending=findings.pending,
     )

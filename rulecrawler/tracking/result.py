@@ -14,9 +14,9 @@ from rulecrawler.rules.rule import Rule
 from rulecrawler.rules.secrets import Secrets
 from rulecrawler.tracking.health.history import Shape
 from rulecrawler.tracking.lists.empty_page import NotTheList
-from rulecrawler.tracking.lists.scan import Reading
-from rulecrawler.tracking.lists.snapshot import ListMemory
-from rulecrawler.tracking.state import RuleState, Shortcuts
+from rulecrawler.tracking.lists.scan import ListScan
+from rulecrawler.tracking.lists.snapshot import ListSnapshot
+from rulecrawler.tracking.state import CacheValidators, RuleState
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Result:
     rule: Rule | None = None  # None if the row can't be compiled
     status: Status = Status.OK
     message: str | None = None
-    reading: Reading | None = None  # None if the first page failed or was unchanged
+    scan: ListScan | None = None  # None if the first page failed or was unchanged
     items: list[Item] = field(default_factory=list)  # those to store
     origins: dict[str, str] = field(default_factory=dict)  # the identities as read, of items that a pipeline changed
     rows_found: int = 0
@@ -37,7 +37,7 @@ class Result:
     hops: tuple[Hop, ...] = ()  # on the way to it
     login: str | None = None  # the column by which the run logged in; "" if its steps did not; None if that is unknown
     page_mark: str = ""  # of a first page that failed, by which upkeep knows that it has changed
-    shortcuts: Shortcuts = field(default_factory=Shortcuts)
+    validators: CacheValidators = field(default_factory=CacheValidators)
     cause: Cause | None = None
     may_pass: bool = False  # the site showed a page such as one for maintenance
     failure: type[Exception] | None = None  # the kind that ended the run
@@ -61,9 +61,9 @@ class Result:
         """The keys of the warnings that are not to be raised."""
         return () if self.edited else self.before.history.dismissed
 
-    def memory(self) -> ListMemory:
+    def snapshot(self) -> ListSnapshot:
         """What the run starts from."""
-        return self.before.memory.after_edit() if self.edited else self.before.memory
+        return self.before.snapshot.after_edit() if self.edited else self.before.snapshot
 
     def safe(self, message: object) -> str:
         """The message, without the rule's secrets, which a site may repeat anywhere."""
@@ -72,4 +72,4 @@ class Result:
     def fail(self, failure: RunFailure) -> None:
         self.status, self.message, self.cause = failure.status, self.safe(failure), failure.cause
         self.may_pass = isinstance(failure, NotTheList) and failure.may_pass
-        self.failure, self.items, self.reading = type(failure), [], None
+        self.failure, self.items, self.scan = type(failure), [], None

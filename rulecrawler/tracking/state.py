@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.tracking.health.history import History, Shape
-from rulecrawler.tracking.lists.snapshot import LINK_CHARACTERS, MARK_LENGTH, ListMemory
+from rulecrawler.tracking.lists.snapshot import LINK_CHARACTERS, MARK_LENGTH, ListSnapshot
 
 _OLD_MARK = 12  # characters
 
 
-class Shortcuts(NamedTuple):
+class CacheValidators(NamedTuple):
     """What lets a run end as `unchanged`. Dropped after a failed run, an edit, or the deletion of an item."""
 
     request: str = ""  # a digest of the first page's address and body, which the rest belongs to
@@ -25,13 +25,13 @@ class Shortcuts(NamedTuple):
 class RuleState(NamedTuple):
     """Stored as JSON objects, so a new field needs a default."""
 
-    shortcuts: Shortcuts = Shortcuts()
+    validators: CacheValidators = CacheValidators()
     history: History = History()
     fingerprint: str = ""  # of the rule, at its last run
     reading_fingerprint: str = ""  # of the rule, as its items were read
     last_ok_at: float = 0
     resume_at: int = 0  # until then a rule that is not edited leaves its failing site alone
-    remembered: str = ""  # `memory`, as text: most runs find their page unchanged, and never look at it
+    remembered: str = ""  # `snapshot`, as text: most runs find their page unchanged, and never look at it
     seen: str = ""  # all that format 0004 remembered of a paged list: the start of each row's identity
 
     @property
@@ -45,14 +45,14 @@ class RuleState(NamedTuple):
         return self.has_read and not self.remembered
 
     @property
-    def memory(self) -> ListMemory:
-        memory = ListMemory.from_text(self.remembered)
+    def snapshot(self) -> ListSnapshot:
+        snapshot = ListSnapshot.from_text(self.remembered)
         if not self.is_upgraded:
-            return memory
+            return snapshot
         links = (self.seen[start : start + LINK_CHARACTERS] for start in range(0, len(self.seen), _OLD_MARK))
         shape = Shape(*self.history.shape or [0])
         marks = "".join(link.ljust(MARK_LENGTH, "0") for link in links)
-        return replace(memory, marks=marks, expects_dates=shape.undated < shape.rows - shape.skipped)
+        return replace(snapshot, marks=marks, expects_dates=shape.undated < shape.rows - shape.skipped)
 
     def is_edited(self, row: RuleRow) -> bool:
         """In a way that may change the titles, links, dates or identities of its items."""

@@ -15,10 +15,10 @@ from rulecrawler.tracking.items import changes
 from rulecrawler.tracking.items.changes import watch
 from rulecrawler.tracking.items.matcher import Matcher
 from rulecrawler.tracking.lists import backlog
-from rulecrawler.tracking.lists.checks import doubts, field_gone, gap_reason, is_replay, lost_fields, remembered
+from rulecrawler.tracking.lists.checks import field_gone, find_warnings, gap_reason, is_replay, lost_fields, remembered
 from rulecrawler.tracking.lists.gaps import Continuity, continuity
-from rulecrawler.tracking.lists.scan import Reading
-from rulecrawler.tracking.lists.snapshot import ListMemory, mark_of, title_mark
+from rulecrawler.tracking.lists.scan import ListScan
+from rulecrawler.tracking.lists.snapshot import ListSnapshot, digest_of, title_digest
 from rulecrawler.tracking.result import Result
 
 
@@ -46,8 +46,8 @@ class Findings:
     superseded: dict[int, int] = field(default_factory=dict)  # the rule's items that turn out to be other ones
     changes: list[Change] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)  # identities
-    memory: ListMemory | None = None  # None: as it was
-    doubt: Reason | None = None
+    snapshot: ListSnapshot | None = None  # None: as it was
+    warning: Reason | None = None
     lost_field: Reason | None = None  # of the articles, which holds whether the list is read or not
     pending: Reason | None = None  # a gap that the next run may yet fill
     is_settled: bool = True  # else the next run must read the page even if it is unchanged
@@ -55,25 +55,25 @@ class Findings:
 
 def needs_own_items(result: Result, known: Mapping[int, Known]) -> bool:
     """Recalling them is costly, and mostly an unknown row is just a new notice."""
-    reading = result.reading
-    if not reading or not result.items or not result.before.has_read:
+    scan = result.scan
+    if not scan or not result.items or not result.before.has_read:
         return False
     if result.edited or result.before.is_upgraded:
         return True
-    titles = {mark.title for mark in reading.memory.seen}
+    titles = {mark.title for mark in scan.snapshot.seen}
     for place, item in enumerate(result.items):
         if place in known:
             if changes.is_another_notice(item, known[place]):
                 return True
-        elif reading.memory.has_relinked or title_mark(item.title) in titles:
+        elif scan.snapshot.has_relinked or title_digest(item.title) in titles:
             return True
     return False
 
 
 def track(result: Result, recalled: Recalled) -> Findings:
     findings = Findings(result.row.id, dict(recalled.known))
-    if result.reading:
-        _Tracking(result, result.reading, recalled, findings).run()
+    if result.scan:
+        _Tracking(result, result.scan, recalled, findings).run()
     elif result.before.has_read:  # only earlier `{today:...}` addresses could be read
         findings.news = set(range(len(result.items)))
     lost = map(field_gone, recalled.lost_fields)
@@ -82,13 +82,13 @@ def track(result: Result, recalled: Recalled) -> Findings:
 
 
 class _Tracking:
-    def __init__(self, result: Result, reading: Reading, recalled: Recalled, findings: Findings) -> None:
-        self.result, self.reading, self.recalled, self.findings = result, reading, recalled, findings
-        self.rule, self.memory, self.items = reading.rule, reading.memory, result.items
+    def __init__(self, result: Result, scan: ListScan, recalled: Recalled, findings: Findings) -> None:
+        self.result, self.scan, self.recalled, self.findings = result, scan, recalled, findings
+        self.rule, self.snapshot, self.items = scan.rule, scan.snapshot, result.items
         # What an edit or an upgrade alters is a correction, and no doing of the site's.
         self.is_reread = result.edited or result.before.is_upgraded
-        self.is_replay = is_replay(reading)
-        self.lost_fields = lost_fields(reading)
+        self.is_replay = is_replay(scan)
+        self.lost_fields = lost_fields(scan)
         self.unsure_links = 0  # rows that were taken for known items though nothing but their titles says so
         self.learnt: dict[str, object] = {}  # for the memory
 
@@ -96,27 +96,27 @@ class _Tracking:
         findings, result = self.findings, self.result
         self.recognise()
         is_repointed = result.is_changed and not result.before.history.cause
-        joint = continuity(self.reading, int(result.started_at.timestamp()), is_repointed)
+        joint = continuity(self.scan, int(result.started_at.timestamp()), is_repointed)
         if self.is_replay:
             findings.news = set(range(len(self.items)))
-            findings.memory = replace(self.memory, replays=self.memory.replays + 1)
-            findings.doubt, findings.is_settled = result.before.history.doubt, False
+            findings.snapshot = replace(self.snapshot, replays=self.snapshot.replays + 1)
+            findings.warning, findings.is_settled = result.before.history.warning, False
             return
         for place, old in list(findings.known.items()):
             self.compare(place, self.items[place], old)
         findings.news = self.news(joint)
         watched = None
         if self.rule.track_changes:
-            watched, withdrawn = watch(self.reading, runs=1 + self.memory.replays)
+            watched, withdrawn = watch(self.scan, runs=1 + self.snapshot.replays)
             findings.withdrawn = [] if self.is_reread else withdrawn
-        findings.memory = replace(remembered(self.reading, joint), watched=watched, **self.learnt)  # type: ignore[arg-type]
-        warnings = [*doubts(self.reading, joint)]
+        findings.snapshot = replace(remembered(self.scan, joint), watched=watched, **self.learnt)  # type: ignore[arg-type]
+        warnings = [*find_warnings(self.scan, joint)]
         if self.unsure_links:
             warnings.append(Reason(Cause.LINKS_REPLACED, {"count": self.unsure_links}))
-        findings.doubt = next((reason for reason in warnings if reason.key not in result.dismissed), None)
-        findings.pending = gap_reason(self.reading, joint) if joint.gap_since else None
+        findings.warning = next((reason for reason in warnings if reason.key not in result.dismissed), None)
+        findings.pending = gap_reason(self.scan, joint) if joint.gap_since else None
         has_suspects = any(row.misses for row in watched or ())
-        findings.is_settled = joint.is_connected and not self.reading.is_read_in_full and not has_suspects
+        findings.is_settled = joint.is_connected and not self.scan.is_read_in_full and not has_suspects
 
     def recognise(self) -> None:
         """Ties rows to the rule's own items where identity doesn't."""
@@ -127,11 +127,11 @@ class _Tracking:
         ids = {place: old.id for place, old in findings.known.items()}
         matcher = Matcher(self.rule, self.items, as_items, ids, self.result.page_url)
         if self.result.edited:
-            matches = matcher.after_edit(self.memory)
+            matches = matcher.after_edit(self.snapshot)
         elif self.is_reread:
-            matches = matcher.after_upgrade(self.memory)
+            matches = matcher.after_upgrade(self.snapshot)
         else:
-            matches = matcher.in_ordinary_life(self.memory)
+            matches = matcher.in_ordinary_life(self.snapshot)
         self.learnt = {"has_relinked": matches.has_relinked, "links_keep_ids": matches.links_keep_ids}
         self.unsure_links = 0 if self.is_reread else matches.unsure
         for place, item_id in matches.ids.items():
@@ -168,7 +168,7 @@ class _Tracking:
             findings.relinked.add(old.id)
         if new._replace(url=old.url) != old:
             findings.amended.add(old.id)
-        if self.rule.track_changes and self.memory.watched is not None:
+        if self.rule.track_changes and self.snapshot.watched is not None:
             findings.changes += changes.changes(self.rule.id, old, new)
 
     def link_for(self, row: Item, old: Known) -> str:
@@ -177,15 +177,15 @@ class _Tracking:
         has_lost_a_secret |= self.rule.source.secrets.masked(old.url) == row.url
         if self.result.edited or has_lost_a_secret or row.identity in self.findings.aliases:
             return row.url
-        if not self.memory.has_relinked or self.rule.dedupe_by == "title":
+        if not self.snapshot.has_relinked or self.rule.dedupe_by == "title":
             return old.url
         is_same = link_identity(row.url, self.rule.ignore_params) == link_identity(old.url, self.rule.ignore_params)
         return old.url if is_same else row.url
 
     def part_from(self, place: int, row: Item, old: Known, is_ours: bool) -> None:
         """The row has a known link, but is another notice."""
-        mark = mark_of(row)
-        before = next((one for one in self.memory.seen if one.link == mark.link), None)
+        mark = digest_of(row)
+        before = next((one for one in self.snapshot.seen if one.link == mark.link), None)
         has_turned = is_ours and old.listed
         if before:
             has_turned = before.title != mark.title and (before.day != mark.day or not (row.date and old.date))
@@ -198,17 +198,17 @@ class _Tracking:
             del self.findings.known[place]
 
     def news(self, joint: Continuity) -> set[int]:
-        result, reading, known = self.result, self.reading, self.findings.known
+        result, scan, known = self.result, self.scan, self.findings.known
         # A pipeline may have changed an item's identity; `origins` has it as it was read.
         as_read = [result.origins.get(item.identity, item.identity) for item in self.items]
         if not result.before.has_read:
             inherited = {as_read[place] for place, old in known.items() if old.is_orphan}
-            fresh = backlog.first_news(reading, inherited) if inherited else set()
+            fresh = backlog.first_news(scan, inherited) if inherited else set()
             return {place for place, one in enumerate(as_read) if one in fresh}
         listed = {as_read[place] for place, old in known.items() if old.listed}
         last_run = dt.datetime.fromtimestamp(result.before.history.last_at, self.rule.timezone).date()
-        old_rows = set() if joint.gap_since else backlog.backlog(reading, listed, result.edited, last_run)
+        old_rows = set() if joint.gap_since else backlog.backlog(scan, listed, result.edited, last_run)
         if result.is_changed:  # a filter that is lifted lets through rows that were there before
-            seen = set(self.memory.seen)
-            old_rows |= {row.identity for row, mark in zip(reading.rows, reading.marks, strict=True) if mark in seen}
+            seen = set(self.snapshot.seen)
+            old_rows |= {row.identity for row, mark in zip(scan.rows, scan.marks, strict=True) if mark in seen}
         return {place for place, one in enumerate(as_read) if one not in old_rows}

@@ -35,5 +35,5 @@ def test_a_board_gives_its_items(path):
 
 def drafted(page, now):
     drafts = draft_rules(page, now, Budget())
-    assert drafts.doubts == []
+    assert drafts.warnings == []
     return drafts.lists[0].columns

@@ -8,7 +8,7 @@ from parsel import Selector
 from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.store.db.migrate import open_database
 from rulecrawler.web import admin, create_app
-from rulecrawler.web.admin.context import Desk
+from rulecrawler.web.admin.context import AdminContext
 from rulecrawler.web.admin.throttle import MOST_OF_BOTH
 from rulecrawler.web.auth import COOKIE
 from rulecrawler.web.crawls import Crawls
@@ -43,7 +43,7 @@ def console_of(product):
     add_user(product)
     with open_database(product.url) as database:
         site = create_app(database)
-        admin.install(site, Desk(database, Crawls(database, {}), service=None))
+        admin.install(site, AdminContext(database, Crawls(database, {}), service=None))
         yield site
 
 
@@ -203,7 +203,7 @@ def test_a_login_outlasts_a_restart(lite, console):
     visitor.log_in()
     token, cookie = visitor.token(), visitor.client.get_cookie(COOKIE).value
     with open_database(lite.url) as database:
-        admin.install(restarted := create_app(database), Desk(database, Crawls(database, {}), service=None))
+        admin.install(restarted := create_app(database), AdminContext(database, Crawls(database, {}), service=None))
         client = restarted.test_client()
         client.set_cookie(COOKIE, cookie)
         client.post(

@@ -17,7 +17,7 @@ from rulecrawler.store.queries.entries import entries, snapshot
 from rulecrawler.store.queries.keyset import Scope, Start
 from rulecrawler.store.search import plans
 from rulecrawler.store.search import query as searching
-from rulecrawler.store.search.plans import Ways
+from rulecrawler.store.search.plans import SearchPlans
 from tests.support.postgres import find_programs
 from tests.support.product import Product
 from tests.support.website import add_article, add_section, index, store
@@ -38,8 +38,8 @@ def in_index(app, term):
 
 
 WAYS = {
-    "quickest": Ways.quickest,
-    "index": Ways.by_index,
+    "quickest": SearchPlans.quickest,
+    "index": SearchPlans.by_index,
     "scope": lambda ways, start: ways.by_scope(start) if ways._size else ways.by_index(start),
     "newest, then index": lambda ways, start: ways.by_newest(start, 7),
     "newest": lambda ways, start: ways.by_newest(start, 999),
@@ -52,7 +52,7 @@ WAYS = {
 )
 def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypatch, way, small_scope):
     if app.is_postgres:  # SQLite always goes by its index
-        monkeypatch.setattr(Ways, "quickest", WAYS[way])
+        monkeypatch.setattr(SearchPlans, "quickest", WAYS[way])
     monkeypatch.setattr(plans, "_LARGEST_SMALL_SCOPE", small_scope)
     monkeypatch.setattr(searching, "_CHUNK", 20)
     rng, words = (

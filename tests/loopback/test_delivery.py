@@ -14,9 +14,9 @@ from rulecrawler.actions import subscriptions as subscribing
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.item import Change
 from rulecrawler.notify import sender
-from rulecrawler.notify.message import Fate, Letter
+from rulecrawler.notify.message import DeliveryStatus, Message
 from rulecrawler.notify.schedules import cut_off
-from rulecrawler.notify.worker import Depot
+from rulecrawler.notify.worker import WorkerPool
 from rulecrawler.store.alerts import subscriptions
 from rulecrawler.store.db.migrate import open_database
 from rulecrawler.store.items.changes import record_changes
@@ -27,16 +27,16 @@ NOW = dt.datetime.now(dt.UTC)
 
 
 @pytest.fixture(scope="module")
-def depot():
-    with Depot() as started:
+def worker_pool():
+    with WorkerPool() as started:
         yield started
 
 
 @pytest.fixture
-def send(depot, monkeypatch):
+def send(worker_pool, monkeypatch):
     """Sends what waits, through one depot for all these tests, and returns the errors."""
 
-    monkeypatch.setattr(sender, "Depot", lambda: nullcontext(depot))
+    monkeypatch.setattr(sender, "WorkerPool", lambda: nullcontext(worker_pool))
 
     def run(app):
         with open_database(app.url) as database:
@@ -183,10 +183,10 @@ def test_a_target_that_is_down_is_asked_once_a_run(lite, site, send):
     assert (len(send(lite) + send(lite)), len(site.asked())) == (2, 2)
 
 
-def test_a_slow_webhook_is_waited_for(site, depot):
+def test_a_slow_webhook_is_waited_for(site, worker_pool):
     site["/hook"] = lambda _: time.sleep(4.2) or "{}"
-    with depot.courier(site.url("/hook").replace("http", "json")) as courier:
-        assert courier.post(Letter("Title", "Body")).fate is Fate.TAKEN
+    with worker_pool.worker(site.url("/hook").replace("http", "json")) as worker:
+        assert worker.post(Message("Title", "Body")).status is DeliveryStatus.TAKEN
 
 
 def test_a_target_that_drips_is_cut_off(site):
@@ -196,9 +196,9 @@ def test_a_target_that_drips_is_cut_off(site):
             request.handler.wfile.write(b"x")
 
     site["/hook"] = drip
-    with Depot(seconds=1) as depot, depot.courier(site.url("/hook").replace("http", "json")) as courier:  # noqa: SIM117
+    with WorkerPool(seconds=1) as worker_pool, worker_pool.worker(site.url("/hook").replace("http", "json")) as worker:  # noqa: SIM117
         with pytest.raises(RulecrawlerError, match="no whole answer within 1 s"):
-            courier.post(Letter("Title", "Body"))
+            worker.post(Message("Title", "Body"))
 
 
 def test_each_change_is_heard_once_by_those_whom_it_concerns(app, site, new_site, send):
@@ -329,7 +329,7 @@ def test_a_mail_that_is_refused_for_its_announced_size_is_split(lite, send):
         assert (send(lite), mailbox.numbers("ann@example.org")) == ([], list(range(40)))
 
 
-def test_slack_gets_no_more_than_it_shows(depot):
+def test_slack_gets_no_more_than_it_shows(worker_pool):
     for options, most in (("", 6000), ("?blocks=yes", 3000)):
-        with depot.courier(f"slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ/{options}") as courier:
-            assert courier.channel.most_bytes == most
+        with worker_pool.worker(f"slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ/{options}") as worker:
+            assert worker.channel.most_bytes == most

@@ -16,29 +16,29 @@ from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.item import Change
 from rulecrawler.core.resources import bundled
 from rulecrawler.notify import formats
-from rulecrawler.notify.digests import letter, split
-from rulecrawler.notify.formats import Wording
-from rulecrawler.notify.limits import QUIRKS, pasted_webhook
-from rulecrawler.notify.message import Channel, Fate
+from rulecrawler.notify.digests import message, split
+from rulecrawler.notify.formats import AlertWords
+from rulecrawler.notify.limits import LIMITS, pasted_webhook
+from rulecrawler.notify.message import Channel, DeliveryStatus
 from rulecrawler.notify.schedules import next_time
-from rulecrawler.store.alerts.pending import Announcement
+from rulecrawler.store.alerts.pending import Alert
 from rulecrawler.store.queries.entries import Entry
 from rulecrawler.store.queries.item_parts import AttachedFile
 from rulecrawler.store.queries.sections import Section
 
 NOW = dt.datetime(2027, 1, 4, 9, tzinfo=dt.UTC)
-ENGLISH, CHINESE = (Wording("Tenders", language, NOW.date()) for language in ("en", "zh"))
+ENGLISH, CHINESE = (AlertWords("Tenders", language, NOW.date()) for language in ("en", "zh"))
 
 
 def item(title, number=1, section="Town", url=None, change=None, **more):
     entry = Entry(
         number, 0, title, url or f"http://town.test/{number}", None, NOW, [Section(section, "")], None, **more
     )
-    return Announcement(number, section, entry, change)
+    return Alert(number, section, entry, change)
 
 
-def body(style, *announcements):
-    return letter("", announcements, Channel(style, 10_000), ENGLISH).body
+def body(style, *alerts):
+    return message("", alerts, Channel(style, 10_000), ENGLISH).body
 
 
 def test_a_digest_is_grouped_by_section_with_fields_and_attachments():
@@ -97,7 +97,7 @@ def test_nothing_from_a_page_is_live_in_a_chat_room(style, live):
         style,
         item(words, 1, words, fields={words: words}, attachments=[AttachedFile("http://t.test/a", words, "ok")]),
         item("Quay", 2, change=change),
-        Announcement(3, message=words),
+        Alert(3, message=words),
     )
     assert live not in text.replace("\\", "").replace("&lt;", "<").replace("&gt;", ">")
 
@@ -128,13 +128,13 @@ def test_a_mail_shows_a_pages_text_as_text():
     st.builds(Channel, st.sampled_from(["text", "markdown", "mail"]), st.integers(100, 3000), st.integers(0, 20)),
 )
 def test_a_split_digest_holds_each_item_once_in_messages_that_fit(rows, channel):
-    announcements = [item(title, number, section) for number, (title, section) in enumerate(rows)]
-    parts = list(split(announcements, channel, ENGLISH))
-    subject = ENGLISH.subject(announcements)
+    alerts = [item(title, number, section) for number, (title, section) in enumerate(rows)]
+    parts = list(split(alerts, channel, ENGLISH))
+    subject = ENGLISH.subject(alerts)
     assert sorted(one.id for part in parts for one in part) == list(range(len(rows)))
-    assert all(len(part) == 1 or channel.fits(letter(subject, part, channel, ENGLISH)) for part in parts)
+    assert all(len(part) == 1 or channel.fits(message(subject, part, channel, ENGLISH)) for part in parts)
     for part, following in pairwise(parts):
-        assert not channel.fits(letter(subject, [*part, following[0]], channel, ENGLISH))
+        assert not channel.fits(message(subject, [*part, following[0]], channel, ENGLISH))
 
 
 @pytest.mark.parametrize("start", [dt.datetime(2027, 3, 26, tzinfo=dt.UTC), dt.datetime(2027, 10, 29, tzinfo=dt.UTC)])
@@ -181,8 +181,8 @@ def test_an_address_typed_with_a_full_width_sign_is_no_webhook():
 
 
 def test_telegram_is_paced_by_chat_and_groups_more_slowly():
-    url, quirks = "https://telegram.test/bot1:a/sendMessage", QUIRKS["NotifyTelegram"]
-    person, group, again = (quirks.turn_for(url, f'{{"chat_id": {chat}, "text": "a"}}') for chat in (7, -7, 7))
+    url, limits = "https://telegram.test/bot1:a/sendMessage", LIMITS["NotifyTelegram"]
+    person, group, again = (limits.turn_for(url, f'{{"chat_id": {chat}, "text": "a"}}') for chat in (7, -7, 7))
     assert (person == again, person.recipient == group.recipient) == (True, False)
     assert (person.pause >= 1, 60 / group.pause <= 20) == (True, True)
-    assert QUIRKS["NotifyFeishu"].fate_of(11232) is Fate.TARGET_DOWN
+    assert LIMITS["NotifyFeishu"].status_of(11232) is DeliveryStatus.TARGET_DOWN

@@ -5,7 +5,7 @@ import pytest
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded
+from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.extract import extract
 from rulecrawler.extract.parse.limits import check_html
 from tests.support.reading import LIST, NOW, rule
@@ -27,7 +27,7 @@ def is_heavy(source):
 
 
 def read(source):
-    return bounded(extract, rule(), Page(LIST, source.encode()), NOW)
+    return sandboxed(extract, rule(), Page(LIST, source.encode()), NOW)
 
 
 @pytest.mark.parametrize(

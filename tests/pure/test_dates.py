@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulecrawler.dates.parser import DateFormat, read_dates
+from rulecrawler.dates.formats import DateFormat
+from rulecrawler.dates.parser import read_dates
 from tests.support.reading import NOW, read
 
 

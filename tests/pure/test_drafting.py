@@ -127,7 +127,7 @@ def test_other_lists_are_offered_and_an_example_takes_one():
     assert popular in [[item.title for item in other.items] for other in drafts(source).lists[1:]]
     for example in (popular[2], f"  {popular[2].upper()[:25]} "):
         assert [item.title for item in draft(source, example).items] == popular
-    assert drafts(source, "Not on the page").doubts == ["no list has a title like the example"]
+    assert drafts(source, "Not on the page").warnings == ["no list has a title like the example"]
 
 
 def test_an_example_chooses_the_column_too():
@@ -149,7 +149,7 @@ def test_an_example_chooses_the_column_too():
     ],
 )
 def test_a_page_without_a_list_says_why(source, why):
-    assert why in " ".join(drafts(source).doubts)
+    assert why in " ".join(drafts(source).warnings)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -172,7 +172,7 @@ def test_a_mangled_page_gives_the_same_drafts_twice_and_each_reads_what_it_showe
         source = source[:at] + chance.choice(litter) + source[at + chance.choice([0, 0, 9]) :]
     found = drafts(source)
     assert [d.columns for d in found.lists] == [d.columns for d in drafts(source).lists]
-    assert found.lists or found.doubts
+    assert found.lists or found.warnings
     for one in found.lists:
         assert entries_read(source, one.columns) == [(item.title, item.url, item.date) for item in one.items]
 

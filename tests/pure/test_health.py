@@ -20,7 +20,7 @@ def after(*steps, every=HOUR, **details):
 
 
 @pytest.mark.parametrize(
-    ("steps", "verdict", "words"),
+    ("steps", "rule_status", "words"),
     [
         ([FAILED], "degraded", "fetch_failed: why"),
         ([FULL, FAILED, FAILED], "ok", "fetch_failed"),
@@ -41,9 +41,9 @@ def after(*steps, every=HOUR, **details):
         ([*[FULL] * 4, Shape(20, 1, 2)], "ok", ""),
     ],
 )
-def test_verdicts(steps, verdict, words):
+def test_verdicts(steps, rule_status, words):
     history = after(*steps)
-    assert (history.health, words in (history.reason or "")) == (verdict, True)
+    assert (history.health, words in (history.reason or "")) == (rule_status, True)
 
 
 @pytest.mark.parametrize(

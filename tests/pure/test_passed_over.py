@@ -5,7 +5,7 @@ import pytest
 from rulecrawler.core.causes import Cause, Reason
 from rulecrawler.core.i18n import translations
 from rulecrawler.core.page import Page
-from rulecrawler.extract.page_kind import frame_of
+from rulecrawler.extract.page_kind import signature_of
 from rulecrawler.tracking.health import messages
 from tests.support.reading import LIST, read
 
@@ -53,7 +53,7 @@ def test_rows_passed_over(page, columns, titles):
     ],
 )
 def test_frames(usual, other, is_like):
-    assert frame_of(Page(LIST, other.encode())).is_like(frame_of(Page(LIST, usual.encode()))) == is_like
+    assert signature_of(Page(LIST, other.encode())).is_like(signature_of(Page(LIST, usual.encode()))) == is_like
 
 
 @pytest.mark.parametrize("cause", Cause)

@@ -8,8 +8,8 @@ import pytest
 from rulecrawler.core.i18n import translations
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Hop
-from rulecrawler.infer.repair.result import Ground
-from rulecrawler.infer.repair.site_search import Lead, examine, list_name
+from rulecrawler.infer.repair.result import ObjectionCode
+from rulecrawler.infer.repair.site_search import CandidateLink, examine, list_name
 from rulecrawler.rules.request.redirects import at_address
 from tests.support.drafting import LATER, past_of, repair
 from tests.support.layouts import page_of
@@ -36,10 +36,16 @@ def redirected(source, path):
 
 def sought(town, source, label, path="/new/all.htm"):
     """What a search of the site makes of a page."""
-    past, url = past_of(RULE, town.before), ORIGIN + path
-    name = list_name(past, page_of(town.answer("/")))
+    known_items, url = past_of(RULE, town.before), ORIGIN + path
+    name = list_name(known_items, page_of(town.answer("/")))
     return examine(
-        at_address(rule(**RULE), url), page_of(source, url), Lead(1, url, label), past, name, LATER, Budget()
+        at_address(rule(**RULE), url),
+        page_of(source, url),
+        CandidateLink(1, url, label),
+        known_items,
+        name,
+        LATER,
+        Budget(),
     )
 
 
@@ -96,17 +102,17 @@ def test_an_impostor_is_proved_nowhere(town, name):
 
 def test_the_home_page_is_never_the_list_even_if_the_rule_reads_it(town):
     proposal = repair(RULE, town.before, redirected(town.board(), "/index.html"))
-    assert (proposal.is_needed, proposal.changes, proposal.grounds) == (True, {}, {Ground.HOME_PAGE})
+    assert (proposal.is_needed, proposal.changes, proposal.codes) == (True, {}, {ObjectionCode.HOME_PAGE})
 
 
 def test_search_results_are_known_by_their_search_box(town):
     source = town.page(town.words.board, '<input name="x" value="abc">' + town.rows(town.numbers()))
-    assert sought(town, source, town.words.board, "/f?x=abc").repair.grounds == {Ground.SEARCH_RESULTS}
+    assert sought(town, source, town.words.board, "/f?x=abc").repair.codes == {ObjectionCode.SEARCH_RESULTS}
 
 
 def test_a_later_page_of_the_list_is_not_its_first(town):
     source = town.page(town.words.board, town.rows(town.numbers(skipped=7)))
-    assert Ground.HOLES in sought(town, source, town.words.board).repair.grounds
+    assert ObjectionCode.HOLES in sought(town, source, town.words.board).repair.codes
 
 
 def test_a_rule_that_now_matches_only_a_side_list_gets_the_list_back(town):
@@ -126,5 +132,5 @@ def test_the_link_beside_known_items_is_followed_first(town):
 
 
 def test_every_objection_has_chinese_words():
-    untranslated = [g for g in Ground if translations("zh", "upkeep").gettext(g.value) == g.value]
-    assert untranslated == [Ground.FAILURE]
+    untranslated = [g for g in ObjectionCode if translations("zh", "upkeep").gettext(g.value) == g.value]
+    assert untranslated == [ObjectionCode.FAILURE]

@@ -10,7 +10,7 @@ import pytest
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.crawl import parse_worker
-from rulecrawler.crawl.parse_worker import Readers
+from rulecrawler.crawl.parse_worker import ParseWorker
 from rulecrawler.extract import extract
 from tests.support.reading import LIST, NOW, rule
 
@@ -21,13 +21,13 @@ PAGES = [Page(LIST, f"<ul><li><a href={n}.htm>Notice {n}</a></ul>".encode()) for
 @pytest.fixture
 def read_here(monkeypatch):
     """The pages that this process has read."""
-    pages, bounded = [], parse_worker.bounded_async
+    pages, sandboxed = [], parse_worker.sandboxed_async
 
     def noting(function, checked, page, *args, **options):
         pages.append(page)
-        return bounded(function, checked, page, *args, **options)
+        return sandboxed(function, checked, page, *args, **options)
 
-    monkeypatch.setattr(parse_worker, "bounded_async", noting)
+    monkeypatch.setattr(parse_worker, "sandboxed_async", noting)
     return pages
 
 
@@ -40,7 +40,7 @@ def other_processes():
 
 def with_readers(read_here, work):
     async def run():
-        readers = Readers()
+        readers = ParseWorker()
         readers.start(rules=10_000)
         try:
             async with asyncio.timeout(60):

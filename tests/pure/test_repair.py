@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rulecrawler.infer.repair.result import Ground
+from rulecrawler.infer.repair.result import ObjectionCode
 from tests.support.drafting import LATER, draft, entries_read, expressions, repair, repaired
 from tests.support.layouts import LAYOUTS, LINK, UL, Layout, entries, links, list_of, redesigned, surrounded
 from tests.support.reading import read
@@ -88,7 +88,7 @@ def test_a_degraded_rule_gets_its_dates_back():
 
 def test_lost_dates_that_are_nowhere_leave_the_rule_unsound():
     proposal = repair(SELECTORS, BEFORE, surrounded(list_of(OLD._replace(row=f"<li>{LINK}</li>"), 1)))
-    assert (proposal.is_needed, proposal.grounds) == (True, {Ground.DATES_LOST})
+    assert (proposal.is_needed, proposal.codes) == (True, {ObjectionCode.DATES_LOST})
 
 
 def test_a_redesign_without_any_dates_is_mended():

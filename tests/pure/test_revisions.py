@@ -12,12 +12,12 @@ from rulecrawler.tracking.items.article_changes import (
     StoredArticle,
     Version,
     difference,
-    doubt_about,
     gist,
     method_of,
-    restless_shapes,
+    options_of,
+    reason_to_distrust,
     revise,
-    wishes_of,
+    volatile_shapes,
 )
 from tests.support.reading import rule
 
@@ -32,7 +32,7 @@ def tenders(selector=".due", track_changes=True, **columns):
 
 
 def past(version, earlier=()):
-    return StoredArticle(version, method_of(tenders()), wishes_of(tenders()), earlier, version.fields)
+    return StoredArticle(version, method_of(tenders()), options_of(tenders()), earlier, version.fields)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_date_or_an_amount_is_no_counter(form):
 def test_a_counter_with_no_label_shows_in_a_second_reading():
     old, first, second = (f"Lots: {lots}\n👁 {count}" for lots, count in [(2, 7), (3, 31), (3, 32)])
     assert difference(old, first).may_be_counter
-    assert difference(old, first, restless_shapes(first, second)) == (["Lots: 2"], ["Lots: 3"])
+    assert difference(old, first, volatile_shapes(first, second)) == (["Lots: 2"], ["Lots: 3"])
 
 
 def test_excerpts_are_short_and_show_the_difference():
@@ -117,9 +117,13 @@ def test_a_field_that_can_no_longer_be_read_keeps_its_value():
 
 def test_an_earlier_version_and_an_error_page_are_doubted():
     amended = past(FEBRUARY, revise(tenders(), past(JANUARY), FEBRUARY).earlier_versions)
-    assert "stale cache" in doubt_about(tenders(), amended, JANUARY)
-    assert "error page" in doubt_about(tenders(), amended, Version("Back soon", {"deadline": None}))
-    assert doubt_about(tenders(), amended, FEBRUARY) is doubt_about(tenders(), past(JANUARY), FEBRUARY) is None
+    assert "stale cache" in reason_to_distrust(tenders(), amended, JANUARY)
+    assert "error page" in reason_to_distrust(tenders(), amended, Version("Back soon", {"deadline": None}))
+    assert (
+        reason_to_distrust(tenders(), amended, FEBRUARY)
+        is reason_to_distrust(tenders(), past(JANUARY), FEBRUARY)
+        is None
+    )
 
 
 @pytest.mark.parametrize(

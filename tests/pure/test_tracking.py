@@ -9,7 +9,7 @@ from benchmarks import lives
 from benchmarks.lives import Life, live
 from rulecrawler.core.item import Item
 from rulecrawler.tracking.lists.order import order_of
-from rulecrawler.tracking.lists.snapshot import ListMemory, Order
+from rulecrawler.tracking.lists.snapshot import ListSnapshot, Order
 
 PAGED = {"next_page_selector": "a.next"}
 DEADLINE = json.dumps({"deadline": {"selector": "b", "type": "date"}})
@@ -62,7 +62,7 @@ def test_what_a_rule_remembers_is_bounded():
     life = live(begun(track_changes=True, **PAGED), 300, {lives.posts: 5, lives.floods: 1, lives.changes_its_links: 1})
     assert len(life.posted) > 1000
     assert len(life.state.remembered) < 40_000
-    assert ListMemory.from_text(life.state.remembered).as_text() == life.state.remembered
+    assert ListSnapshot.from_text(life.state.remembered).as_text() == life.state.remembered
 
 
 @pytest.mark.parametrize("pins", [0, 3])

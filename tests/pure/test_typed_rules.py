@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.rules.form import Typed, as_text, changes_of
-from rulecrawler.rules.secrets import UnknownMask, concealed, revealed
+from rulecrawler.rules.secrets import UnknownMask, masked_column, unmasked_column
 
 URL = "https://me:pw@site.test/list?jwt=SECRET&page={page}&key={secret:KEY}&cat=3&tag=A1&tag=B2"
 STEPS = json.dumps(
@@ -21,38 +21,38 @@ STEPS = json.dumps(
 
 def test_an_address_shows_all_but_what_may_be_secret():
     shown = "https://***@site.test/list?jwt=***&page={page}&key={secret:KEY}&cat=3&tag=***&tag=***"
-    assert concealed("crawl_url", URL) == shown
-    assert revealed("crawl_url", shown.replace("/list", "/news"), URL) == URL.replace("/list", "/news")
-    assert revealed("crawl_url", shown.replace("jwt=***", "jwt=new"), URL) == URL.replace("SECRET", "new")
-    assert concealed("page_url", "http://site.test/a;jsessionid=SECRET") == "http://site.test/a;jsessionid=***"
-    assert concealed("page_url", "http://site.test/a?SECRET") == "http://site.test/a?***"
+    assert masked_column("crawl_url", URL) == shown
+    assert unmasked_column("crawl_url", shown.replace("/list", "/news"), URL) == URL.replace("/list", "/news")
+    assert unmasked_column("crawl_url", shown.replace("jwt=***", "jwt=new"), URL) == URL.replace("SECRET", "new")
+    assert masked_column("page_url", "http://site.test/a;jsessionid=SECRET") == "http://site.test/a;jsessionid=***"
+    assert masked_column("page_url", "http://site.test/a?SECRET") == "http://site.test/a?***"
 
 
 @pytest.mark.parametrize("typed", ["http://site.test/?other=***", "http://site.test/?tag=***", "http://a/?jwt=***x"])
 def test_a_mask_that_stands_for_nothing_or_for_several_values_is_refused(typed):
     with pytest.raises(UnknownMask):
-        revealed("crawl_url", typed, URL)
+        unmasked_column("crawl_url", typed, URL)
 
 
 def test_steps_keep_their_values_when_others_are_put_before_them():
-    shown = json.loads(concealed("steps_before", STEPS))
+    shown = json.loads(masked_column("steps_before", STEPS))
     assert shown[1] == {"click": "#go", "fill": {"user": "***", "pass": "***", "pin": "***", "x": "{kept:x}"}}
     typed = json.dumps([{"wait": "p"}, *shown])
-    assert json.loads(revealed("steps_before", typed, STEPS)) == [{"wait": "p"}, *json.loads(STEPS)]
+    assert json.loads(unmasked_column("steps_before", typed, STEPS)) == [{"wait": "p"}, *json.loads(STEPS)]
 
 
 @pytest.mark.parametrize(
     "steps", [STEPS, STEPS[:-3], '{"fill": "SECRET"}', '[{"fil": {"pass": "SECRET"}}]', "[" * 10**5]
 )
 def test_no_steps_show_a_secret_however_wrong_they_are(steps):
-    assert "SECRET" not in concealed("steps_after", steps)
+    assert "SECRET" not in masked_column("steps_after", steps)
 
 
 @given(st.lists(st.sampled_from([*"aB7=&?#;@/:{}", "key=", "%3F", "{today:%Y}"]), max_size=20).map("".join))
 def test_any_address_keeps_its_secrets_through_an_edit(rest):
     url = f"http://{rest}"
-    typed = concealed("crawl_url", url).replace("http", "https", 1)
-    assert revealed("crawl_url", typed, url) == f"https://{rest}"
+    typed = masked_column("crawl_url", url).replace("http", "https", 1)
+    assert unmasked_column("crawl_url", typed, url) == f"https://{rest}"
 
 
 @given(st.dictionaries(st.sampled_from(list(COLUMNS)), st.none() | st.booleans() | st.integers() | st.text()))

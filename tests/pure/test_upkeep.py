@@ -7,7 +7,7 @@ from rulecrawler.core.page import Hop, Page
 from rulecrawler.extract.page_kind import page_mark
 from rulecrawler.rules.request.redirects import after_redirects
 from rulecrawler.tracking.health.history import DAY
-from rulecrawler.tracking.health.repair_trigger import Trouble, UpkeepMemory
+from rulecrawler.tracking.health.repair_trigger import RepairAttempts, RuleProblem
 from tests.support.reading import NOW, rule
 
 SITE = "http://site.test"
@@ -66,14 +66,14 @@ def test_an_undo_is_a_persons_return_to_an_earlier_state(states, ours, undone):
 
 
 def test_an_attempt_waits_for_a_second_run_and_then_for_a_change_or_a_day():
-    memory, previous, attempts = UpkeepMemory(), 0, []
+    memory, previous, attempts = RepairAttempts(), 0, []
     for at, mark in [(10, "a"), (20, None), (30, "a"), (40, "a"), (50, "a"), (60, "b"), (70, "b"), (60 + DAY, "b")]:
         if mark:
-            trouble = Trouble("no list", False, mark, at, previous, was_well=False)
-            memory = memory.noticing(trouble)
-            if memory.is_due(trouble):
+            problem = RuleProblem("no list", False, mark, at, previous, was_well=False)
+            memory = memory.noticing(problem)
+            if memory.is_due(problem):
                 attempts.append(at)
-                memory = memory.having_tried(trouble)
+                memory = memory.having_tried(problem)
         previous = at
     assert attempts == [40, 60, 60 + DAY]
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from rulecrawler.core.limits import Budget
-from rulecrawler.extract.page_kind import frame_of
+from rulecrawler.extract.page_kind import signature_of
 from rulecrawler.infer.draft.drafts import draft_rules
 from rulecrawler.infer.repair.choice import repair_rule
-from rulecrawler.infer.repair.evidence import Past
+from rulecrawler.infer.repair.evidence import KnownItems
 from rulecrawler.rules.columns import DRAFTED
 from tests.support.layouts import Entry, page_of
 from tests.support.reading import LIST, NOW, read, rule
@@ -21,7 +21,7 @@ def drafts(source, example=None):
 def draft(source, example=None):
     """The one that `add` takes."""
     found = drafts(source, example)
-    assert found.doubts == []
+    assert found.warnings == []
     return found.lists[0]
 
 
@@ -36,13 +36,13 @@ def entries_read(source, columns):
 def past_of(columns, before, is_degraded=False):
     """What a rule remembers that has read the page `before`."""
     found = read(before, now=LATER, **columns)
-    return Past(
+    return KnownItems(
         {"app_name": "Site", "crawl_url": LIST, **columns},
         found.items,
         len(found.items),
         is_degraded,
         last_read=found.items,
-        frame=frame_of(page_of(before)),
+        frame=signature_of(page_of(before)),
         left_out={row.kind for row in found.passed_over},
     )
 

@@ -75,7 +75,7 @@ class Harbour:
         return self._answer
 
     def _answer(self, request):
-        visit = Visit(request, self.sessions)
+        visit = FetchSession(request, self.sessions)
         answer = self.board(visit) if visit.path == "/list" else self.other(visit)
         reply = answer if isinstance(answer, Reply) else Reply(answer)
         if visit.session:
@@ -84,7 +84,7 @@ class Harbour:
         return reply
 
 
-class Visit:
+class FetchSession:
     """One request, with its parameters and its session, which begins when something is put into it."""
 
     def __init__(self, request, sessions):

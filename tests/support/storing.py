@@ -23,6 +23,6 @@ def _earlier(state, seconds):
     gap_since = memory.gap_since and memory.gap_since - seconds
     return shifted(state, "last_ok_at", "resume_at")._replace(
         remembered=state.remembered and replace(memory, gap_since=gap_since).as_text(),
-        shortcuts=shifted(state.shortcuts, "asked_in_full_at"),
+        validators=shifted(state.validators, "asked_in_full_at"),
         history=shifted(state.history, "first_at", "last_at", "news_at", "odd_since"),
     )

@@ -6,17 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from rulecrawler.actions.discovery.probe import Request, Sighting, scout
+from rulecrawler.actions.discovery.attempt import ProbeResult, Request
+from rulecrawler.actions.discovery.probe import probe_address
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded
+from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.core.text.display import counted
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.core.urls.parts import join
 from rulecrawler.extract import extract
 from rulecrawler.fetch.service import FetchService
-from rulecrawler.infer.draft.drafts import Candidate, Draft
+from rulecrawler.infer.draft.drafts import CandidateSummary, Draft
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Database, DataError, Session
@@ -33,7 +34,7 @@ class Board(NamedTuple):
     info_area: str | None = None
 
 
-class Wishes(NamedTuple):
+class AddOptions(NamedTuple):
     pick: int | None = None
     example: str | None = None
     app_name: str | None = None
@@ -62,70 +63,72 @@ class Added:
     rule_id: int | None = None  # if it was saved
     existing: RuleRow | None = None  # the rule that reads this list already
     reasons: list[str] = field(default_factory=list)  # why there is no rule
-    candidates: list[Candidate] = field(default_factory=list)  # all that was weighed, best first
+    candidates: list[CandidateSummary] = field(default_factory=list)  # all that was weighed, best first
 
 
 def add_rules(
-    database: Database, service: FetchService, urls: Sequence[str | Board], wishes: Wishes, now: dt.datetime
+    database: Database, service: FetchService, urls: Sequence[str | Board], options: AddOptions, now: dt.datetime
 ) -> Iterator[Added]:
     """Each rule is saved as it is yielded, so an interruption keeps those before it."""
     boards: dict[str, Board] = {}
     for given in urls:
         board = Board(given) if isinstance(given, str) else given
         boards.setdefault(board.url, board)
-    adder = Adder(database, wishes, now)
-    requests = {url: {**(wishes.request or {}), "crawl_url": url} for url in boards}
+    adder = Adder(database, options, now)
+    requests = {url: {**(options.request or {}), "crawl_url": url} for url in boards}
     known = {url: adder.rules_for(request) for url, request in requests.items()}
-    needs_page = wishes.names_a_list or wishes.dry_run or wishes.explains
+    needs_page = options.names_a_list or options.dry_run or options.explains
     to_fetch = {url: request for url, request in requests.items() if needs_page or not known[url]}
-    sightings = scout(service, list(to_fetch.values()), now, wishes.example, wishes.pick, wishes.link)
+    probe_results = probe_address(service, list(to_fetch.values()), now, options.example, options.pick, options.link)
     for url, board in boards.items():
-        yield adder.add(board, next(sightings)) if url in to_fetch else Added(url, existing=known[url][0])
+        yield adder.add(board, next(probe_results)) if url in to_fetch else Added(url, existing=known[url][0])
 
 
 class Adder:
     """Turns sightings into rules, one for each list however its address is spelled."""
 
-    def __init__(self, database: Database, wishes: Wishes, now: dt.datetime) -> None:
-        self._database, self._wishes, self._now = database, wishes, now
+    def __init__(self, database: Database, options: AddOptions, now: dt.datetime) -> None:
+        self._database, self._options, self._now = database, options, now
         self._index = _RulesByPage()
 
     def rules_for(self, request: Request) -> list[RuleRow]:
         with self._database.reading() as session:
             return self._index.find(session, request)
 
-    def add(self, board: Board, sighting: Sighting, aliases: Sequence[str] = ()) -> Added:
+    def add(self, board: Board, probe_result: ProbeResult, aliases: Sequence[str] = ()) -> Added:
         """`aliases` are further addresses of the same board."""
-        added = Added(board.url, sighting.page, sighting.drafts.lists, candidates=sighting.drafts.candidates)
-        self._choose(added, board, sighting)
+        added = Added(
+            board.url, probe_result.page, probe_result.drafts.lists, candidates=probe_result.drafts.candidates
+        )
+        self._choose(added, board, probe_result)
         try:
             with self._database.reading() as session:
-                rivals = self._rivals(session, sighting, aliases)
+                rivals = self._rivals(session, probe_result, aliases)
             added.existing = next((row for row in rivals if self._is_twin(row, added)), None)
-            if added.chosen and not added.existing and not self._wishes.dry_run:
-                self._save(added, sighting, judged={row.id for row in rivals})
+            if added.chosen and not added.existing and not self._options.dry_run:
+                self._save(added, probe_result, judged={row.id for row in rivals})
         except DataError as error:
             added.reasons = [str(error)]
         return added
 
-    def _choose(self, added: Added, board: Board, sighting: Sighting) -> None:
-        drafts, number = sighting.drafts, self._wishes.pick or 1
-        if failure := sighting.failure:
-            added.reasons = [f"{failure.status}: {failure}", *sighting.notes]
-        elif drafts.doubts and not (self._wishes.pick and drafts.lists):
-            added.reasons = drafts.doubts + sighting.notes
+    def _choose(self, added: Added, board: Board, probe_result: ProbeResult) -> None:
+        drafts, number = probe_result.drafts, self._options.pick or 1
+        if failure := probe_result.failure:
+            added.reasons = [f"{failure.status}: {failure}", *probe_result.notes]
+        elif drafts.warnings and not (self._options.pick and drafts.lists):
+            added.reasons = drafts.warnings + probe_result.notes
         elif number > len(drafts.lists):
             added.reasons = [f"there is no list {number}: the page has {counted(len(drafts.lists), 'list')}"]
         else:
             added.chosen = drafts.lists[number - 1]
-            added.columns = self._columns(board, sighting.request, added.chosen)
-            added.notes = sighting.notes + added.chosen.notes
+            added.columns = self._columns(board, probe_result.request, added.chosen)
+            added.notes = probe_result.notes + added.chosen.notes
 
     def _columns(self, board: Board, request: Request, draft: Draft) -> dict[str, Any]:
         drafted = dict(draft.columns)
         if any("{page}" in (request.get(name) or "") for name in ("crawl_url", "post_body", "next_page_url")):
             drafted = {name: value for name, value in drafted.items() if name not in _PAGING}
-        if self._wishes.takes_fields and draft.fields:
+        if self._options.takes_fields and draft.fields:
             drafted["fields"] = json.dumps(draft.fields, ensure_ascii=False)
         columns = {
             "app_name": None,
@@ -135,48 +138,48 @@ class Adder:
             "auto_repair": True,
             "track_changes": True,
         }
-        for names in (board, self._wishes):
+        for names in (board, self._options):
             given = {"app_name": names.app_name, "info_area": names.info_area}
             columns |= {name: value for name, value in given.items() if value is not None}
         return {name: value for name, value in columns.items() if value not in (None, "")}
 
-    def _rivals(self, session: Session, sighting: Sighting, aliases: Sequence[str] = ()) -> list[RuleRow]:
+    def _rivals(self, session: Session, probe_result: ProbeResult, aliases: Sequence[str] = ()) -> list[RuleRow]:
         """The rules for the address that was asked for, and for those that it redirects to."""
-        rivals = self._index.find(session, sighting.request)
-        if sighting.has_list:  # otherwise it may be a login or error page, where many addresses end
-            for url in (*aliases, *_redirected_to(sighting)):
-                rivals += self._index.find(session, {**sighting.request, "crawl_url": url})
+        rivals = self._index.find(session, probe_result.request)
+        if probe_result.has_list:  # otherwise it may be a login or error page, where many addresses end
+            for url in (*aliases, *_redirected_to(probe_result)):
+                rivals += self._index.find(session, {**probe_result.request, "crawl_url": url})
         return rivals
 
     def _is_twin(self, row: RuleRow, added: Added) -> bool:
         """A page with several lists may have a rule for each. One that reads nothing wants repair, not a twin."""
-        if not self._wishes.names_a_list or not added.page:
+        if not self._options.names_a_list or not added.page:
             return True
         if not added.chosen:
             return False
         try:
-            found = bounded(extract, Rule(row, default_zone()), added.page, self._now)
+            found = sandboxed(extract, Rule(row, default_zone()), added.page, self._now)
         except RunFailure:
             return True
         theirs, ours = {item.url for item in found.items}, added.chosen.items
         return not theirs or sum(item.url in theirs for item in ours) * 2 > len(ours)
 
-    def _save(self, added: Added, sighting: Sighting, judged: set[int]) -> None:
+    def _save(self, added: Added, probe_result: ProbeResult, judged: set[int]) -> None:
         with self._database.writing() as session:
             rules.wait_for_other_adders(session)
-            added.existing = next((row for row in self._rivals(session, sighting) if row.id not in judged), None)
+            added.existing = next((row for row in self._rivals(session, probe_result) if row.id not in judged), None)
             if added.existing:
                 return
             rule_id = rules.insert_rule(session, added.columns)
         added.rule_id = rule_id
-        for url in _redirected_to(sighting):
+        for url in _redirected_to(probe_result):
             self._index.note(url, rule_id)
 
 
-def _redirected_to(sighting: Sighting) -> list[str]:
+def _redirected_to(probe_result: ProbeResult) -> list[str]:
     """Where steps lead is no address of the board: one page may show the results of many forms."""
-    page = sighting.page
-    if not page or not page.hops or sighting.request.get("steps_after"):
+    page = probe_result.page
+    if not page or not page.hops or probe_result.request.get("steps_after"):
         return []
     return [*(hop.url for hop in page.hops[1:]), page.url]
 

@@ -10,17 +10,19 @@ from html import escape
 from typing import Any, NamedTuple
 
 from rulecrawler.actions import rule_edit
-from rulecrawler.actions.add.page import Added, Adder, Board, Wishes
-from rulecrawler.actions.discovery.probe import Request, Sighting, fetch_pages, scout, sight
+from rulecrawler.actions.add.page import Added, Adder, AddOptions, Board
+from rulecrawler.actions.discovery.attempt import ProbeResult, Request
+from rulecrawler.actions.discovery.probe import fetch_pages, probe_address, probe_page
 from rulecrawler.actions.rule_test import try_out
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.item import Item
-from rulecrawler.core.process.sandbox import bounded
+from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.core.text.display import printable
 from rulecrawler.extract.parse.trees import is_xml
-from rulecrawler.fetch.fetcher import Ask, Fetcher, Visit
+from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.service import FetchService
+from rulecrawler.fetch.session import FetchRequest, FetchSession
 from rulecrawler.infer.draft.drafts import Draft, Drafts
 from rulecrawler.infer.draft.picks import Clicks, Picked, corrected
 from rulecrawler.infer.page.static_copy import inert_copy, style_sheets
@@ -35,45 +37,45 @@ _OF_A_CONNECTION = ("crawl_url", "proxy", "verify_tls")
 _OF_A_DRAFT = (*DRAFTED, "fields", "next_page_selector")
 
 
-class Study(NamedTuple):
+class PickerPage(NamedTuple):
     request: Request  # as it was given
-    sighting: Sighting
+    probe_result: ProbeResult
     copy: str  # of the page, as HTML that runs and loads nothing
     takes_clicks: bool  # a feed or JSON is shown as its source
     rule: Mapping[str, Any] | None = None  # the row of the rule that is to be corrected, if it is no new one
 
 
-def study(service: FetchService, request: Request, now: dt.datetime) -> Study:
+def picker_page(service: FetchService, request: Request, now: dt.datetime) -> PickerPage:
     """Raises RunFailure if there is no page to show."""
-    [sighting] = scout(service, [request], now)
-    return _with_copy(service, request, sighting)
+    [probe_result] = probe_address(service, [request], now)
+    return _with_copy(service, request, probe_result)
 
 
-def study_rule(database: Database, service: FetchService, row: Mapping[str, Any], now: dt.datetime) -> Study:
+def fetch_for_rule(database: Database, service: FetchService, row: Mapping[str, Any], now: dt.datetime) -> PickerPage:
     """The rule's own reading comes before the drafts, if it still gives items. Raises RunFailure."""
     rule = RuleRow(row)
     [page] = fetch_pages(service, [rule.given], now)
-    sighting = sight(rule.given, page, now)
-    if sighting.page and not sighting.failure:
-        attempt = try_out(database, rule, sighting.page, now)
+    probe_result = probe_page(rule.given, page, now)
+    if probe_result.page and not probe_result.failure:
+        attempt = try_out(database, rule, probe_result.page, now)
         if (found := attempt.trial.found) and found.items:
             columns = {name: value for name, value in rule.given.items() if name in _OF_A_DRAFT}
             own = Draft(columns, found.items, found.next_url, [])
-            others = [draft for draft in sighting.drafts.lists if draft.items != found.items]
-            sighting = replace(sighting, drafts=Drafts([own, *others]))
-    return _with_copy(service, rule.given, sighting)._replace(rule=row)
+            others = [draft for draft in probe_result.drafts.lists if draft.items != found.items]
+            probe_result = replace(probe_result, drafts=Drafts([own, *others]))
+    return _with_copy(service, rule.given, probe_result)._replace(rule=row)
 
 
-def _with_copy(service: FetchService, request: Request, sighting: Sighting) -> Study:
-    if sighting.failure:
-        raise sighting.failure
-    page = sighting.page
+def _with_copy(service: FetchService, request: Request, probe_result: ProbeResult) -> PickerPage:
+    if probe_result.failure:
+        raise probe_result.failure
+    page = probe_result.page
     assert page
     if page.is_plain_text or is_xml(page.text):
-        return Study(request, sighting, _as_source(page.text), takes_clicks=False)
-    addresses = bounded(style_sheets, page)[:MOST_SHEETS]
+        return PickerPage(request, probe_result, _as_source(page.text), takes_clicks=False)
+    addresses = sandboxed(style_sheets, page)[:MOST_SHEETS]
     sheets = service.run(lambda fetcher: _fetch_sheets(fetcher, request, addresses))
-    return Study(request, sighting, bounded(inert_copy, page, sheets), takes_clicks=True)
+    return PickerPage(request, probe_result, sandboxed(inert_copy, page, sheets), takes_clicks=True)
 
 
 def _as_source(text: str) -> str:
@@ -84,13 +86,13 @@ def _as_source(text: str) -> str:
 
 async def _fetch_sheets(fetcher: Fetcher, request: Request, addresses: list[str]) -> dict[str, str]:
     """Those that can be had in time; the page is of use without them."""
-    visit = Visit(source_of({name: value for name, value in request.items() if name in _OF_A_CONNECTION}))
+    session = FetchSession(source_of({name: value for name, value in request.items() if name in _OF_A_CONNECTION}))
     texts = {}
     with suppress(TimeoutError):
         async with asyncio.timeout(SECONDS_FOR_SHEETS):
             for address in addresses:
                 with suppress(RunFailure):
-                    texts[address] = (await fetcher.get(visit, Ask(address))).text
+                    texts[address] = (await fetcher.get(session, FetchRequest(address))).text
     return texts
 
 
@@ -123,32 +125,32 @@ class Proposal:
         return "next_page_selector" in self.columns or any("{page}" in str(value) for value in self.columns.values())
 
 
-def propose(database: Database, study: Study, choices: Choices, now: dt.datetime, save: bool) -> Proposal:
+def propose(database: Database, picker_page: PickerPage, choices: Choices, now: dt.datetime, save: bool) -> Proposal:
     """A rule that reads nothing, or the list of another rule, is never saved. Raises RunFailure, and Outdated."""
-    draft = _chosen_draft(study.sighting, choices)
-    picked = bounded(corrected, study.sighting.page, draft, choices.clicks, now.astimezone(default_zone()))
+    draft = _chosen_draft(picker_page.probe_result, choices)
+    picked = sandboxed(corrected, picker_page.probe_result.page, draft, choices.clicks, now.astimezone(default_zone()))
     if not picked.draft or not picked.draft.items:
-        return Proposal(picked, notes=study.sighting.notes)
-    if study.rule:
-        changes = _changes(RuleRow(study.rule), picked.draft)
+        return Proposal(picked, notes=picker_page.probe_result.notes)
+    if picker_page.rule:
+        changes = _changes(RuleRow(picker_page.rule), picked.draft)
         if save and changes:
-            rule_edit.accept(database, study.rule, changes)
-        return Proposal(picked, changes, picked.draft.notes, saved_id=study.rule["id"] if save else None)
-    board = Board(study.request["crawl_url"], choices.app_name, choices.info_area)
-    adder = Adder(database, Wishes(pick=1, dry_run=not save), now)
-    added = adder.add(board, replace(study.sighting, drafts=Drafts([picked.draft])))
+            rule_edit.accept(database, picker_page.rule, changes)
+        return Proposal(picked, changes, picked.draft.notes, saved_id=picker_page.rule["id"] if save else None)
+    board = Board(picker_page.request["crawl_url"], choices.app_name, choices.info_area)
+    adder = Adder(database, AddOptions(pick=1, dry_run=not save), now)
+    added = adder.add(board, replace(picker_page.probe_result, drafts=Drafts([picked.draft])))
     return Proposal(picked, added.columns, added.notes, added.existing, added.reasons, added.rule_id)
 
 
 def save_board(database: Database, found: Added, board: Board, now: dt.datetime) -> Added:
     """Saves a rule that a dry run has drafted, unless its list has got one meanwhile."""
     assert found.chosen
-    sighting = Sighting(found.columns, found.page, Drafts([replace(found.chosen, columns=found.columns)]))
-    return Adder(database, Wishes(pick=1), now).add(board, sighting)
+    probe_result = ProbeResult(found.columns, found.page, Drafts([replace(found.chosen, columns=found.columns)]))
+    return Adder(database, AddOptions(pick=1), now).add(board, probe_result)
 
 
-def _chosen_draft(sighting: Sighting, choices: Choices) -> Draft | None:
-    draft = dict(enumerate(sighting.drafts.lists, 1)).get(choices.list_number)
+def _chosen_draft(probe_result: ProbeResult, choices: Choices) -> Draft | None:
+    draft = dict(enumerate(probe_result.drafts.lists, 1)).get(choices.list_number)
     if not draft:
         return None
     if wanted := {name: one for name, one in draft.fields.items() if name in choices.offered_fields}:

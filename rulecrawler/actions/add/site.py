@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from rulecrawler.actions.add.page import Added, Adder, Board, Wishes
-from rulecrawler.actions.discovery.probe import Sighting, look_further
-from rulecrawler.actions.discovery.site_walk import MOST_PAGES, Tour, TourStop
+from rulecrawler.actions.add.page import Added, Adder, AddOptions, Board
+from rulecrawler.actions.discovery.attempt import ProbeResult
+from rulecrawler.actions.discovery.probe import look_further
+from rulecrawler.actions.discovery.site_walk import MOST_PAGES, SiteWalk, WalkedPage
 from rulecrawler.core.text.display import counted
 from rulecrawler.core.urls.parts import host_of
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.draft.drafts import Draft, Drafts
 from rulecrawler.infer.fields.link import leads_to_an_item
-from rulecrawler.infer.navigation.site_links import Promise
+from rulecrawler.infer.navigation.site_links import Priority
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.store.db.connection import Database
 
@@ -32,12 +33,12 @@ class SiteAdded:
 class _FoundList:
     """A list that may be a board."""
 
-    stop: TourStop
-    sighting: Sighting  # whose first draft is the list
+    stop: WalkedPage
+    probe_result: ProbeResult  # whose first draft is the list
 
     @property
     def draft(self) -> Draft:
-        return self.sighting.drafts.lists[0]
+        return self.probe_result.drafts.lists[0]
 
     @property
     def urls(self) -> set[str]:
@@ -58,66 +59,70 @@ def add_all(
     database: Database,
     service: FetchService,
     site: str | Board,
-    wishes: Wishes,
+    options: AddOptions,
     now: dt.datetime,
     progress: Progress | None = None,
 ) -> SiteAdded:
     home = Board(site) if isinstance(site, str) else site
-    tour = Tour(service, {**(wishes.request or {}), "crawl_url": home.url}, now)
-    stops: list[TourStop] = []
+    walk = SiteWalk(service, {**(options.request or {}), "crawl_url": home.url}, now)
+    stops: list[WalkedPage] = []
     found: list[_FoundList] = []
-    for stop in tour.walk():
+    for stop in walk.walk():
         stops.append(stop)
         found += _lists_at(stop)
         if progress:
             progress(len(stops), len(_boards_among(found)))
     behind_more = _promised_in_vain(stops, found)
-    for stop, sighting in zip(behind_more, look_further(service, _sightings(behind_more), now), strict=True):
-        stop.sighting = sighting
+    for stop, probe_result in zip(behind_more, look_further(service, _sightings(behind_more), now), strict=True):
+        stop.probe_result = probe_result
     scripted = [one for stop in behind_more for one in _lists_at(stop)]
     boards = _boards_among(found + scripted)
     plain = [board for board in boards if board not in scripted]
-    for board, sighting in zip(plain, look_further(service, [one.sighting for one in plain], now), strict=True):
-        board.sighting = sighting if sighting.has_list else board.sighting
+    for board, probe_result in zip(plain, look_further(service, [one.probe_result for one in plain], now), strict=True):
+        board.probe_result = probe_result if probe_result.has_list else board.probe_result
     app_name = home.app_name or _site_name(found + scripted)
-    added = [_add(board, app_name, name, database, wishes, now) for board, name in _named(boards)]
-    return SiteAdded(added or [_nothing_found(tour.home, len(stops))], list(_notes(tour, stops)))
+    added = [_add(board, app_name, name, database, options, now) for board, name in _named(boards)]
+    return SiteAdded(added or [_nothing_found(walk.home, len(stops))], list(_notes(walk, stops)))
 
 
-def _sightings(stops: list[TourStop]) -> list[Sighting]:
-    return [stop.sighting for stop in stops if stop.sighting]
+def _sightings(stops: list[WalkedPage]) -> list[ProbeResult]:
+    return [stop.probe_result for stop in stops if stop.probe_result]
 
 
-def _lists_at(stop: TourStop) -> Iterator[_FoundList]:
+def _lists_at(stop: WalkedPage) -> Iterator[_FoundList]:
     """Each list of the home page, and of another page its main one."""
-    sighting = stop.sighting
-    if not sighting or not sighting.has_list:
+    probe_result = stop.probe_result
+    if not probe_result or not probe_result.has_list:
         return
-    for draft in sighting.drafts.lists[: 1 if stop.clicks else None]:
+    for draft in probe_result.drafts.lists[: 1 if stop.clicks else None]:
         if _is_like_a_board(draft, stop) and not draft.joins_boards:
-            drafts = Drafts([draft], candidates=sighting.drafts.candidates)
-            yield _FoundList(stop, replace(sighting, drafts=drafts))
+            drafts = Drafts([draft], candidates=probe_result.drafts.candidates)
+            yield _FoundList(stop, replace(probe_result, drafts=drafts))
 
 
-def _is_like_a_board(draft: Draft, stop: TourStop) -> bool:
+def _is_like_a_board(draft: Draft, stop: WalkedPage) -> bool:
     """Friendly links lead to other sites, and a page of links has neither dates, a pager nor a teaser."""
     items = draft.items
     if sum(bool(item.date) for item in items) > thresholds.MOSTLY * len(items):
         return True
     host = host_of(stop.url).removeprefix("www.")
     own = [item for item in items if host_of(item.url).endswith(host) and leads_to_an_item(item.url)]
-    is_announced = Promise.FRAME < stop.promise < Promise.MENU and stop.clicks > 0
+    is_announced = Priority.FRAME < stop.priority < Priority.MENU and stop.clicks > 0
     return len(own) > thresholds.MOSTLY * len(items) and (draft.has_pager or is_announced)
 
 
-def _promised_in_vain(stops: list[TourStop], found: list[_FoundList]) -> list[TourStop]:
+def _promised_in_vain(stops: list[WalkedPage], found: list[_FoundList]) -> list[WalkedPage]:
     """The pages behind a teaser's "more" that show no list, perhaps because a script fills it in."""
-    teased = [stop for stop in stops if stop.promise == Promise.MORE and any(_teases(one, stop) for one in found)]
-    return [stop for stop in teased if stop.sighting and not stop.sighting.failure and not stop.sighting.has_list]
+    teased = [stop for stop in stops if stop.priority == Priority.MORE and any(_teases(one, stop) for one in found)]
+    return [
+        stop
+        for stop in teased
+        if stop.probe_result and not stop.probe_result.failure and not stop.probe_result.has_list
+    ]
 
 
-def _teases(one: _FoundList, stop: TourStop) -> bool:
-    return any(signpost.url in one.more for signpost in stop.signposts)
+def _teases(one: _FoundList, stop: WalkedPage) -> bool:
+    return any(site_link.url in one.more for site_link in stop.site_links)
 
 
 def _boards_among(found: list[_FoundList]) -> list[_FoundList]:
@@ -156,31 +161,31 @@ def _named(boards: list[_FoundList]) -> Iterator[tuple[_FoundList, str | None]]:
 
 
 def _add(
-    board: _FoundList, app_name: str | None, name: str | None, database: Database, wishes: Wishes, now: dt.datetime
+    board: _FoundList, app_name: str | None, name: str | None, database: Database, options: AddOptions, now: dt.datetime
 ) -> Added:
     """A page's teasers are told apart by their items. A whole board is known by any address that leads to it."""
-    adder = Adder(database, wishes._replace(pick=1 if board.is_teaser else None), now)
-    aliases = [signpost.url for signpost in board.stop.signposts]
-    added = adder.add(Board(board.stop.url, app_name, name), board.sighting, aliases)
+    adder = Adder(database, options._replace(pick=1 if board.is_teaser else None), now)
+    aliases = [site_link.url for site_link in board.stop.site_links]
+    added = adder.add(Board(board.stop.url, app_name, name), board.probe_result, aliases)
     if board.is_teaser:
         added.notes.append("no page with more of this list was found, so the rule reads these few rows")
     return added
 
 
-def _nothing_found(home: TourStop, pages: int) -> Added:
-    sighting = home.sighting
-    if sighting and (failure := sighting.failure):
-        return Added(home.url, sighting.page, reasons=[f"{failure.status}: {failure}"])
+def _nothing_found(home: WalkedPage, pages: int) -> Added:
+    probe_result = home.probe_result
+    if probe_result and (failure := probe_result.failure):
+        return Added(home.url, probe_result.page, reasons=[f"{failure.status}: {failure}"])
     reason = f"no board was found on {counted(pages, 'page')} of the site; give the address of a board itself"
-    return Added(home.url, sighting.page if sighting else None, reasons=[reason])
+    return Added(home.url, probe_result.page if probe_result else None, reasons=[reason])
 
 
-def _notes(tour: Tour, stops: list[TourStop]) -> Iterator[str]:
+def _notes(walk: SiteWalk, stops: list[WalkedPage]) -> Iterator[str]:
     """What the user may want to look at, since a board may be there."""
     for stop in stops[1:]:
-        if stop.sighting and (failure := stop.sighting.failure):
+        if stop.probe_result and (failure := stop.probe_result.failure):
             yield f"{stop.url} could not be read: {failure.status}: {failure}"
-    if left := tour.unvisited:
+    if left := walk.unvisited:
         yield (
             f"{MOST_PAGES} pages were read, which is the limit, and {counted(len(left), 'link')} left, such as "
             f"{left[0].url}; to find more boards, run it again on a section's own page"

@@ -12,7 +12,7 @@ from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.item import Item
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded_async
+from rulecrawler.core.process.sandbox import sandboxed_async
 from rulecrawler.extract import extract
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import Pager, open_pager, open_tab
@@ -29,24 +29,24 @@ T = TypeVar("T")
 MOST_VISITS = 20  # for one address, beside the first request and the browser's
 
 
-class Aim(NamedTuple):
+class ListChoice(NamedTuple):
     example: str | None = None  # a title that the list must have
     pick: int | None = None  # the list's number
     link: str | None = None  # a template, for rows that have only ids
 
     def chosen(self, drafts: Drafts) -> Draft | None:
         number = self.pick or 1
-        is_allowed = number <= len(drafts.lists) and (self.pick or not drafts.doubts)
+        is_allowed = number <= len(drafts.lists) and (self.pick or not drafts.warnings)
         return drafts.lists[number - 1] if is_allowed else None
 
     def with_chosen(self, drafts: Drafts, draft: Draft) -> Drafts:
         """The drafts with another in the chosen one's place. The others keep their numbers."""
         place = (self.pick or 1) - 1
-        return replace(drafts, lists=[*drafts.lists[:place], draft, *drafts.lists[place + 1 :]], doubts=[])
+        return replace(drafts, lists=[*drafts.lists[:place], draft, *drafts.lists[place + 1 :]], warnings=[])
 
 
 @dataclass
-class Sighting:
+class ProbeResult:
     """A rule for the chosen list is the request with that draft's columns."""
 
     request: Request
@@ -57,17 +57,17 @@ class Sighting:
 
     @property
     def has_list(self) -> bool:
-        return bool(self.drafts.lists) and not self.drafts.doubts
+        return bool(self.drafts.lists) and not self.drafts.warnings
 
-    def noting(self, *notes: str) -> "Sighting":
+    def noting(self, *notes: str) -> "ProbeResult":
         return replace(self, notes=[*self.notes, *notes])
 
 
-def drafts_for(page: Page, aim: Aim, now: dt.datetime, budget: Budget) -> Drafts:
+def drafts_for(page: Page, choice: ListChoice, now: dt.datetime, budget: Budget) -> Drafts:
     """Raises RunFailure. `now` is in the rule's zone."""
-    if aim.link:
-        return drafts_with_link(page, aim.link, aim.example, now, budget)
-    return draft_rules(page, now, budget, aim.example)
+    if choice.link:
+        return drafts_with_link(page, choice.link, choice.example, now, budget)
+    return draft_rules(page, now, budget, choice.example)
 
 
 def steps_of(request: Request, column: str) -> list[Step]:
@@ -100,25 +100,25 @@ class Read(NamedTuple):
 class Explorer:
     """`written` is the request as its owner wrote it. All others are worked out from pages."""
 
-    def __init__(self, fetcher: Fetcher, now: dt.datetime, aim: Aim, written: Request) -> None:
-        self.fetcher, self.aim, self._written = fetcher, aim, written
+    def __init__(self, fetcher: Fetcher, now: dt.datetime, choice: ListChoice, written: Request) -> None:
+        self.fetcher, self.choice, self._written = fetcher, choice, written
         self.zone = default_zone()
         self.now = now.astimezone(self.zone)
         self._visits_left = MOST_VISITS
 
     async def think(self, function: Callable[..., T], *args: Any) -> T:
         """Runs a function of `infer.discovery` within the limits on reading a page. Raises RunFailure."""
-        return await bounded_async(function, *args, now=self.now)
+        return await sandboxed_async(function, *args, now=self.now)
 
-    async def sight(self, request: Request) -> Sighting:
+    async def probe_page(self, request: Request) -> ProbeResult:
         page = None
         try:
             self._count_visit()
             async with open_tab(self.fetcher, self.checked_source(request)) as tab:
                 page = await Pager(tab).first(self.now)
-            return Sighting(request, page, await self.think(drafts_for, page, self.aim))
+            return ProbeResult(request, page, await self.think(drafts_for, page, self.choice))
         except RunFailure as failure:
-            return Sighting(request, page, failure=failure)
+            return ProbeResult(request, page, failure=failure)
 
     async def read(self, columns: Request, pages: int) -> list[Read]:
         """What a rule reads on its first pages, as far as it gets."""
@@ -130,7 +130,7 @@ class Explorer:
             async with open_pager(self.fetcher, rule) as pager:
                 page = await pager.first(self.now)
                 while True:
-                    found = await bounded_async(extract, rule, page, self.now)
+                    found = await sandboxed_async(extract, rule, page, self.now)
                     read.append(Read(page, found.items))
                     if len(read) == pages or found.is_empty or not pager.leads_on(found):
                         break

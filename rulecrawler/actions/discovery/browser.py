@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
-from rulecrawler.actions.discovery.attempt import Explorer, Request, Sighting
+from rulecrawler.actions.discovery.attempt import Explorer, ProbeResult, Request
 from rulecrawler.actions.discovery.pagination import UNFOLLOWED, with_paging
 from rulecrawler.actions.discovery.recorder import Observed, watch
 from rulecrawler.actions.discovery.replay import replayed
@@ -25,7 +25,7 @@ _RENDERS = "no plain request gives the same rows, so the rule has render: each c
 async def linked_rows(explorer: Explorer, watched: Observed) -> list[Item] | None:
     """The first page's rows, of which at least two have their links; None if those can't be learnt."""
     view, rows = watched.first, list(watched.first.rows)
-    if template := explorer.aim.link:
+    if template := explorer.choice.link:
         return await explorer.think(rendered_rows.linked_by, template, rows, [one.reply for one in view.traffic])
     for place in (0, -1):
         if not (url := await _destination(explorer, watched.request, rows[place].title)):
@@ -59,9 +59,9 @@ async def _destination(explorer: Explorer, request: Request, title: str) -> str 
     return None
 
 
-async def with_scripted_list(explorer: Explorer, plain: Sighting) -> Sighting:
+async def with_scripted_list(explorer: Explorer, plain: ProbeResult) -> ProbeResult:
     """For a page that may get its list from a script. If it doesn't, the sighting is as it was, with a note on why."""
-    draft = explorer.aim.chosen(plain.drafts)
+    draft = explorer.choice.chosen(plain.drafts)
     try:
         watched = await watch(explorer, plain, ignored=draft.items if draft else [])
     except RunFailure as failure:
@@ -75,7 +75,7 @@ async def with_scripted_list(explorer: Explorer, plain: Sighting) -> Sighting:
     return await _best_rule(explorer, plain, watched) or plain.noting(_NO_LINKS)
 
 
-async def with_scripted_pager(explorer: Explorer, plain: Sighting) -> Sighting:
+async def with_scripted_pager(explorer: Explorer, plain: ProbeResult) -> ProbeResult:
     """For a list that is there without scripts, and has a pager that isn't."""
     try:
         watched = await watch(explorer, plain, ignored=[])
@@ -86,21 +86,21 @@ async def with_scripted_pager(explorer: Explorer, plain: Sighting) -> Sighting:
     return await _best_rule(explorer, plain, watched) or plain.noting(UNFOLLOWED)
 
 
-async def _best_rule(explorer: Explorer, plain: Sighting, watched: Observed) -> Sighting | None:
+async def _best_rule(explorer: Explorer, plain: ProbeResult, watched: Observed) -> ProbeResult | None:
     found = await replayed(explorer, plain, watched) or await _rendered(explorer, watched)
-    draft = found and explorer.aim.chosen(found.drafts)
+    draft = found and explorer.choice.chosen(found.drafts)
     if not found or not draft:
         return None
-    seen = explorer.aim.chosen(watched.first.drafts)
+    seen = explorer.choice.chosen(watched.first.drafts)
     names = seen.columns if seen else await explorer.think(rendered_rows.names_on, watched.first.page)
     draft.columns |= {name: names.get(name) for name in ("app_name", "info_area")}
     draft.columns = {name: value for name, value in draft.columns.items() if value is not None}
     return replace(found, notes=[*plain.notes, *watched.notes, *found.notes])
 
 
-async def _rendered(explorer: Explorer, watched: Observed) -> Sighting | None:
+async def _rendered(explorer: Explorer, watched: Observed) -> ProbeResult | None:
     view = watched.first
-    if not (draft := explorer.aim.chosen(view.drafts)):
+    if not (draft := explorer.choice.chosen(view.drafts)):
         if not (found := await explorer.think(rendered_rows.source_of_rows, view.rows, [view.page])):
             return None
         draft = found[1]
@@ -108,7 +108,7 @@ async def _rendered(explorer: Explorer, watched: Observed) -> Sighting | None:
         draft = with_paging(draft, {"next_page_selector": watched.pager})
     is_stuck = watched.has_pager and "next_page_selector" not in draft.columns
     notes = [_RENDERS, *[UNFOLLOWED] * is_stuck]
-    return Sighting(watched.request, view.page, explorer.aim.with_chosen(view.drafts, draft), notes=notes)
+    return ProbeResult(watched.request, view.page, explorer.choice.with_chosen(view.drafts, draft), notes=notes)
 
 
 def _excuse(failure: RunFailure, hope: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rulecrawler.actions.discovery.attempt import Explorer, Request, Sighting, changed
+from rulecrawler.actions.discovery.attempt import Explorer, ProbeResult, Request, changed
 from rulecrawler.infer.discovery import page_numbers
 from rulecrawler.infer.discovery.request import Call
 from rulecrawler.infer.discovery.row_pairs import goes_on
@@ -20,25 +20,27 @@ UNFOLLOWED = (
 
 
 class Paged(NamedTuple):
-    sighting: Sighting
+    probe_result: ProbeResult
     has_unfollowed_pager: bool = False
 
 
-async def paged(explorer: Explorer, sighting: Sighting, draft: Draft) -> Paged:
+async def paged(explorer: Explorer, probe_result: ProbeResult, draft: Draft) -> Paged:
     """A list with a plain link to its next page, or with no sign of one, costs no request."""
-    if "next_page_selector" in draft.columns or is_numbered(sighting.request):
-        return Paged(sighting)
-    assert sighting.page
+    if "next_page_selector" in draft.columns or is_numbered(probe_result.request):
+        return Paged(probe_result)
+    assert probe_result.page
     pagers = Pagers([], False)
-    if not sighting.page.is_plain_text:
-        pagers = await explorer.think(pagers_on, sighting.page, [item.title for item in draft.items], False)
+    if not probe_result.page.is_plain_text:
+        pagers = await explorer.think(pagers_on, probe_result.page, [item.title for item in draft.items], False)
     has_pager = draft.has_pager or pagers.is_yet_to_be_drawn or any(one.is_telling for one in pagers.controls)
-    for request, paging, how in _tries(sighting.request, draft, pagers, has_pager):
+    for request, paging, how in _tries(probe_result.request, draft, pagers, has_pager):
         read = await explorer.read({**request, **draft.columns, **paging}, pages=2)
         if len(read) == 2 and not goes_on(draft.items, read[0].items) and goes_on(read[0].items, read[1].items):
-            drafts = explorer.aim.with_chosen(sighting.drafts, with_paging(draft, paging))
-            return Paged(replace(sighting, request=request, drafts=drafts).noting(f"{how}, and read the second page"))
-    return Paged(sighting, has_pager)
+            drafts = explorer.choice.with_chosen(probe_result.drafts, with_paging(draft, paging))
+            return Paged(
+                replace(probe_result, request=request, drafts=drafts).noting(f"{how}, and read the second page")
+            )
+    return Paged(probe_result, has_pager)
 
 
 def _tries(

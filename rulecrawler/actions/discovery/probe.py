@@ -6,77 +6,80 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from rulecrawler.actions.discovery.attempt import Aim, Explorer, Request, Sighting, drafts_for
+from rulecrawler.actions.discovery.attempt import Explorer, ListChoice, ProbeResult, Request, drafts_for
 from rulecrawler.actions.discovery.browser import with_scripted_list, with_scripted_pager
 from rulecrawler.actions.discovery.forms import entered, is_sure
 from rulecrawler.actions.discovery.pagination import UNFOLLOWED, paged
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded
+from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.extract.navigation.step_values import password_fields
 from rulecrawler.fetch.errors import HttpError
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import first_pages
-from rulecrawler.fetch.scheduler import run_lanes
+from rulecrawler.fetch.scheduler import run_by_host
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.discovery.rendered_rows import awaits_rows, has_scripts
 from rulecrawler.rules.request.source import Source, host_in, source_of
 
 _SIDE_LIST = 6  # rows at most
 _CHALLENGES = (401, 403, 412, 503, 521)  # statuses of pages that may set a cookie by script and reload
-__all__ = ["Request", "Sighting", "fetch_pages", "look_further", "scout", "sight"]
 
 _SIDE_BY_SIDE = 20  # addresses, whose sightings are then given before the next are looked into
 
 
-async def explored(explorer: Explorer, sighting: Sighting) -> Sighting:
+async def explored(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:
     """The best that can be made of the address, with notes on what was done."""
     try:
-        sighting = await entered(explorer, sighting)
-        if await _may_get_its_list_by_script(explorer, sighting):
-            plain, sighting = sighting, await with_scripted_list(explorer, sighting)
-            if sighting.drafts is not plain.drafts:
-                return sighting
-        return await _with_further_pages(explorer, sighting)
+        probe_result = await entered(explorer, probe_result)
+        if await _may_get_its_list_by_script(explorer, probe_result):
+            plain, probe_result = probe_result, await with_scripted_list(explorer, probe_result)
+            if probe_result.drafts is not plain.drafts:
+                return probe_result
+        return await _with_further_pages(explorer, probe_result)
     except RunFailure as failure:  # a page was over a limit on reading it
-        return sighting.noting(f"it was not looked into any further: {failure}")
+        return probe_result.noting(f"it was not looked into any further: {failure}")
 
 
-async def _with_further_pages(explorer: Explorer, sighting: Sighting) -> Sighting:
-    if not sighting.page or not (draft := explorer.aim.chosen(sighting.drafts)):
-        return sighting
-    found = await paged(explorer, sighting, draft)
+async def _with_further_pages(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:
+    if not probe_result.page or not (draft := explorer.choice.chosen(probe_result.drafts)):
+        return probe_result
+    found = await paged(explorer, probe_result, draft)
     if not found.has_unfollowed_pager:
-        return found.sighting
-    return await with_scripted_pager(explorer, sighting) if has_scripts(sighting.page) else sighting.noting(UNFOLLOWED)
+        return found.probe_result
+    return (
+        await with_scripted_pager(explorer, probe_result)
+        if has_scripts(probe_result.page)
+        else probe_result.noting(UNFOLLOWED)
+    )
 
 
-async def _may_get_its_list_by_script(explorer: Explorer, sighting: Sighting) -> bool:
-    failure, page = sighting.failure, sighting.page
+async def _may_get_its_list_by_script(explorer: Explorer, probe_result: ProbeResult) -> bool:
+    failure, page = probe_result.failure, probe_result.page
     if failure or not page:
         return isinstance(failure, HttpError) and failure.page.status in _CHALLENGES and has_scripts(failure.page)
     if not has_scripts(page):
         return False
-    if not (draft := explorer.aim.chosen(sighting.drafts)):
+    if not (draft := explorer.choice.chosen(probe_result.drafts)):
         return not (page.hops and password_fields(page))
-    if is_sure(explorer, sighting) and (explorer.aim.example or len(draft.items) > _SIDE_LIST):
+    if is_sure(explorer, probe_result) and (explorer.choice.example or len(draft.items) > _SIDE_LIST):
         return False
     return await explorer.think(awaits_rows, page)
 
 
-def scout(
+def probe_address(
     service: FetchService,
     requests: Sequence[Request],
     now: dt.datetime,
     example: str | None = None,
     pick: int | None = None,
     link: str | None = None,
-) -> Iterator[Sighting]:
+) -> Iterator[ProbeResult]:
     """Gives a sighting for each request, in their order. Different hosts are asked side by side."""
-    aim = Aim(example, pick, link)
+    choice = ListChoice(example, pick, link)
     pages = zip(requests, fetch_pages(service, requests, now), strict=True)
-    yield from look_further(service, (_sight(request, page, now, aim) for request, page in pages), now, aim)
+    yield from look_further(service, (_probe_page(request, page, now, choice) for request, page in pages), now, choice)
 
 
 def fetch_pages(service: FetchService, requests: Sequence[Request], now: dt.datetime) -> list[Page | RunFailure]:
@@ -87,40 +90,42 @@ def fetch_pages(service: FetchService, requests: Sequence[Request], now: dt.date
     return [next(pages) if isinstance(source, Source) else source for source in checked]
 
 
-def sight(request: Request, page: Page | RunFailure, now: dt.datetime, example: str | None = None) -> Sighting:
+def probe_page(request: Request, page: Page | RunFailure, now: dt.datetime, example: str | None = None) -> ProbeResult:
     """Drafts rules for a page that is at hand, and fetches nothing."""
-    return _sight(request, page, now, Aim(example))
+    return _probe_page(request, page, now, ListChoice(example))
 
 
 def look_further(
-    service: FetchService, sightings: Iterable[Sighting], now: dt.datetime, aim: Aim | None = None
-) -> Iterator[Sighting]:
+    service: FetchService, probe_results: Iterable[ProbeResult], now: dt.datetime, choice: ListChoice | None = None
+) -> Iterator[ProbeResult]:
     """Each sighting, after whatever its list or the list's further pages stand behind has been worked out."""
-    rest = iter(sightings)
+    rest = iter(probe_results)
     while some := list(islice(rest, _SIDE_BY_SIDE)):
-        yield from service.run(partial(_explore, sightings=some, now=now, aim=aim or Aim()))
+        yield from service.run(partial(_explore, probe_results=some, now=now, choice=choice or ListChoice()))
 
 
-async def _explore(fetcher: Fetcher, sightings: list[Sighting], now: dt.datetime, aim: Aim) -> list[Sighting]:
-    found, lanes = list(sightings), defaultdict(list)
-    for place, sighting in enumerate(sightings):
-        lanes[host_in(sighting.request["crawl_url"])].append(place)
+async def _explore(
+    fetcher: Fetcher, probe_results: list[ProbeResult], now: dt.datetime, choice: ListChoice
+) -> list[ProbeResult]:
+    found, lanes = list(probe_results), defaultdict(list)
+    for place, probe_result in enumerate(probe_results):
+        lanes[host_in(probe_result.request["crawl_url"])].append(place)
 
     async def explore(place: int) -> None:
-        found[place] = await explored(Explorer(fetcher, now, aim, found[place].request), found[place])
+        found[place] = await explored(Explorer(fetcher, now, choice, found[place].request), found[place])
 
-    for put_off in await run_lanes(fetcher, lanes, explore):
+    for put_off in await run_by_host(fetcher, lanes, explore):
         await explore(put_off)  # its requests fail at once, and its notes say what is missing
     return found
 
 
-def _sight(request: Request, page: Page | RunFailure, now: dt.datetime, aim: Aim) -> Sighting:
+def _probe_page(request: Request, page: Page | RunFailure, now: dt.datetime, choice: ListChoice) -> ProbeResult:
     if isinstance(page, RunFailure):
-        return Sighting(request, failure=page)
+        return ProbeResult(request, failure=page)
     try:
-        return Sighting(request, page, bounded(drafts_for, page, aim, now.astimezone(default_zone())))
+        return ProbeResult(request, page, sandboxed(drafts_for, page, choice, now.astimezone(default_zone())))
     except RunFailure as failure:
-        return Sighting(request, page, failure=failure)
+        return ProbeResult(request, page, failure=failure)
 
 
 def _source_or_failure(request: Request) -> Source | RunFailure:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from rulecrawler.actions.discovery.attempt import Explorer, Request, Sighting, changed, drafts_for, with_steps
+from rulecrawler.actions.discovery.attempt import Explorer, ProbeResult, Request, changed, drafts_for, with_steps
 from rulecrawler.actions.discovery.forms import note_on
 from rulecrawler.actions.discovery.pagination import is_numbered
 from rulecrawler.core.errors import RunFailure
@@ -17,7 +17,7 @@ from rulecrawler.infer.discovery import rendered_rows
 from rulecrawler.infer.discovery.request import Call, Recorded
 from rulecrawler.infer.discovery.row_pairs import not_among
 from rulecrawler.infer.draft.drafts import Drafts
-from rulecrawler.infer.navigation.forms import GateKind, gates_on
+from rulecrawler.infer.navigation.forms import FormKind, entry_forms_on
 from rulecrawler.infer.navigation.script_pagers import pagers_on
 from rulecrawler.rules.request.curl import empty_body
 from rulecrawler.rules.request.templates import as_literal
@@ -48,9 +48,9 @@ class Observed(NamedTuple):
     second: Rendered | None = None
 
 
-async def watch(explorer: Explorer, sighting: Sighting, ignored: list[Item]) -> Observed:
+async def watch(explorer: Explorer, probe_result: ProbeResult, ignored: list[Item]) -> Observed:
     """Raises RunFailure. It waits for other rows than `ignored`, which the page has without its scripts."""
-    request = changed(sighting.request, render=True)
+    request = changed(probe_result.request, render=True)
     async with open_tab(explorer.fetcher, explorer.checked_source(request)) as tab:
         watcher = _Watcher(explorer, cast("BrowserTab", tab), request)
         first = await watcher.first_view(ignored)
@@ -70,26 +70,26 @@ class _Watcher:
     async def first_view(self, ignored: list[Item]) -> Rendered:
         page = await self._pager.first(self._explorer.now)
         view = await self._view_of(page, ignored)
-        for kind in GateKind:
-            view = view if view.rows else await self._past_a_gate(kind, view, ignored)
+        for kind in FormKind:
+            view = view if view.rows else await self._past_a_form(kind, view, ignored)
         return view if view.rows else await self._wait_for_rows(ignored)
 
-    async def _past_a_gate(self, kind: GateKind, view: Rendered, ignored: list[Item]) -> Rendered:
+    async def _past_a_form(self, kind: FormKind, view: Rendered, ignored: list[Item]) -> Rendered:
         """A list that is only slow to come must not be searched for, so the wait for it comes first."""
-        if not any(gate.kind == kind for gate in await self._explorer.think(gates_on, view.page)):
+        if not any(entry_form.kind == kind for entry_form in await self._explorer.think(entry_forms_on, view.page)):
             return view
-        view = await self._wait_for_rows(ignored) if kind == GateKind.SEARCH else view
-        gates = [] if view.rows else await self._explorer.think(gates_on, view.page)
-        for gate in (gate for gate in gates if gate.kind == kind):
-            await self._tab.click(compile_selector("steps_after", gate.selector), gate.fill)
-            self.request = with_steps(self.request, "steps_after", [gate.step])
-            self.notes.append(note_on(gate))
+        view = await self._wait_for_rows(ignored) if kind == FormKind.SEARCH else view
+        entry_forms = [] if view.rows else await self._explorer.think(entry_forms_on, view.page)
+        for entry_form in (entry_form for entry_form in entry_forms if entry_form.kind == kind):
+            await self._tab.click(compile_selector("steps_after", entry_form.selector), entry_form.fill)
+            self.request = with_steps(self.request, "steps_after", [entry_form.step])
+            self.notes.append(note_on(entry_form))
             view = await self._view_of(await self._tab.read(), ignored)
         return view
 
     async def turned(self, watched: Observed) -> Observed:
         first = watched.first
-        draft = self._explorer.aim.chosen(first.drafts)
+        draft = self._explorer.choice.chosen(first.drafts)
         pagers = await self._explorer.think(pagers_on, first.page, [row.title for row in first.rows], True)
         by_link = draft and draft.columns.get("next_page_selector")
         selectors = [by_link] if by_link else [control.selector for control in pagers.controls]
@@ -116,16 +116,16 @@ class _Watcher:
         explorer = self._explorer
         self._traffic += filter(None, map(_recorded, await self._recorder.take()))
         view = Rendered(page, traffic=list(self._traffic))
-        if like and like.rows[0].url and (draft := explorer.aim.chosen(like.drafts)):
+        if like and like.rows[0].url and (draft := explorer.choice.chosen(like.drafts)):
             view.rows = not_among(await explorer.think(rendered_rows.read_with, draft.columns, page), known)
             return view
-        view.drafts = await explorer.think(drafts_for, page, explorer.aim)
-        draft = explorer.aim.chosen(view.drafts)
+        view.drafts = await explorer.think(drafts_for, page, explorer.choice)
+        draft = explorer.choice.chosen(view.drafts)
         view.rows = draft.items if draft and not_among(draft.items, known) else []
-        if not explorer.aim.pick and not any(row.date for row in view.rows):
+        if not explorer.choice.pick and not any(row.date for row in view.rows):
             replies = [one.reply for one in self._traffic]
             unlinked = await explorer.think(
-                rendered_rows.unlinked_rows, replies, page, known + view.rows, explorer.aim.example
+                rendered_rows.unlinked_rows, replies, page, known + view.rows, explorer.choice.example
             )
             if unlinked and (not view.rows or any(row.date for row in unlinked)):
                 view.drafts, view.rows = Drafts(), unlinked

@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rulecrawler.actions.discovery.attempt import Explorer, Read, Request, Sighting, changed, headers_of, steps_of
+from rulecrawler.actions.discovery.attempt import Explorer, ProbeResult, Read, Request, changed, headers_of, steps_of
 from rulecrawler.actions.discovery.pagination import UNFOLLOWED, with_paging, without_paging
 from rulecrawler.actions.discovery.recorder import Observed, Rendered
 from rulecrawler.core.item import Item
@@ -29,7 +29,7 @@ class _Way(NamedTuple):
 _WAYS = (_Way(), _Way(opens_page=True), _Way(True, is_terse=True), _Way(True, is_wary=True))
 
 
-class _Bringer(NamedTuple):
+class _TokenSource(NamedTuple):
     """A request that brought rows, and the draft that reads them from its reply."""
 
     recorded: Recorded
@@ -46,7 +46,7 @@ class _Plan(NamedTuple):
     paging: Request
 
 
-async def replayed(explorer: Explorer, plain: Sighting, watched: Observed) -> Sighting | None:
+async def replayed(explorer: Explorer, plain: ProbeResult, watched: Observed) -> ProbeResult | None:
     """A sighting that needs no browser, if one reads all that the browser showed. `plain` is what we had without."""
     replay = _Replay(explorer, plain, watched)
     first = await replay.bringer_of(watched.first)
@@ -57,7 +57,7 @@ async def replayed(explorer: Explorer, plain: Sighting, watched: Observed) -> Si
 
 
 class _Replay:
-    def __init__(self, explorer: Explorer, plain: Sighting, watched: Observed) -> None:
+    def __init__(self, explorer: Explorer, plain: ProbeResult, watched: Observed) -> None:
         self._explorer, self._plain, self._watched = explorer, plain, watched
         self._page_url = without_login(plain.request["crawl_url"])
         traffic = watched.first.traffic
@@ -67,12 +67,12 @@ class _Replay:
         others = [one for one in traffic if one.kind != "document"]
         self._origins = Origins(self._page_url, self._document.reply if self._document else None, plain.page, others)
 
-    async def bringer_of(self, view: Rendered) -> _Bringer | None:
+    async def bringer_of(self, view: Rendered) -> _TokenSource | None:
         replies = [one.reply for one in view.traffic]
         found = await self._explorer.think(rendered_rows.source_of_rows, view.rows, replies)
-        return _Bringer(view.traffic[found[0]], found[1]) if found else None
+        return _TokenSource(view.traffic[found[0]], found[1]) if found else None
 
-    async def of_one_page(self, first: _Bringer) -> Sighting | None:
+    async def of_one_page(self, first: _TokenSource) -> ProbeResult | None:
         """No pager was turned. The request may have a page's number all the same, as for a list that scrolls."""
         async for way, request, read in self._working_ways(first, self._watched.first.rows):
             is_whole = self._watched.second is not None
@@ -80,12 +80,12 @@ class _Replay:
                 pages = await self._pages(plan)
                 if len(pages) == 2 and self._is_first(pages[0], first) and goes_on(pages[0].items, pages[1].items):
                     return self._sighting(plan, pages[0], is_paged=True)
-            sighting = self._sighting(_Plan(request, first.draft, {}), read, is_paged=False)
+            probe_result = self._sighting(_Plan(request, first.draft, {}), read, is_paged=False)
             lacks_pages = not is_whole and (self._watched.has_pager or first.draft.has_pager)
-            return sighting.noting(UNFOLLOWED) if lacks_pages else sighting
+            return probe_result.noting(UNFOLLOWED) if lacks_pages else probe_result
         return None
 
-    async def of_two_pages(self, first: _Bringer | None, second: _Bringer) -> Sighting | None:
+    async def of_two_pages(self, first: _TokenSource | None, second: _TokenSource) -> ProbeResult | None:
         assert self._watched.second
         is_alike = first and first.recorded is not self._document
         model, view = (first, self._watched.first) if first and is_alike else (second, self._watched.second)
@@ -98,7 +98,9 @@ class _Replay:
             break
         return None
 
-    async def _working_ways(self, bringer: _Bringer, rows: list[Item]) -> AsyncGenerator[tuple[_Way, Request, Read]]:
+    async def _working_ways(
+        self, bringer: _TokenSource, rows: list[Item]
+    ) -> AsyncGenerator[tuple[_Way, Request, Read]]:
         """Those in which the request gives its rows again, the simplest first."""
         tried: list[Request | None] = [None]
         for way in _WAYS:
@@ -109,14 +111,14 @@ class _Replay:
                     if are_among(rows, read.items):
                         yield way, request, read
 
-    async def _guessed_plans(self, first: _Bringer, way: _Way, request: Request) -> AsyncGenerator[_Plan]:
+    async def _guessed_plans(self, first: _TokenSource, way: _Way, request: Request) -> AsyncGenerator[_Plan]:
         for plan in _by_reply(first, request):
             yield plan
         for guess in page_numbers.by_names(first.call, len(first.draft.items)):
             if numbered := await self._request(guess.call, way):
                 yield _Plan({**numbered, **guess.columns}, first.draft, {})
 
-    async def _plans(self, first: _Bringer | None, second: _Bringer, way: _Way) -> AsyncGenerator[_Plan]:
+    async def _plans(self, first: _TokenSource | None, second: _TokenSource, way: _Way) -> AsyncGenerator[_Plan]:
         start = first and await self._request(first.call, way)
         if first and start:
             for plan in _by_reply(first, start, second):
@@ -156,19 +158,19 @@ class _Replay:
     async def _pages(self, plan: _Plan) -> list[Read]:
         return await self._explorer.read({**plan.request, **without_paging(plan.draft).columns, **plan.paging}, pages=2)
 
-    def _is_first(self, read: Read, model: _Bringer) -> bool:
+    def _is_first(self, read: Read, model: _TokenSource) -> bool:
         """One with further rows may come of a range whose end doesn't move with its start."""
         most = max(len(self._watched.first.rows), len(model.draft.items))
         return are_among(self._watched.first.rows, read.items) and len(read.items) <= most
 
-    def _sighting(self, plan: _Plan, read: Read, is_paged: bool) -> Sighting:
+    def _sighting(self, plan: _Plan, read: Read, is_paged: bool) -> ProbeResult:
         draft = replace(without_paging(plan.draft), items=read.items, next_url=None)
         draft = with_paging(draft, plan.paging) if is_paged else draft
-        drafts = self._explorer.aim.with_chosen(self._watched.first.drafts, draft)
-        return Sighting(plan.request, read.page, drafts, notes=[*_account(plan, is_paged)])
+        drafts = self._explorer.choice.with_chosen(self._watched.first.drafts, draft)
+        return ProbeResult(plan.request, read.page, drafts, notes=[*_account(plan, is_paged)])
 
 
-def _by_reply(first: _Bringer, request: Request, second: _Bringer | None = None) -> Iterator[_Plan]:
+def _by_reply(first: _TokenSource, request: Request, second: _TokenSource | None = None) -> Iterator[_Plan]:
     """The reply may itself say where the next page is."""
     selector: Any = first.draft.columns.get("next_page_selector")
     selector = selector or (second and page_numbers.by_cursor(first.call, first.recorded.reply, second.call))

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from rulecrawler.actions.add.page import page_key
-from rulecrawler.actions.discovery.probe import Request, Sighting, fetch_pages, sight
+from rulecrawler.actions.discovery.attempt import ProbeResult, Request
+from rulecrawler.actions.discovery.probe import fetch_pages, probe_page
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded
+from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.core.urls.parts import without_login
 from rulecrawler.fetch.service import FetchService
-from rulecrawler.infer.navigation.site_links import Promise, Signpost, Signposts, signposts
+from rulecrawler.infer.navigation.site_links import Priority, SiteLink, SiteLinks, site_links
 from rulecrawler.rules.request.redirects import linked_address
 from rulecrawler.rules.request.source import Source, source_of
 
@@ -23,75 +24,79 @@ _FRONT_PAGE = re.compile(r"(?i)(?<=/)(?:index|default)\.\w{3,5}$")
 
 
 @dataclass(eq=False)
-class TourStop:
+class WalkedPage:
     """A page of the site, with the links that lead to it."""
 
     url: str
     clicks: int  # from the home page
-    signposts: list[Signpost] = field(default_factory=list)
-    sighting: Sighting | None = None  # once it is fetched
-    shows: Signposts = field(default_factory=lambda: Signposts([], set()))
+    site_links: list[SiteLink] = field(default_factory=list)
+    probe_result: ProbeResult | None = None  # once it is fetched
+    shows: SiteLinks = field(default_factory=lambda: SiteLinks([], set()))
 
     @property
-    def promise(self) -> Promise:
-        return min((signpost.promise for signpost in self.signposts), default=Promise.FRAME)
+    def priority(self) -> Priority:
+        return min((site_link.priority for site_link in self.site_links), default=Priority.FRAME)
 
     @property
     def names(self) -> list[str]:
-        return [signpost.name for signpost in self.signposts if signpost.name]
+        return [site_link.name for site_link in self.site_links if site_link.name]
 
 
-class Tour:
+class SiteWalk:
     """It keeps to the home page's site, and to its folder unless a "more" link leads out of that."""
 
     def __init__(self, service: FetchService, request: Request, now: dt.datetime) -> None:
         self._service, self._request, self._now = service, request, now
-        self.home = TourStop(request["crawl_url"], 0)
+        self.home = WalkedPage(request["crawl_url"], 0)
         self._stops = {_key(self.home.url): self.home}
         self._items: set[str] = set()
         self._root = ""
         self._source: Source | None = None  # of the home page
 
-    def walk(self) -> Iterator[TourStop]:
+    def walk(self) -> Iterator[WalkedPage]:
         """Yields each stop when it has been fetched, the home page first."""
         for _ in range(MOST_PAGES):
             if not (pending := self.unvisited):
                 return
-            stop = min(pending, key=lambda stop: (stop.promise, stop.clicks))
-            self._visit(stop)
+            stop = min(pending, key=lambda stop: (stop.priority, stop.clicks))
+            self._fetch(stop)
             yield stop
 
     @property
-    def unvisited(self) -> list[TourStop]:
+    def unvisited(self) -> list[WalkedPage]:
         stops = dict.fromkeys(self._stops.values())
-        return [stop for stop in stops if not stop.sighting and stop.url not in self._items]
+        return [stop for stop in stops if not stop.probe_result and stop.url not in self._items]
 
-    def _visit(self, stop: TourStop) -> None:
+    def _fetch(self, stop: WalkedPage) -> None:
         is_home = stop is self.home
         request = {**self._request, "crawl_url": stop.url if is_home else linked_address(stop.url, self.home.url)}
         [page] = fetch_pages(self._service, [request], self._now)
-        stop.sighting = sight(request, page, self._now)
-        if not isinstance(page, Page) or stop.sighting.failure:
+        stop.probe_result = probe_page(request, page, self._now)
+        if not isinstance(page, Page) or stop.probe_result.failure:
             return
         self._root = self._root or _folder_of(page.url)
         self._source = self._source or source_of(request)
         self._stops.setdefault(_key(page.url), stop)
-        if stop.sighting.has_list:
-            self._items.update(item.url for draft in stop.sighting.drafts.lists for item in draft.items if item.date)
+        if stop.probe_result.has_list:
+            self._items.update(
+                item.url for draft in stop.probe_result.drafts.lists for item in draft.items if item.date
+            )
         try:
-            stop.shows = bounded(signposts, page, self._now.astimezone(default_zone()), self._items)
+            stop.shows = sandboxed(site_links, page, self._now.astimezone(default_zone()), self._items)
         except RunFailure:
             return
-        for signpost in stop.shows.links:
-            clicks = stop.clicks + (signpost.promise != Promise.FRAME)
-            if clicks <= _MOST_CLICKS and self._is_of_the_site(signpost):
-                self._stops.setdefault(_key(signpost.url), TourStop(signpost.url, clicks)).signposts.append(signpost)
+        for site_link in stop.shows.links:
+            clicks = stop.clicks + (site_link.priority != Priority.FRAME)
+            if clicks <= _MOST_CLICKS and self._is_of_the_site(site_link):
+                self._stops.setdefault(_key(site_link.url), WalkedPage(site_link.url, clicks)).site_links.append(
+                    site_link
+                )
 
-    def _is_of_the_site(self, signpost: Signpost) -> bool:
-        if self._source and self._source.secrets.login_column and not self._source.is_own(signpost.url):
+    def _is_of_the_site(self, site_link: SiteLink) -> bool:
+        if self._source and self._source.secrets.login_column and not self._source.is_own(site_link.url):
             return False
-        root = self._root if signpost.promise > Promise.MORE else self._root.partition("/")[0] + "/"
-        return _without_scheme(signpost.url).startswith(root)
+        root = self._root if site_link.priority > Priority.MORE else self._root.partition("/")[0] + "/"
+        return _without_scheme(site_link.url).startswith(root)
 
 
 def _key(url: str) -> str:

@@ -10,7 +10,7 @@ from rulecrawler.core.causes import Cause
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import BadRule
 from rulecrawler.core.item import Item
-from rulecrawler.infer.repair.evidence import Past
+from rulecrawler.infer.repair.evidence import KnownItems
 from rulecrawler.rules.columns import DRAFTED, REPAIRED
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
@@ -19,7 +19,7 @@ from rulecrawler.store.items.items import listed_items, look_up
 from rulecrawler.store.rules import repairs, rules, runs
 from rulecrawler.tracking.health.history import Shape
 from rulecrawler.tracking.health.repair_trigger import is_stale
-from rulecrawler.tracking.lists.snapshot import ListMemory, mark_of
+from rulecrawler.tracking.lists.snapshot import ListSnapshot, digest_of
 from rulecrawler.tracking.state import RuleState
 
 ITEMS_RECALLED = 5000
@@ -33,7 +33,7 @@ Version = Mapping[str, Any]  # a row of `rule_history`
 class Case:
     row: dict[str, Any]
     state: RuleState
-    past: Past
+    known_items: KnownItems
     is_stale: bool
     may_search: bool  # for the list, on other pages of its site
     may_follow_redirects: bool = True
@@ -55,18 +55,18 @@ class Case:
         return Rule(row.edited(dict.fromkeys(DRAFTED) | harmless), default_zone())
 
 
-def asked_case(session: Session, row: dict[str, Any], now: dt.datetime) -> Case:
+def manual_case(session: Session, row: dict[str, Any], now: dt.datetime) -> Case:
     """For a person, who may have any repair."""
     state = runs.load_states(session, [row["id"]]).get(row["id"]) or RuleState()
-    past = _past(row, state, _recalled_items(session, row))
+    known_items = _known_items(row, state, _recalled_items(session, row))
     stale = is_stale(state.history, now.timestamp())
     may_be_empty = row["allow_empty"] and not state.history.cause and not stale
-    return Case(row, state, past, stale, may_search=not may_be_empty)
+    return Case(row, state, known_items, stale, may_search=not may_be_empty)
 
 
-def upkeep_case(session: Session, row: dict[str, Any], has_lasted: bool, now: dt.datetime) -> Case:
+def auto_repair_case(session: Session, row: dict[str, Any], has_lasted: bool, now: dt.datetime) -> Case:
     """For a crawl, which changes an address only for trouble that has lasted, and never overrules a person."""
-    case = asked_case(session, row, now)
+    case = manual_case(session, row, now)
     versions = rules.earlier_versions(session, row["id"])
     ours = {repair.version for repair in repairs.automatic_repairs(session, row["id"])}
     last = versions[-1] if versions else None
@@ -99,33 +99,33 @@ def _recalled_items(session: Session, row: dict[str, Any]) -> list[Item]:
     return [item._replace(fields=stored[place].fields) if place in stored else item for place, item in enumerate(items)]
 
 
-def _past(row: dict[str, Any], state: RuleState, items: list[Item]) -> Past:
-    memory, history = state.memory, state.history
+def _known_items(row: dict[str, Any], state: RuleState, items: list[Item]) -> KnownItems:
+    snapshot, history = state.snapshot, state.history
     is_degraded = history.cause not in _READS_WELL
     size_varies = row["allow_empty"] or "{today:" in f"{row['crawl_url']}{row['post_body']}"
-    return Past(
+    return KnownItems(
         row,
         items,
         usual=None if size_varies else _usual_size(state, is_degraded),
         is_degraded=is_degraded,
-        last_read=_last_read(memory, items),
-        frame=memory.frame,
-        left_out=None if memory.left_out is None else set(memory.left_out),
+        last_read=_last_read(snapshot, items),
+        frame=snapshot.frame,
+        left_out=None if snapshot.left_out is None else set(snapshot.left_out),
     )
 
 
 def _usual_size(state: RuleState, is_degraded: bool) -> int | None:
     """A rule that has been degraded for a while has seen the whole list only in its earlier readings."""
-    if sizes := state.memory.page_sizes:
+    if sizes := state.snapshot.page_sizes:
         return max(sizes) if is_degraded else sizes[-1]
     shape = Shape(*state.history.shape or [0])
     return shape.rows - shape.skipped or None
 
 
-def _last_read(memory: ListMemory, items: list[Item]) -> list[Item]:
+def _last_read(snapshot: ListSnapshot, items: list[Item]) -> list[Item]:
     """An item whose link has changed keeps its first identity, so it is also found by its title and date."""
-    marked = [(mark_of(item), item) for item in reversed(items)]
+    marked = [(digest_of(item), item) for item in reversed(items)]
     by_link = {mark.link: item for mark, item in marked}
     by_face = {mark.face: item for mark, item in marked}
-    found = (by_link.get(mark.link) or by_face.get(mark.face) for mark in memory.last)
+    found = (by_link.get(mark.link) or by_face.get(mark.face) for mark in snapshot.last)
     return list({item.identity: item for item in found if item}.values())

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.item import Item
-from rulecrawler.core.process.sandbox import bounded_async
+from rulecrawler.core.process.sandbox import sandboxed_async
 from rulecrawler.core.urls.parts import host_of
 from rulecrawler.extract import extract
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import open_pager
 from rulecrawler.infer.repair import checks
-from rulecrawler.infer.repair.evidence import Memory, Past, as_read
+from rulecrawler.infer.repair.evidence import KnownItems, RowIndex, as_read
 from rulecrawler.infer.repair.later_pages import PageRead, continues
 from rulecrawler.infer.repair.result import Repair
 from rulecrawler.rules.row import RuleRow
@@ -22,35 +22,35 @@ from rulecrawler.rules.rule import Rule
 _MOST_PAGES = 6
 
 
-async def leads_on(fetcher: Fetcher, rule: Rule, past: Past, now: dt.datetime) -> bool:
+async def leads_on(fetcher: Fetcher, rule: Rule, known_items: KnownItems, now: dt.datetime) -> bool:
     """Whether the rule's later pages continue its first. Raises RunFailure."""
     pages: list[PageRead] = []
     async with aclosing(_pages(fetcher, rule, now)) as walk:
         async for page in walk:
             pages.append(page)
-            if continues(pages, Memory(past, rule.ignore_params, page.url)):
+            if continues(pages, RowIndex(known_items, rule.ignore_params, page.url)):
                 return True
     return False
 
 
 async def proved_further(
-    fetcher: Fetcher, draft: Repair, past: Past, now: dt.datetime, zone: dt.tzinfo, is_elsewhere: bool
+    fetcher: Fetcher, draft: Repair, known_items: KnownItems, now: dt.datetime, zone: dt.tzinfo, is_elsewhere: bool
 ) -> Repair:
     """Where the known items have left the first page, the later ones may have them. The repair then pages."""
     changes = draft.changes | draft.paging
-    if not draft.changes or not draft.grounds or not draft.grounds <= checks.TOO_FEW_KNOWN:
+    if not draft.changes or not draft.codes or not draft.codes <= checks.TOO_FEW_KNOWN:
         return draft
     items: dict[str, Item] = {}
     with suppress(RunFailure):
-        rule = Rule(RuleRow(past.row).edited(changes), zone)
+        rule = Rule(RuleRow(known_items.row).edited(changes), zone)
         if not rule.is_paged:
             return draft
         async with aclosing(_pages(fetcher, rule, now)) as walk:
             async for page in walk:
                 items |= {item.identity: item for item in page.items}
-                memory = Memory(past, rule.ignore_params, page.url, (item.url for item in items.values()))
+                memory = RowIndex(known_items, rule.ignore_params, page.url, (item.url for item in items.values()))
                 evidence = memory.compare(as_read(items.values()))
-                if not any(checks.about_items(evidence, past, is_elsewhere)):
+                if not any(checks.about_items(evidence, known_items, is_elsewhere)):
                     return replace(draft, changes=changes, evidence=evidence, objections=[])
     return draft
 
@@ -60,7 +60,7 @@ async def _pages(fetcher: Fetcher, rule: Rule, now: dt.datetime) -> AsyncGenerat
         page = await pager.first(now)
         host = host_of(page.url)
         for number in range(1, _MOST_PAGES + 1):
-            found = await bounded_async(extract, rule, page, now)
+            found = await sandboxed_async(extract, rule, page, now)
             if found.is_empty or host_of(page.url) != host:
                 return
             yield PageRead.of(page, found)

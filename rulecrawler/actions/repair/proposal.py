@@ -10,16 +10,16 @@ from rulecrawler.actions.repair.case import Case
 from rulecrawler.actions.repair.later_pages import leads_on, proved_further
 from rulecrawler.actions.repair.relocation import SiteSearch
 from rulecrawler.actions.repair.route import Route, other_route
-from rulecrawler.core.causes import Cause, Remedy
+from rulecrawler.core.causes import Cause, RepairKind
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded_async
+from rulecrawler.core.process.sandbox import sandboxed_async
 from rulecrawler.extract import extract
 from rulecrawler.fetch.errors import HttpError
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import open_pager
 from rulecrawler.infer.repair.choice import repair_on_route, repair_rule
-from rulecrawler.infer.repair.result import Ground, Repair
+from rulecrawler.infer.repair.result import ObjectionCode, Repair
 from rulecrawler.rules.request.redirects import after_redirects
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
@@ -30,17 +30,17 @@ _REQUESTS = 32
 _FOR_A_ROUTE, _FOR_A_ROUTE_IF_REDIRECTED = 24, 8
 _LACKS_PAGES = (Cause.GAP, Cause.UNREAD_PAGES)
 _REFUSALS = (400, 401, 403, 412, 521)
-_LEFT_TO_A_PERSON = frozenset({Ground.CLICKS, Ground.UNDONE})
+_LEFT_TO_A_PERSON = frozenset({ObjectionCode.CLICKS, ObjectionCode.UNDONE})
 # With only these against it, the list is on its page, and a search of the site would be in vain.
 _OF_THE_READING = frozenset(
     {
-        Ground.DIFFERING,
-        Ground.STRAYS,
-        Ground.LEFT_OUT,
-        Ground.OTHER_LIST,
-        Ground.DATES_LOST,
-        Ground.ROWS_LOST,
-        Ground.FIELDS_LOST,
+        ObjectionCode.DIFFERING,
+        ObjectionCode.STRAYS,
+        ObjectionCode.LEFT_OUT,
+        ObjectionCode.OTHER_LIST,
+        ObjectionCode.DATES_LOST,
+        ObjectionCode.ROWS_LOST,
+        ObjectionCode.FIELDS_LOST,
     }
 )
 
@@ -56,7 +56,7 @@ async def propose(fetcher: Fetcher, case: Case, now: dt.datetime) -> Repair:
 class _Attempt:
     def __init__(self, fetcher: Fetcher, case: Case, now: dt.datetime) -> None:
         self._fetcher, self._case, self._now = fetcher, case, now
-        self._rule, self._past = case.rule(), case.past
+        self._rule, self._known_items = case.rule(), case.known_items
         self._requests_left = _REQUESTS
 
     async def best_repair(self) -> Repair:
@@ -66,18 +66,18 @@ class _Attempt:
             if failure.cause != Cause.GONE:
                 return await self._for_a_refusal(failure)
             return await self._or_elsewhere(_failed(failure), [])
-        repair = await bounded_async(repair_rule, self._rule, page, self._past, self._now)
+        repair = await sandboxed_async(repair_rule, self._rule, page, self._known_items, self._now)
         if not repair.is_needed:
             return await self._for_a_sound_reading(repair, page)
         repair = await proved_further(
-            self._fetcher, repair, self._past, self._now, self._rule.timezone, is_elsewhere=bool(page.hops)
+            self._fetcher, repair, self._known_items, self._now, self._rule.timezone, is_elsewhere=bool(page.hops)
         )
         if repair.is_proved:
             return await self._unless_undone(repair, page)
-        if repair.grounds <= _OF_THE_READING:
+        if repair.codes <= _OF_THE_READING:
             return repair
         rerouted = await self._rerouted(page)
-        if rerouted and rerouted.grounds <= _LEFT_TO_A_PERSON:
+        if rerouted and rerouted.codes <= _LEFT_TO_A_PERSON:
             return rerouted
         return await self._or_elsewhere(rerouted if rerouted and not repair.changes else repair, [page.url])
 
@@ -85,7 +85,7 @@ class _Attempt:
         """The site may have begun to want a session, or a cookie that its script sets."""
         if isinstance(failure, HttpError) and failure.page.status in _REFUSALS:
             return await self._rerouted(failure.page) or _failed(failure)
-        return _failed(failure, Ground.NO_PAGE)
+        return _failed(failure, ObjectionCode.NO_PAGE)
 
     async def _rerouted(self, page: Page) -> Repair | None:
         """For a page that now has a gate before its list, or gets it from a script."""
@@ -103,13 +103,13 @@ class _Attempt:
 
     async def _on_route(self, route: Route) -> Repair | None:
         rules = [self._edited(route.changes), self._edited(route.changes | route.expressions)]
-        repair = await bounded_async(repair_on_route, rules, route.page, self._past, self._now)
+        repair = await sandboxed_async(repair_on_route, rules, route.page, self._known_items, self._now)
         if not repair or not repair.changes:
             return None
-        repair = await proved_further(self._fetcher, repair, self._past, self._now, self._rule.timezone, True)
+        repair = await proved_further(self._fetcher, repair, self._known_items, self._now, self._rule.timezone, True)
         if route.adds_a_click and not self._case.may_click:
-            repair.objections.append(Ground.CLICKS.objection())
-        return await self._unless_undone(replace(repair, remedy=Remedy.ROUTE))
+            repair.objections.append(ObjectionCode.CLICKS.objection())
+        return await self._unless_undone(replace(repair, remedy=RepairKind.ROUTE))
 
     async def _first_page(self, rule: Rule) -> Page:
         async with open_pager(self._fetcher, rule) as pager:
@@ -126,32 +126,32 @@ class _Attempt:
         return await self._at_new_address(sound, moved) if moved and self._case.may_follow_redirects else sound
 
     async def _with_paging(self, sound: Repair) -> Repair:
-        lacking = replace(sound, is_needed=True, objections=[Ground.NO_PAGER.objection()])
+        lacking = replace(sound, is_needed=True, objections=[ObjectionCode.NO_PAGER.objection()])
         route = None if sound.paging else await self._other_route(_FOR_A_ROUTE)
         if route and not route.only_pages:
             return await self._on_route(route) or lacking
         if not (paging := route.changes if route else sound.paging):
             return lacking
-        is_proved = await leads_on(self._fetcher, self._edited(paging), self._past, self._now)
-        paged = replace(lacking, changes=paging, remedy=Remedy.PAGING)
+        is_proved = await leads_on(self._fetcher, self._edited(paging), self._known_items, self._now)
+        paged = replace(lacking, changes=paging, remedy=RepairKind.PAGING)
         return await self._unless_undone(replace(paged, objections=[])) if is_proved else paged
 
     async def _at_new_address(self, sound: Repair, changes: dict[str, str]) -> Repair:
         """The new address must give the same items when it is asked for directly."""
         rule = self._edited(changes)
-        moved = replace(sound, is_needed=True, changes=changes, remedy=Remedy.REDIRECT)
+        moved = replace(sound, is_needed=True, changes=changes, remedy=RepairKind.REDIRECT)
         moved.objections = list(sound.reservations)
         if not await _reads_alike(rule, await self._first_page(rule), sound, self._now):
-            moved.objections.append(Ground.OTHER_ITEMS.objection())
+            moved.objections.append(ObjectionCode.OTHER_ITEMS.objection())
         return await self._unless_undone(moved)
 
     async def _or_elsewhere(self, here: Repair, seen: list[str]) -> Repair:
-        if not self._case.may_search or not self._past.items:
+        if not self._case.may_search or not self._known_items.items:
             return here
         seen = [*seen, self._rule.source.address(1, self._now).url]
         fetcher = self._fetcher.limited(self._requests_left, self._rule.source.host)
-        search = SiteSearch(fetcher, self._rule, self._past, self._now, seen, is_stale=not here.is_needed)
-        found = replace(await search.run(), remedy=Remedy.RELOCATION)
+        search = SiteSearch(fetcher, self._rule, self._known_items, self._now, seen, is_stale=not here.is_needed)
+        found = replace(await search.run(), remedy=RepairKind.RELOCATION)
         if found.is_proved or (found.changes and not here.changes):
             return await self._unless_undone(found)
         return (
@@ -161,7 +161,7 @@ class _Attempt:
     async def _unless_undone(self, repair: Repair, page: Page | None = None) -> Repair:
         for version in self._case.undone:
             if await self._repeats(repair, version, page):
-                repair.objections.append(Ground.UNDONE.objection())
+                repair.objections.append(ObjectionCode.UNDONE.objection())
                 break
         return repair
 
@@ -182,11 +182,11 @@ class _Attempt:
 
 async def _reads_alike(rule: Rule, page: Page, repair: Repair, now: dt.datetime) -> bool:
     """An item may appear between two requests, and a link may carry a token."""
-    found = await bounded_async(extract, rule, page, now)
+    found = await sandboxed_async(extract, rule, page, now)
     expected = {(item.title, item.date) for item in repair.items}
     missing = expected - {(item.title, item.date) for item in found.items}
     return len(missing) * 4 <= len(expected)
 
 
-def _failed(failure: RunFailure, ground: Ground = Ground.FAILURE) -> Repair:
-    return Repair(objections=[ground.objection(message=f"{failure.status}: {failure}")])
+def _failed(failure: RunFailure, code: ObjectionCode = ObjectionCode.FAILURE) -> Repair:
+    return Repair(objections=[code.objection(message=f"{failure.status}: {failure}")])

@@ -8,22 +8,22 @@ from typing import NamedTuple
 from rulecrawler.actions.repair.later_pages import proved_further
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded_async
+from rulecrawler.core.process.sandbox import sandboxed_async
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.core.urls.parts import join
 from rulecrawler.fetch.errors import PutOff, Unreachable
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import open_pager
 from rulecrawler.infer.repair import checks
-from rulecrawler.infer.repair.evidence import Past, is_newer
-from rulecrawler.infer.repair.result import Ground, Repair
-from rulecrawler.infer.repair.site_search import Lead, examine, list_name
+from rulecrawler.infer.repair.evidence import KnownItems, is_newer
+from rulecrawler.infer.repair.result import ObjectionCode, Repair
+from rulecrawler.infer.repair.site_search import CandidateLink, examine, list_name
 from rulecrawler.rules.request.redirects import after_redirects, at_address
 from rulecrawler.rules.rule import Rule
 
 _FADING = 0.7  # of a link's promise, with each step from the home page
 _OF_THE_OLD_FOLDER = 2.0  # on the scale of `infer.leads`
-_RIVAL_PROMISE = 0.75
+_RIVAL_PRIORITY = 0.75
 _MOST_WAITING = 1000  # leads
 
 
@@ -44,19 +44,19 @@ class SiteSearch:
     """The fetcher is a limited one. `seen` holds addresses without the list; with `is_stale`, the old one has it."""
 
     def __init__(
-        self, fetcher: Fetcher, rule: Rule, past: Past, now: dt.datetime, seen: list[str], is_stale: bool
+        self, fetcher: Fetcher, rule: Rule, known_items: KnownItems, now: dt.datetime, seen: list[str], is_stale: bool
     ) -> None:
         self._fetcher = fetcher
-        self._rule, self._past, self._now, self._is_stale = rule, past, now, is_stale
+        self._rule, self._known_items, self._now, self._is_stale = rule, known_items, now, is_stale
         self._old_url = rule.source.address(1, now).url
         self._seen = {link_identity(url) for url in seen}
-        self._waiting: dict[str, tuple[Lead, int]] = {}  # by the link's identity, with its steps from home
+        self._waiting: dict[str, tuple[CandidateLink, int]] = {}  # by the link's identity, with its steps from home
         self._name: str | None = None
         self._pages_read = 0
         self._proved: list[_Candidate] = []
         self._guess: Repair | None = None  # a page with the list's name, and too few known items
         self._namesakes: list[Repair] = []  # lists with its name, and no known item
-        self._least_promise = 0.0  # of the links that are still worth following once a list without news is found
+        self._least_priority = 0.0  # of the links that are still worth following once a list without news is found
 
     async def run(self) -> Repair:
         self._add([*self._starts()], depth=0)
@@ -69,31 +69,31 @@ class SiteSearch:
     def _is_settled(self) -> bool:
         """A list with nothing new may be the archive, so the links that promise as much as its own are followed."""
         sure = [candidate for candidate in self._proved if candidate.is_beyond_doubt]
-        has_rivals = any(lead.promise >= self._least_promise for lead, _ in self._waiting.values())
+        has_rivals = any(lead.priority >= self._least_priority for lead, _ in self._waiting.values())
         return any(_has_news(candidate.repair) or not has_rivals for candidate in sure)
 
-    def _starts(self) -> Iterator[Lead]:
+    def _starts(self) -> Iterator[CandidateLink]:
         """The home page, and then the folders above the old address, which may be a department's own home."""
         home = join(self._old_url, "/") or ""
         self._seen.discard(link_identity(home))
-        yield Lead(float("inf"), home)
+        yield CandidateLink(float("inf"), home)
         for url in (self._rule.source.page_url, join(self._old_url, "./"), join(self._old_url, "../")):
             if url and url != home and "{" not in url:
-                yield Lead(_OF_THE_OLD_FOLDER, url)
+                yield CandidateLink(_OF_THE_OLD_FOLDER, url)
 
-    def _add(self, leads: list[Lead], depth: int) -> None:
+    def _add(self, leads: list[CandidateLink], depth: int) -> None:
         for lead in leads:
-            key, faded = link_identity(lead.url), lead._replace(promise=lead.promise * _FADING**depth)
+            key, faded = link_identity(lead.url), lead._replace(priority=lead.priority * _FADING**depth)
             is_better = faded > self._waiting[key][0] if key in self._waiting else len(self._waiting) < _MOST_WAITING
             if key not in self._seen and is_better:
                 self._waiting[key] = faded, depth
 
-    def _take_best(self) -> tuple[Lead, int]:
+    def _take_best(self) -> tuple[CandidateLink, int]:
         key = max(self._waiting, key=self._waiting.__getitem__)
         self._seen.add(key)
         return self._waiting.pop(key)
 
-    async def _follow(self, lead: Lead, depth: int) -> None:
+    async def _follow(self, lead: CandidateLink, depth: int) -> None:
         """A page that can't be had or read is only a dead end."""
         try:
             rule = at_address(self._rule, lead.url)
@@ -108,39 +108,41 @@ class SiteSearch:
         except RunFailure:
             return
 
-    def _is_new(self, page: Page, lead: Lead) -> bool:
+    def _is_new(self, page: Page, lead: CandidateLink) -> bool:
         key = link_identity(page.url)
         was_seen = key in self._seen and key != link_identity(lead.url) and self._pages_read > 0
         self._seen.add(key)
         self._waiting.pop(key, None)
         return not was_seen
 
-    async def _examine(self, rule: Rule, page: Page, lead: Lead, depth: int) -> None:
-        is_home_page = self._name is None and lead.promise == float("inf")
+    async def _examine(self, rule: Rule, page: Page, lead: CandidateLink, depth: int) -> None:
+        is_home_page = self._name is None and lead.priority == float("inf")
         if self._name is None:
-            self._name = list_name(self._past, page if is_home_page else None)
+            self._name = list_name(self._known_items, page if is_home_page else None)
         self._pages_read += 1
-        repair, is_named, leads = await bounded_async(examine, rule, page, lead, self._past, self._name, self._now)
+        repair, is_named, leads = await sandboxed_async(
+            examine, rule, page, lead, self._known_items, self._name, self._now
+        )
         self._add(leads, depth + (not is_home_page))
         if not repair or is_home_page or "crawl_url" not in repair.changes:
             return
         if is_named:
-            repair = await proved_further(self._fetcher, repair, self._past, self._now, rule.timezone, True)
+            repair = await proved_further(self._fetcher, repair, self._known_items, self._now, rule.timezone, True)
         if is_named and not repair.recognised:
             self._namesakes.append(repair)
         if repair.is_proved and (not self._is_stale or (is_named and _has_news(repair))):
             self._proved.append(_Candidate(repair, is_named))
-            self._least_promise = _RIVAL_PROMISE * lead.promise
-        elif is_named and repair.grounds and repair.grounds <= checks.TOO_FEW_KNOWN:
+            self._least_priority = _RIVAL_PRIORITY * lead.priority
+        elif is_named and repair.codes and repair.codes <= checks.TOO_FEW_KNOWN:
             self._guess = self._guess or repair
 
     def _outcome(self) -> Repair:
         if not self._proved:
-            return self._guess or Repair(objections=[Ground.NOT_FOUND.objection(count=self._pages_read)])
+            return self._guess or Repair(objections=[ObjectionCode.NOT_FOUND.objection(count=self._pages_read)])
         best, *others = sorted(self._proved, key=lambda one: (one.merit, len(one.repair.items)), reverse=True)
         # A list that stands on several pages alike is part of the site's furniture.
         if not best.is_named and not best.repair.is_paged and others:
-            best.repair.objections.append(Ground.AMBIGUOUS.objection())
+            best.repair.objections.append(ObjectionCode.AMBIGUOUS.objection())
         for other in [] if _has_news(best.repair) else self._namesakes:
             if any(is_newer(item.url, item.date, best.repair.items) for item in other.items):
                 return other  # the known items are in an archive

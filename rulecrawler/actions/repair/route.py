@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rulecrawler.actions.discovery.attempt import Aim, Explorer, Request, changed, headers_of, steps_of
+from rulecrawler.actions.discovery.attempt import Explorer, ListChoice, Request, changed, headers_of, steps_of
 from rulecrawler.actions.discovery.pagination import PAGING, is_numbered
 from rulecrawler.actions.discovery.probe import explored
 from rulecrawler.core.page import Page
@@ -36,10 +36,10 @@ async def other_route(fetcher: Fetcher, rule: Rule, now: dt.datetime) -> Route |
     """None if nothing had to be found out, or no list was found. What a person fills in is never dropped."""
     if any(_is_personal(step) for step in rule.source.steps):
         return None
-    explorer, row = Explorer(fetcher, now, Aim(), _start(rule)), rule.row
-    plain = await explorer.sight(_start(rule))
+    explorer, row = Explorer(fetcher, now, ListChoice(), _start(rule)), rule.row
+    plain = await explorer.probe_page(_start(rule))
     found = await explored(explorer, plain)
-    draft = explorer.aim.chosen(found.drafts)
+    draft = explorer.choice.chosen(found.drafts)
     if not draft or not found.page:
         return None
     new = RuleRow({**found.request, **draft.columns})

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from rulecrawler.actions.repair.case import asked_case
+from rulecrawler.actions.repair.case import manual_case
 from rulecrawler.actions.repair.proposal import propose
 from rulecrawler.core import environment
-from rulecrawler.core.causes import AutomaticRepair, Remedy
+from rulecrawler.core.causes import AutomaticRepair, RepairKind
 from rulecrawler.core.i18n import translations
 from rulecrawler.core.text.display import one_line
 from rulecrawler.fetch.service import FetchService
-from rulecrawler.infer.repair.result import Ground, Repair
+from rulecrawler.infer.repair.result import ObjectionCode, Repair
 from rulecrawler.rules.row import RuleRow, shown
 from rulecrawler.store.alerts import outbox
 from rulecrawler.store.db.connection import Database, DataError, Session
@@ -21,11 +21,11 @@ from rulecrawler.store.rules import health, repairs, rules
 
 _VALUE_LENGTH = 200
 _WHY = {
-    Remedy.EXPRESSIONS: "The page was redesigned.",
-    Remedy.REDIRECT: "The page has moved for good.",
-    Remedy.RELOCATION: "The list was found at another address.",
-    Remedy.PAGING: "The list goes on beyond its first page.",
-    Remedy.ROUTE: "The list is now reached in another way.",
+    RepairKind.EXPRESSIONS: "The page was redesigned.",
+    RepairKind.REDIRECT: "The page has moved for good.",
+    RepairKind.RELOCATION: "The list was found at another address.",
+    RepairKind.PAGING: "The list goes on beyond its first page.",
+    RepairKind.ROUTE: "The list is now reached in another way.",
 }
 
 
@@ -74,11 +74,11 @@ def repair_rules(
     `apply` saves the drafts that are proved, and `accept` any draft.
     """
     with database.reading() as session:
-        ailing = (v.rule_id for v in health.all_verdicts(session) if v.health in ("broken", "degraded"))
-        rows = rules.rule_rows(session, list(ids or ailing))
+        unhealthy = (v.rule_id for v in health.all_statuses(session) if v.health in ("broken", "degraded"))
+        rows = rules.rule_rows(session, list(ids or unhealthy))
     for row in rows:
         with database.reading() as session:
-            case = asked_case(session, row, now)
+            case = manual_case(session, row, now)
         repaired = Repaired(row, service.run(partial(propose, case=case, now=now)))
         if (apply and repaired.repair.is_proved) or (accept and repaired.repair.changes):
             _save(database, repaired)
@@ -106,8 +106,8 @@ def _save(database: Database, repaired: Repaired) -> None:
         with database.writing() as session:
             version = rules.update_if_unchanged(session, repaired.row, repaired.repair.changes)
     except DataError as error:
-        objections.append(Ground.FAILURE.objection(message=str(error)))
+        objections.append(ObjectionCode.FAILURE.objection(message=str(error)))
         return
     repaired.version = version
     if version is None:
-        objections.append(Ground.EDITED.objection(rule_id=repaired.row["id"]))
+        objections.append(ObjectionCode.EDITED.objection(rule_id=repaired.row["id"]))

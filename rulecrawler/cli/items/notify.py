@@ -54,7 +54,7 @@ def subscribe(
             with database.writing() as session:
                 subscription_id = subscriptions.save(session, columns)
     if as_json:
-        items = [record(one.entry) for one in preview.announcements if one.entry]
+        items = [record(one.entry) for one in preview.alerts if one.entry]
         return print_json({"id": subscription_id, "matched": preview.count, "items": items})
     if kind != "health":
         _show_preview(preview, "change" if kind == "changes" else "item")
@@ -72,7 +72,7 @@ def _show_preview(preview: "Preview", noun: str) -> None:
     wording = present_wording()
     rows = [
         (one.entry.date, one.section, one.entry.title, wording.change(one.change) if one.change else one.entry.url)
-        for one in preview.announcements
+        for one in preview.alerts
         if one.entry
     ]
     if rows:
@@ -118,13 +118,13 @@ def notify(
 
 def _send_what_waits(database: "Database") -> bool:
     """Returns whether all went well."""
-    from rulecrawler.actions.health import tell_changes
+    from rulecrawler.actions.health import report_changes
     from rulecrawler.notify.schedules import cut_off
     from rulecrawler.notify.sender import send_waiting
     from rulecrawler.store.alerts import subscriptions
 
     with database.writing() as session:
-        tell_changes(session)
+        report_changes(session)
         enabled = subscriptions.enabled(session)
     cut_off(database, enabled, dt.datetime.now(dt.UTC))
     deliveries = send_waiting(database)

@@ -17,7 +17,7 @@ from rulecrawler.core.text.display import one_line, printable
 from rulecrawler.core.urls.parts import join
 
 if TYPE_CHECKING:
-    from rulecrawler.actions.add.page import Added, Board, Wishes
+    from rulecrawler.actions.add.page import Added, AddOptions, Board
     from rulecrawler.fetch.service import FetchService
     from rulecrawler.store.db.connection import Database
 
@@ -80,15 +80,15 @@ def add(
     urls = [request.pop("crawl_url")] if curl is not None else urls or []
     listed, faulty = _boards_in(source) if source else ([], 0)
 
-    from rulecrawler.actions.add.page import Board, Wishes, add_rules
+    from rulecrawler.actions.add.page import AddOptions, Board, add_rules
     from rulecrawler.cli.rules import add_output
 
     example, app_name, info_area = (text and printable(text).strip() for text in (example, app_name, info_area))
-    wishes = Wishes(pick, example, app_name, info_area, dry_run, request, link, fields, explain)
+    options = AddOptions(pick, example, app_name, info_area, dry_run, request, link, fields, explain)
     boards, reports = [*(Board(printable(url).strip()) for url in urls), *listed], []
     adding = _add_sites if whole_site else add_rules
     with as_in_a_crawl(settings) as (database, service):
-        for added in adding(database, service, boards, wishes, dt.datetime.now(dt.UTC)):
+        for added in adding(database, service, boards, options, dt.datetime.now(dt.UTC)):
             reports.append(add_output.as_data(added, explain))
             if not as_json:
                 add_output.show(added, explain, whole_site)
@@ -107,14 +107,14 @@ def _refuse(option: str, others: dict[str, object]) -> None:
 
 
 def _add_sites(
-    database: "Database", service: "FetchService", homes: list["Board"], wishes: "Wishes", now: dt.datetime
+    database: "Database", service: "FetchService", homes: list["Board"], options: "AddOptions", now: dt.datetime
 ) -> Iterator["Added"]:
     from rulecrawler.actions.add.site import add_all
     from rulecrawler.actions.discovery.site_walk import MOST_PAGES
 
     for home in homes:
         print(f"Looking for boards on up to {MOST_PAGES} pages of {one_line(home.url)}", file=sys.stderr)
-        site = add_all(database, service, home, wishes, now)
+        site = add_all(database, service, home, options, now)
         yield from site.boards
         for note in site.notes:
             print(f"Note: {one_line(note)}.", file=sys.stderr)

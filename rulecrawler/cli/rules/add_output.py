@@ -8,7 +8,7 @@ from rulecrawler.actions.add.page import Added
 from rulecrawler.cli.output import print_table, say
 from rulecrawler.core.item import Item
 from rulecrawler.core.text.display import counted, one_line, redacted
-from rulecrawler.infer.draft.drafts import Candidate
+from rulecrawler.infer.draft.drafts import CandidateSummary
 from rulecrawler.rules.row import label, shown
 
 _ITEMS_SHOWN, _ITEMS_SHOWN_OF_MANY = 50, 5
@@ -65,7 +65,7 @@ def show(added: Added, explain: bool = False, is_one_of_a_site: bool = False) ->
     say()
 
 
-def _show_candidates(candidates: Sequence[Candidate]) -> None:
+def _show_candidates(candidates: Sequence[CandidateSummary]) -> None:
     if candidates:
         say("\nCandidates, best first. A score is the product of its signals; those of 1 are left out.")
     for candidate in candidates:

@@ -64,7 +64,7 @@ def page(
     rulecrawler page https://example.org/news/ --links --same-host --match '/\\d+\\.htm'
     """
     from rulecrawler.core.page import non_text_kind
-    from rulecrawler.core.process.sandbox import bounded
+    from rulecrawler.core.process.sandbox import sandboxed
     from rulecrawler.extract.article.article import survey
 
     is_url = bool(re.match(r"(?i)\s*https?://", target))
@@ -82,7 +82,7 @@ def page(
         say(got.page.text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n"))
         if not (text or links or select):
             return _end(got.http_error)
-    found = bounded(survey, got.page, dt.datetime.now(dt.UTC), select, match, same_host)
+    found = sandboxed(survey, got.page, dt.datetime.now(dt.UTC), select, match, same_host)
     if as_json:
         print_json(_as_data(got, found, source, headers))
     elif text or links or select:
@@ -124,15 +124,15 @@ def _checked_options(
 
 def _fetch(source: "Source", settings: list[str] | None) -> _Got:
     from rulecrawler.fetch.errors import HttpError
-    from rulecrawler.fetch.fetcher import Visit
     from rulecrawler.fetch.service import fetching
+    from rulecrawler.fetch.session import FetchSession
     from rulecrawler.fetch.text_download import TextDownloader
 
     async def work(fetcher: "Fetcher") -> _Got:
-        visit, headers = Visit(source), list[tuple[str, str]]()
-        url = source.address(1, dt.datetime.now(dt.UTC), visit.values).url
+        session, headers = FetchSession(source), list[tuple[str, str]]()
+        url = source.address(1, dt.datetime.now(dt.UTC), session.values).url
         try:
-            got, error = await TextDownloader(fetcher).get_any(visit, url, headers), None
+            got, error = await TextDownloader(fetcher).get_any(session, url, headers), None
         except HttpError as failure:
             got, error = failure.page, failure
         return _Got(masked_address(got.url), got, headers, error)

@@ -12,7 +12,7 @@ from rulecrawler.core.text.display import counted
 if TYPE_CHECKING:
     from rulecrawler.store.db.connection import Session
     from rulecrawler.store.db.job_queue import Queue
-    from rulecrawler.tracking.health.status import Verdict
+    from rulecrawler.tracking.health.status import HealthStatus
 
 app = typer.Typer()
 
@@ -35,19 +35,19 @@ def status(
     from rulecrawler.store.db import job_queue
     from rulecrawler.store.db.migrate import open_database
     from rulecrawler.store.rules import health
-    from rulecrawler.tracking.health.status import AILING
+    from rulecrawler.tracking.health.status import UNHEALTHY
 
     zone = default_zone()
     if dismiss is not None:
         return _dismiss(dismiss, as_json, zone)
     with open_database() as database, database.reading() as session:
         rules, failing, cluster = (
-            health.all_verdicts(session),
+            health.all_statuses(session),
             _failing_subscriptions(session),
             job_queue.overview(session),
         )
-    ailing = [verdict for verdict in rules if verdict.health in AILING]
-    listed = ailing if problems else rules
+    unhealthy = [rule_status for rule_status in rules if rule_status.health in UNHEALTHY]
+    listed = unhealthy if problems else rules
     if as_json:
         workers = cluster and cluster._asdict() | {"workers": [worker._asdict() for worker in cluster.workers]}
         print_json(
@@ -57,7 +57,7 @@ def status(
         _print_rules(listed, zone)
         counts = ", ".join(f"{number:,} {health}" for health, number in Counter(v.health for v in rules).items())
         say(f"{counted(len(rules), 'rule')}: {counts}." if rules else "No rules yet. Add one: rulecrawler add URL")
-        if commands := [one.dismiss_command for one in ailing if one.can_be_dismissed]:
+        if commands := [one.dismiss_command for one in unhealthy if one.can_be_dismissed]:
             say(f"If a warning is as it should be, end it, as in: {commands[0]}")
         for one in failing:
             waiting = counted(one["waiting"], "announcement")
@@ -65,7 +65,7 @@ def status(
             say(f"  Next: rulecrawler notify --test {one['id']}")
         if cluster:
             _print_queue(cluster, zone)
-    raise typer.Exit(3 if ailing or failing else 0)
+    raise typer.Exit(3 if unhealthy or failing else 0)
 
 
 def _dismiss(rule_id: int, as_json: bool, zone: dt.tzinfo) -> None:
@@ -73,10 +73,13 @@ def _dismiss(rule_id: int, as_json: bool, zone: dt.tzinfo) -> None:
     from rulecrawler.store.db.migrate import open_database
 
     with open_database() as database:
-        verdict = dismiss(database, rule_id, dt.datetime.now(dt.UTC))
+        rule_status = dismiss(database, rule_id, dt.datetime.now(dt.UTC))
     if as_json:
-        return print_json(_as_data(verdict, zone))
-    return say(f"Rule {rule_id} is {verdict.health}" + (f": {verdict.explained(zone=zone)}" if verdict.reason else "."))
+        return print_json(_as_data(rule_status, zone))
+    return say(
+        f"Rule {rule_id} is {rule_status.health}"
+        + (f": {rule_status.explained(zone=zone)}" if rule_status.reason else ".")
+    )
 
 
 def _failing_subscriptions(session: "Session") -> list[dict[str, Any]]:
@@ -90,13 +93,17 @@ def _failing_subscriptions(session: "Session") -> list[dict[str, Any]]:
     return troubles(session)
 
 
-def _as_data(verdict: "Verdict", zone: dt.tzinfo) -> dict[str, Any]:
-    data = verdict._asdict()
+def _as_data(rule_status: "HealthStatus", zone: dt.tzinfo) -> dict[str, Any]:
+    data = rule_status._asdict()
     why = data.pop("why")
-    return data | {"reason": verdict.explained(zone=zone), "cause": why and why.cause, "next": verdict.next_command}
+    return data | {
+        "reason": rule_status.explained(zone=zone),
+        "cause": why and why.cause,
+        "next": rule_status.next_command,
+    }
 
 
-def _print_rules(verdicts: list["Verdict"], zone: dt.tzinfo) -> None:
+def _print_rules(rule_statuses: list["HealthStatus"], zone: dt.tzinfo) -> None:
     rows = [
         (
             *(one.rule_id, one.health, one.app_name, one.info_area),
@@ -104,7 +111,7 @@ def _print_rules(verdicts: list["Verdict"], zone: dt.tzinfo) -> None:
             one.explained(zone=zone),
             one.next_command,
         )
-        for one in verdicts
+        for one in rule_statuses
     ]
     if rows:
         print_table(["rule", "health", "site", "section", f"last good run ({zone})", "reason", "next"], rows)

@@ -14,7 +14,7 @@ from rulecrawler.core.text.display import counted, masked, masked_address, one_l
 if TYPE_CHECKING:
     from rulecrawler.actions.rule_test import Attempt
     from rulecrawler.core.item import Item
-    from rulecrawler.extract import Dropped, Extraction
+    from rulecrawler.extract.results import Dropped, Extraction
 
 app = typer.Typer()
 
@@ -110,7 +110,7 @@ def _show(attempt: "Attempt") -> None:
         _show_rows(attempt, trial.found)
         _show_shortfalls(trial.found)
         _show_next_page(attempt, trial.found)
-    _show_verdict(attempt)
+    _show_conclusion(attempt)
 
 
 def _show_area(area: str, is_cut: bool) -> None:
@@ -165,7 +165,7 @@ def _show_next_page(attempt: "Attempt", found: "Extraction") -> None:
         _line("Next page", "by a click in the browser")
 
 
-def _show_verdict(attempt: "Attempt") -> None:
+def _show_conclusion(attempt: "Attempt") -> None:
     trial = attempt.trial
     if trial.failure:
         _line("Failed", one_line(f"{trial.failure.status}: {trial.failure}"))

@@ -77,21 +77,21 @@ class _Announcing(_Deadline):
         return super().left(column)
 
 
-def bounded(function: Callable[..., T], *args: Any, **options: Any) -> T:
+def sandboxed(function: Callable[..., T], *args: Any, **options: Any) -> T:
     """`function(*args, budget=..., **options)`. Raises RunFailure, with `timeout` or `too_large` at a limit."""
     with suppress(_TooHeavy):
         return at_once(function, *args, **options)
     return in_child(function, args, options)
 
 
-async def bounded_async(function: Callable[..., T], *args: Any, **options: Any) -> T:
+async def sandboxed_async(function: Callable[..., T], *args: Any, **options: Any) -> T:
     with suppress(_TooHeavy):
         return at_once(function, *args, **options)
     return await in_child_async(function, args, options)
 
 
 def at_once(function: Callable[..., T], *args: Any, **options: Any) -> T:
-    """As `bounded`, but only in this process. It also raises if the work takes more than a moment."""
+    """As `sandboxed`, but only in this process. It also raises if the work takes more than a moment."""
     return function(*args, budget=_Moment(_A_MOMENT, time.monotonic), **options)
 
 
@@ -100,7 +100,7 @@ async def in_child_async(function: Callable[..., T], args: tuple[Any, ...], opti
 
 
 def in_child(function: Callable[..., T], args: tuple[Any, ...], options: dict[str, Any]) -> T:
-    """As `bounded`, but never in this process. The function, its arguments and its result must pickle."""
+    """As `sandboxed`, but never in this process. The function, its arguments and its result must pickle."""
     seconds, column = read_seconds(), "parsing the page"
     child = _idle_child()
     assert child.stdin

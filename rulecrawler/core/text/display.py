@@ -9,8 +9,7 @@ import json
 import re
 from urllib.parse import quote, quote_plus, unquote
 
-from rulecrawler.core.text.secrecy import LOGIN, PARAMETER, Secrecy, replace_in_address, secrecy
-from rulecrawler.core.text.secrecy import MASK as MASK
+from rulecrawler.core.text.secrecy import LOGIN, MASK, PARAMETER, Secrecy, replace_in_address, secrecy
 
 _SHORTEST = 4  # characters; masking a shorter value would only garble the words that happen to hold it
 _spellings: tuple[str, ...] = ()  # the longest first; it is replaced and never changed, since threads read it
@@ -19,7 +18,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff
 _ADDRESS = re.compile(r"""(?i)(?:https?://|(?<![^\s<])/(?!/))[^\s"<>]*[^\s"<>'),.:;]""")
 
 
-def conceal(value: str) -> None:
+def remember_secret(value: str) -> None:
     """From now on, `masked` hides this value."""
     global _spellings
     if value not in _spellings:

@@ -12,9 +12,10 @@ from rulecrawler.core.page import Page
 from rulecrawler.core.process.sandbox import in_child_async
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import host_of, join
-from rulecrawler.crawl.articles.queue import Errand, Round
+from rulecrawler.crawl.articles.queue import FetchQueue, FetchTask
 from rulecrawler.extract.article.documents import LIBRARIES, FileStatus, FileText, read_document
-from rulecrawler.fetch.fetcher import Ask, Fetcher, Visit
+from rulecrawler.fetch.fetcher import Fetcher
+from rulecrawler.fetch.session import FetchRequest, FetchSession
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Database, Session
 from rulecrawler.store.items import attachments
@@ -43,12 +44,12 @@ class FileDownloader:
         page_limit = fetcher.crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._limit = FILE_BYTES if page_limit == limits.PAGE_BYTES else page_limit
 
-    async def get(self, visit: Visit, url: str, referrer: str | None = None) -> Page:
+    async def get(self, session: FetchSession, url: str, referrer: str | None = None) -> Page:
         """Raises RunFailure."""
         headers = {"Referer": referrer} if referrer else {}
-        ask = Ask(visit.unmasked(url), headers=headers, meta={"download_maxsize": self._limit})
+        ask = FetchRequest(session.unmasked(url), headers=headers, meta={"download_maxsize": self._limit})
         try:
-            return await self._fetcher.get(visit, ask)
+            return await self._fetcher.get(session, ask)
         except RunFailure as failure:
             if failure.status != Status.TOO_LARGE:
                 raise
@@ -67,7 +68,7 @@ def unread(failure: RunFailure) -> FileText:
     return FileText(failure.status, one_line(failure))
 
 
-class AttachmentRound(Round[WantedFile, FileText]):
+class AttachmentQueue(FetchQueue[WantedFile, FileText]):
     noun = "attachment"
 
     def __init__(self, fetcher: Fetcher, database: Database, deadline: float) -> None:
@@ -82,28 +83,30 @@ class AttachmentRound(Round[WantedFile, FileText]):
     def _wanted_by(self, session: Session, rule: Rule) -> tuple[list[WantedFile], int]:
         return attachments.wanted_files(session, rule.id, MOST_FILES, has_reader())
 
-    async def _read(self, errand: Errand[WantedFile]) -> FileText:
+    async def _read(self, fetch_task: FetchTask[WantedFile]) -> FileText:
         if not has_reader():
             return FileText(FileStatus.NO_READER, NO_READER)
         async with self._downloader.turns:
-            return await read_file(await self._downloader.get(errand.visit, errand.url, _referrer(errand)))
+            return await read_file(
+                await self._downloader.get(fetch_task.session, fetch_task.url, _referrer(fetch_task))
+            )
 
     def _failed(self, failure: RunFailure) -> FileText:
         return unread(failure)
 
-    def _store(self, session: Session, done: Sequence[tuple[Errand[WantedFile], FileText]]) -> None:
+    def _store(self, session: Session, done: Sequence[tuple[FetchTask[WantedFile], FileText]]) -> None:
         now = dt.datetime.now(dt.UTC)
-        attachments.store_texts(session, [(errand.wanted, read) for errand, read in done], now)
-        with_text = [errand.wanted.item_id for errand, read in done if read.text]
+        attachments.store_texts(session, [(fetch_task.wanted, read) for fetch_task, read in done], now)
+        with_text = [fetch_task.wanted.item_id for fetch_task, read in done if read.text]
         attachments.mark_as_updated(session, with_text, now)
 
-    def _tally(self, errand: Errand[WantedFile], outcome: FileText) -> None:
-        self._count(errand, outcome.status, None if outcome.status in _NO_FAILURES else outcome.message)
+    def _tally(self, fetch_task: FetchTask[WantedFile], outcome: FileText) -> None:
+        self._count(fetch_task, outcome.status, None if outcome.status in _NO_FAILURES else outcome.message)
 
 
-def _referrer(errand: Errand[WantedFile]) -> str | None:
+def _referrer(fetch_task: FetchTask[WantedFile]) -> str | None:
     """Many sites refuse a download that doesn't come from a page of theirs. A login or a query is not passed on."""
-    page = join(errand.wanted.item_url, "?")
-    if not page or host_of(page) != host_of(errand.url) or "@" in page:
+    page = join(fetch_task.wanted.item_url, "?")
+    if not page or host_of(page) != host_of(fetch_task.url) or "@" in page:
         return None
     return page.removesuffix("?")

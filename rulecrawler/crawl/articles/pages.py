@@ -14,13 +14,13 @@ from rulecrawler.core.process.sandbox import in_child_async
 from rulecrawler.core.text.display import counted, one_line
 from rulecrawler.crawl.articles.attachments import (
     NO_READER,
-    AttachmentRound,
+    AttachmentQueue,
     FileDownloader,
     has_reader,
     read_file,
     unread,
 )
-from rulecrawler.crawl.articles.queue import Errand, Round
+from rulecrawler.crawl.articles.queue import FetchQueue, FetchTask
 from rulecrawler.crawl.report import Report
 from rulecrawler.extract.article.article import Article
 from rulecrawler.extract.article.attachments import Attached, file_name, names_a_document, read_with_files
@@ -40,10 +40,10 @@ from rulecrawler.tracking.items.article_changes import (
     StoredArticle,
     Values,
     Version,
-    doubt_about,
     needs_second_look,
-    restless_shapes,
+    reason_to_distrust,
     revise,
+    volatile_shapes,
 )
 
 MOST_NEW, MOST_AGAIN, MOST_EARLIER = 1000, 500, 50  # articles of one rule in one run
@@ -52,7 +52,7 @@ _ANSWERED = (Status.OK, Status.NOT_TEXT)
 
 
 @dataclass
-class Behind:
+class ItemContent:
     """What was found behind an item's link."""
 
     article: Article | RunFailure
@@ -62,47 +62,47 @@ class Behind:
     revision: Revision | None = None
 
 
-class Visitor:
+class ArticleReader:
     def __init__(self, fetcher: Fetcher) -> None:
         self._pages, self._files = TextDownloader(fetcher), FileDownloader(fetcher)
 
-    async def visit(self, errand: Errand[Wanted], past: StoredArticle) -> Behind:
+    async def session(self, fetch_task: FetchTask[Wanted], past: StoredArticle) -> ItemContent:
         """Raises RunFailure, also for a reading that is not to be believed before the last try."""
-        rule, found = errand.rule, await self._look(errand)
+        rule, found = fetch_task.rule, await self._look(fetch_task)
         if not found.version:
             return found
-        is_last_try = errand.wanted.attempts + 1 >= TRIES
-        if not is_last_try and (doubt := doubt_about(rule, past, found.version)):
-            raise RunFailure(Status.FETCH_FAILED, doubt)
-        restless = set()
+        is_last_try = fetch_task.wanted.attempts + 1 >= TRIES
+        if not is_last_try and (warning := reason_to_distrust(rule, past, found.version)):
+            raise RunFailure(Status.FETCH_FAILED, warning)
+        volatile = set()
         if not found.document and needs_second_look(rule, past, found.version):
             with suppress(RunFailure):
-                if second := (await self._look(errand)).version:
-                    restless = restless_shapes(found.version.text, second.text)
-        return replace(found, revision=revise(rule, past, found.version, restless))
+                if second := (await self._look(fetch_task)).version:
+                    volatile = volatile_shapes(found.version.text, second.text)
+        return replace(found, revision=revise(rule, past, found.version, volatile))
 
-    async def _look(self, errand: Errand[Wanted]) -> Behind:
-        wants_files = errand.rule.fetch_attachments
-        if wants_files and has_reader() and names_a_document(errand.url):
-            return await self._download_whole(errand)
-        page = await self._pages.get_any(errand.visit, errand.url, [])
+    async def _look(self, fetch_task: FetchTask[Wanted]) -> ItemContent:
+        wants_files = fetch_task.rule.fetch_attachments
+        if wants_files and has_reader() and names_a_document(fetch_task.url):
+            return await self._download_whole(fetch_task)
+        page = await self._pages.get_any(fetch_task.session, fetch_task.url, [])
         if not (refusal := _as_no_text(page)):
-            return await _read_page(errand, page)
+            return await _read_page(fetch_task, page)
         if not wants_files or not (may_be_document(page.body) or _is_declared_document(page)):
-            return Behind(refusal)
-        return await self._download_whole(errand) if has_reader() else _own_file(errand, refusal, None)
+            return ItemContent(refusal)
+        return await self._download_whole(fetch_task) if has_reader() else _own_file(fetch_task, refusal, None)
 
-    async def _download_whole(self, errand: Errand[Wanted]) -> Behind:
+    async def _download_whole(self, fetch_task: FetchTask[Wanted]) -> ItemContent:
         async with self._files.turns:
             try:
-                page = await self._files.get(errand.visit, errand.url)
+                page = await self._files.get(fetch_task.session, fetch_task.url)
             except RunFailure as failure:
                 if failure.status != Status.TOO_LARGE:
                     raise
-                return _own_file(errand, failure, unread(failure))
+                return _own_file(fetch_task, failure, unread(failure))
             if refusal := _as_no_text(page):
-                return _own_file(errand, refusal, await read_file(page))
-        return await _read_page(errand, page)
+                return _own_file(fetch_task, refusal, await read_file(page))
+        return await _read_page(fetch_task, page)
 
 
 def _as_no_text(page: Page) -> RunFailure | None:
@@ -117,18 +117,18 @@ def _is_declared_document(page: Page) -> bool:
     return "pdf" in declared or "wordprocessingml" in declared or names_a_document(disposition)
 
 
-def _own_file(errand: Errand[Wanted], refusal: RunFailure, document: FileText | None) -> Behind:
+def _own_file(fetch_task: FetchTask[Wanted], refusal: RunFailure, document: FileText | None) -> ItemContent:
     """The item has no article, and its link is its one attachment."""
-    name = file_name(errand.url)
-    file = Attached(errand.url, name if names_a_document(name) else errand.wanted.title)
+    name = file_name(fetch_task.url)
+    file = Attached(fetch_task.url, name if names_a_document(name) else fetch_task.wanted.title)
     version = Version(document.text, {}) if document and document.text else None
-    return Behind(refusal, version, [file], document)
+    return ItemContent(refusal, version, [file], document)
 
 
-async def _read_page(errand: Errand[Wanted], page: Page) -> Behind:
-    rule, now = errand.rule, dt.datetime.now(errand.rule.timezone)
+async def _read_page(fetch_task: FetchTask[Wanted], page: Page) -> ItemContent:
+    rule, now = fetch_task.rule, dt.datetime.now(fetch_task.rule.timezone)
     page = in_own_encoding(page, rule.source.host)
-    article, files = await in_child_async(read_with_files, (page, now, rule, errand.wanted.title), {})
+    article, files = await in_child_async(read_with_files, (page, now, rule, fetch_task.wanted.title), {})
     masked = rule.source.secrets.masked
     article.text, article.title = masked(article.text), masked(article.title)
     article.full_title = article.full_title and masked(article.full_title)
@@ -137,22 +137,22 @@ async def _read_page(errand: Errand[Wanted], page: Page) -> Behind:
     fields: Values = dict.fromkeys(field.name for field in rule.article_fields)
     if fields:
         try:  # apart from the text, which a runaway expression must not cost
-            fields = await in_child_async(read_article_fields, (rule, page, now, errand.wanted.day), {})
+            fields = await in_child_async(read_article_fields, (rule, page, now, fetch_task.wanted.day), {})
         except RunFailure as failure:
             article.notes.append(f"its fields could not be read: {one_line(failure, 300)}")
     emptied = frozenset(name for name, value in fields.items() if value == "")
     fields = {name: masked(value) if value else None for name, value in fields.items()}
-    return Behind(article, Version(article.text, fields, emptied), files if rule.fetch_attachments else None)
+    return ItemContent(article, Version(article.text, fields, emptied), files if rule.fetch_attachments else None)
 
 
 async def read_articles(fetcher: Fetcher, database: Database, rules: list[Rule], report: Report) -> None:
     """A failure is recorded and reported, but changes neither its rule's run nor the exit status."""
-    visits = {rule: visit for rule in rules if (visit := fetcher.visit_for(rule))}
+    sessions = {rule: session for rule in rules if (session := fetcher.session_for(rule))}
     deadline = time.monotonic() + MOST_SECONDS
-    pages, files = _ArticleRound(fetcher, database, deadline), AttachmentRound(fetcher, database, deadline)
+    pages, files = _ArticleQueue(fetcher, database, deadline), AttachmentQueue(fetcher, database, deadline)
     try:
-        await pages.run(visits)
-        await files.run({rule: visit for rule, visit in visits.items() if rule.fetch_attachments})
+        await pages.run(sessions)
+        await files.run({rule: session for rule, session in sessions.items() if rule.fetch_attachments})
     finally:
         report.afterword += pages.summary() + files.summary()
     if files.lacked_reader:
@@ -160,12 +160,12 @@ async def read_articles(fetcher: Fetcher, database: Database, rules: list[Rule],
             lines.append(f"Attachments were listed but not read: {NO_READER}")
 
 
-class _ArticleRound(Round[Wanted, Behind]):
+class _ArticleQueue(FetchQueue[Wanted, ItemContent]):
     noun = "article"
 
     def __init__(self, fetcher: Fetcher, database: Database, deadline: float) -> None:
         super().__init__(fetcher, database, deadline)
-        self._visitor = Visitor(fetcher)
+        self._reader = ArticleReader(fetcher)
         self._missed_selector = Counter[Rule]()
 
     def summary(self) -> list[str]:
@@ -180,41 +180,41 @@ class _ArticleRound(Round[Wanted, Behind]):
         most = {"new": MOST_NEW, "again": MOST_AGAIN, "earlier": MOST_EARLIER}
         return wanted_by(session, rule, most, dt.datetime.now(dt.UTC))
 
-    async def _read(self, errand: Errand[Wanted]) -> Behind:
-        past = await asyncio.to_thread(self._past_of, errand) if errand.wanted.was_asked else StoredArticle()
-        return await self._visitor.visit(errand, past)
+    async def _read(self, fetch_task: FetchTask[Wanted]) -> ItemContent:
+        past = await asyncio.to_thread(self._past_of, fetch_task) if fetch_task.wanted.was_asked else StoredArticle()
+        return await self._reader.session(fetch_task, past)
 
-    def _past_of(self, errand: Errand[Wanted]) -> StoredArticle:
+    def _past_of(self, fetch_task: FetchTask[Wanted]) -> StoredArticle:
         with self._database.reading() as session:
-            return articles.past_of(session, errand.wanted.item_id, errand.rule.id)
+            return articles.past_of(session, fetch_task.wanted.item_id, fetch_task.rule.id)
 
-    def _failed(self, failure: RunFailure) -> Behind:
-        return Behind(failure)
+    def _failed(self, failure: RunFailure) -> ItemContent:
+        return ItemContent(failure)
 
-    def _store(self, session: Session, done: Sequence[tuple[Errand[Wanted], Behind]]) -> None:
+    def _store(self, session: Session, done: Sequence[tuple[FetchTask[Wanted], ItemContent]]) -> None:
         """All of it bears one time, so that what a reading changes is no reason for another."""
         now = dt.datetime.now(dt.UTC)
         attempts, revised, files, documents = [], [], {}, []
-        for errand, found in done:
-            item_id = errand.wanted.item_id
-            attempts.append(ArticleAttempt(errand.wanted, found.article, now))
+        for fetch_task, found in done:
+            item_id = fetch_task.wanted.item_id
+            attempts.append(ArticleAttempt(fetch_task.wanted, found.article, now))
             if _status_of(found) in _ANSWERED:
-                revised.append(Revised(item_id, errand.rule, found.revision))
+                revised.append(Revised(item_id, fetch_task.rule, found.revision))
             if found.files is not None:
                 files[item_id] = found.files
             if found.document:
-                documents.append((WantedFile(item_id, errand.url, errand.url), found.document))
+                documents.append((WantedFile(item_id, fetch_task.url, fetch_task.url), found.document))
         articles.store_readings(session, attempts)
         articles.store_revisions(session, revised, now)
         attachments.list_files(session, files)
         attachments.store_texts(session, documents, now)
 
-    def _tally(self, errand: Errand[Wanted], outcome: Behind) -> None:
+    def _tally(self, fetch_task: FetchTask[Wanted], outcome: ItemContent) -> None:
         status = _status_of(outcome)
-        self._count(errand, status, None if status in _ANSWERED else outcome.article)
+        self._count(fetch_task, status, None if status in _ANSWERED else outcome.article)
         if isinstance(outcome.article, Article) and outcome.article.missed_selector:
-            self._missed_selector[errand.rule] += 1
+            self._missed_selector[fetch_task.rule] += 1
 
 
-def _status_of(found: Behind) -> Status:
+def _status_of(found: ItemContent) -> Status:
     return Status.OK if isinstance(found.article, Article) else found.article.status

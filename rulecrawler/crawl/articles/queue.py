@@ -15,8 +15,9 @@ from rulecrawler.core.errors import RulecrawlerError, RunFailure, Status, our_fa
 from rulecrawler.core.text.display import counted, one_line
 from rulecrawler.core.urls.parts import host_of, join
 from rulecrawler.fetch.errors import NotTried, PutOff
-from rulecrawler.fetch.fetcher import Fetcher, Visit
-from rulecrawler.fetch.scheduler import run_lanes
+from rulecrawler.fetch.fetcher import Fetcher
+from rulecrawler.fetch.scheduler import run_by_host
+from rulecrawler.fetch.session import FetchSession
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Database, DatabaseError, DataError, Session, commit_all
 from rulecrawler.store.items.article_queue import is_down
@@ -37,9 +38,9 @@ W = TypeVar("W", bound=_Link)
 T = TypeVar("T")
 
 
-class Errand(NamedTuple, Generic[W]):
+class FetchTask(NamedTuple, Generic[W]):
     rule: Rule
-    visit: Visit
+    session: FetchSession
     wanted: W
 
     @property
@@ -48,14 +49,14 @@ class Errand(NamedTuple, Generic[W]):
         return join(self.wanted.url, self.wanted.url) or ""
 
 
-class Round(ABC, Generic[W, T]):
+class FetchQueue(ABC, Generic[W, T]):
     """Fetches one kind of link, `W`, for some rules. What comes of each is a `T`."""
 
     noun: str
 
     def __init__(self, fetcher: Fetcher, database: Database, deadline: float) -> None:
         self._fetcher, self._database, self._deadline = fetcher, database, deadline
-        self._unstored: list[tuple[Errand[W], T]] = []
+        self._unstored: list[tuple[FetchTask[W], T]] = []
         self._storing = asyncio.Lock()
         self._total = 0  # of the errands, also those that must wait for a later run
         self._statuses = Counter[str]()
@@ -66,7 +67,7 @@ class Round(ABC, Generic[W, T]):
         """What to fetch in this run, and how many more there are."""
 
     @abstractmethod
-    async def _read(self, errand: Errand[W]) -> T:
+    async def _read(self, fetch_task: FetchTask[W]) -> T:
         """Fetches and reads one link. Raises RunFailure."""
 
     @abstractmethod
@@ -74,16 +75,16 @@ class Round(ABC, Generic[W, T]):
         """The outcome of an errand that ended so."""
 
     @abstractmethod
-    def _store(self, session: Session, done: Sequence[tuple[Errand[W], T]]) -> None:
+    def _store(self, session: Session, done: Sequence[tuple[FetchTask[W], T]]) -> None:
         """Writes the outcomes, in the session's transaction."""
 
     @abstractmethod
-    def _tally(self, errand: Errand[W], outcome: T) -> None:
+    def _tally(self, fetch_task: FetchTask[W], outcome: T) -> None:
         """Counts the outcome for the summary, through `_count`."""
 
-    async def run(self, visits: Mapping[Rule, Visit]) -> None:
-        lanes = await asyncio.to_thread(self._plan, visits)
-        await run_lanes(self._fetcher, lanes, self._run_errand, is_over=lambda: time.monotonic() > self._deadline)
+    async def run(self, sessions: Mapping[Rule, FetchSession]) -> None:
+        host_queues = await asyncio.to_thread(self._plan, sessions)
+        await run_by_host(self._fetcher, host_queues, self._run_task, is_over=lambda: time.monotonic() > self._deadline)
 
     def summary(self) -> list[str]:
         lines = [
@@ -97,29 +98,29 @@ class Round(ABC, Generic[W, T]):
             lines.append(f"{counted(self._total - done, self.noun)} left for later runs.")
         return lines
 
-    def _plan(self, visits: Mapping[Rule, Visit]) -> dict[str, list[Errand[W]]]:
+    def _plan(self, sessions: Mapping[Rule, FetchSession]) -> dict[str, list[FetchTask[W]]]:
         """The work of each host, with the rules taking turns."""
         by_rule = []
         with self._database.reading() as session:
             waits = runs.host_waits(session, dt.datetime.now(dt.UTC))
-            for rule, visit in visits.items():
+            for rule, fetch_session in sessions.items():
                 wanted, more = ([], 0) if is_down(session, rule.id) else self._wanted_by(session, rule)
-                by_rule.append([Errand(rule, visit, one) for one in wanted])
+                by_rule.append([FetchTask(rule, fetch_session, one) for one in wanted])
                 self._total += more
-        errands: dict[tuple[int, str], Errand[W]] = {}  # an item that two rules list is read for one
-        for errand in filter(None, chain.from_iterable(zip_longest(*by_rule))):
-            errands.setdefault((errand.wanted.item_id, errand.wanted.url), errand)
-        self._total += len(errands)
-        lanes = defaultdict(list)
-        for errand in errands.values():
-            lanes[host_of(errand.url) if errand.url else ""].append(errand)
-        return {host: lane for host, lane in lanes.items() if host not in waits}
+        fetch_tasks: dict[tuple[int, str], FetchTask[W]] = {}  # an item that two rules list is read for one
+        for fetch_task in filter(None, chain.from_iterable(zip_longest(*by_rule))):
+            fetch_tasks.setdefault((fetch_task.wanted.item_id, fetch_task.wanted.url), fetch_task)
+        self._total += len(fetch_tasks)
+        host_queues = defaultdict(list)
+        for fetch_task in fetch_tasks.values():
+            host_queues[host_of(fetch_task.url) if fetch_task.url else ""].append(fetch_task)
+        return {host: host_queue for host, host_queue in host_queues.items() if host not in waits}
 
-    async def _run_errand(self, errand: Errand[W]) -> None:
+    async def _run_task(self, fetch_task: FetchTask[W]) -> None:
         try:
-            if not errand.url:
+            if not fetch_task.url:
                 raise RunFailure(Status.BLOCKED, "the link is not http(s)")
-            outcome = await self._read(errand)
+            outcome = await self._read(fetch_task)
         except (NotTried, PutOff):  # it was never asked for, so that is no try
             return
         except RunFailure as failure:
@@ -127,30 +128,32 @@ class Round(ABC, Generic[W, T]):
         except DatabaseError:
             raise
         except Exception as error:
-            logger.warning("an %s of item %d failed unexpectedly", self.noun, errand.wanted.item_id, exc_info=True)
+            logger.warning("an %s of item %d failed unexpectedly", self.noun, fetch_task.wanted.item_id, exc_info=True)
             outcome = self._failed(our_fault(error))
-        await self._commit_soon(errand, outcome)
-        self._tally(errand, outcome)
+        await self._commit_soon(fetch_task, outcome)
+        self._tally(fetch_task, outcome)
 
-    async def _commit_soon(self, errand: Errand[W], outcome: T) -> None:
+    async def _commit_soon(self, fetch_task: FetchTask[W], outcome: T) -> None:
         """Whoever comes to write takes along all that has piled up."""
-        self._unstored.append((errand, outcome))
+        self._unstored.append((fetch_task, outcome))
         async with self._storing:
             batch, self._unstored = self._unstored, []
             if batch:
                 await asyncio.to_thread(commit_all, batch, self._commit, self._commit_as_error)
 
-    def _commit(self, batch: Sequence[tuple[Errand[W], T]]) -> None:
+    def _commit(self, batch: Sequence[tuple[FetchTask[W], T]]) -> None:
         with self._database.writing() as session:
             self._store(session, batch)
             index_pending(session)
 
-    def _commit_as_error(self, done: tuple[Errand[W], T], cause: RulecrawlerError) -> None:
+    def _commit_as_error(self, done: tuple[FetchTask[W], T], cause: RulecrawlerError) -> None:
         failure = RunFailure(Status.ERROR, f"it could not be stored: {cause}")
         with suppress(DataError):
             self._commit([(done[0], self._failed(failure))])
 
-    def _count(self, errand: Errand[W], status: str, failure: object = None) -> None:
+    def _count(self, fetch_task: FetchTask[W], status: str, failure: object = None) -> None:
         self._statuses[status] += 1
         if failure:
-            self._failures[errand.rule].append(f"item {errand.wanted.item_id}: {status}: {one_line(failure, 300)}")
+            self._failures[fetch_task.rule].append(
+                f"item {fetch_task.wanted.item_id}: {status}: {one_line(failure, 300)}"
+            )

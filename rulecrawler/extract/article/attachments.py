@@ -29,7 +29,7 @@ _VIEWER = re.compile(r"(?i)/g?view(?:er)?(?:\.\w+)?$")  # PDF.js and its kin, wh
 _FILE_PARAMETERS = ("file", "url", "src")
 _EMBEDDED = "//*/@pdfsrc | //embed[@type='application/pdf']/@src | //object[@type='application/pdf']/@data"
 # The site's own menus and footer, whose files are on every page. A side bar may well hold the notice's.
-_FURNITURE = """(//nav | //footer | //*[@role='contentinfo' or @id='footer' or @class='footer'])
+_BOILERPLATE = """(//nav | //footer | //*[@role='contentinfo' or @id='footer' or @class='footer'])
     [not(ancestor::article or ancestor::main)]"""
 
 
@@ -66,11 +66,11 @@ def file_name(url: str) -> str:
 
 def _linked(article: Article, tree: Element, resolver: Resolver) -> Iterator[Link]:
     everywhere = Counter(link.url for link in links_in(tree, resolver))
-    parts = set(tree.xpath(_FURNITURE))
+    parts = set(tree.xpath(_BOILERPLATE))
     outermost = [part for part in parts if parts.isdisjoint(part.iterancestors())]
-    in_furniture = Counter(link.url for part in outermost for link in links_in(part, resolver))
+    in_boilerplate = Counter(link.url for part in outermost for link in links_in(part, resolver))
     for link in article.links:
-        is_the_sites = 0 < in_furniture[link.url] == everywhere[link.url]
+        is_the_sites = 0 < in_boilerplate[link.url] == everywhere[link.url]
         if (link.attachment or _DOWNLOAD_SCRIPT.search(link.url)) and not is_the_sites:
             yield link
 

@@ -11,7 +11,7 @@ from lxml import etree
 from rulecrawler.core.text.clean import BLOCKS, NOT_TEXT, clean
 from rulecrawler.extract.parse.trees import Element, whole_text
 
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"(?i)(?:^|\s)(?:(?:site|page|main|top|sub|left|side)[-_]?)?"
     r"(?:nav(?:bar|igation)?|menu|header|foot(?:er)?|sidebar|(?:bread)?crumbs?|copyright|banner|contentinfo)(?:\s|$)"
 )
@@ -42,18 +42,18 @@ _MOST_LINKED = 0.3  # of a section's text
 _OTHER_MATTER = re.compile(r"(?i)comment|related|teaser|recommend|share|promo|widget|\bcard|\bcol\b|\bcol-")
 
 
-def without_furniture(top: Element) -> Element:
+def without_boilerplate(top: Element) -> Element:
     """A copy."""
     top = deepcopy(top)
     for element in list(top.iterdescendants()):
-        if is_furniture(element):
+        if is_boilerplate(element):
             element.clear(keep_tail=True)
     return top
 
 
-def is_furniture(element: Element) -> bool:
+def is_boilerplate(element: Element) -> bool:
     """A wrapper with a class such as `has-sidebar` is none, and nor is what holds the page's heading."""
-    is_named = element.tag not in ("body", "h1") and _FURNITURE.search(_names(element))
+    is_named = element.tag not in ("body", "h1") and _BOILERPLATE.search(_names(element))
     return element.tag in ("nav", "aside", "footer", "button") or bool(is_named and element.find(".//h1") is None)
 
 
@@ -155,7 +155,7 @@ def main_content(tree: Element) -> Element:
         whole = _with_other_sections(page, chosen)
         return next(top for top in (whole, _container(page, chosen), found) if top is not None)
     only = (named[0] for named in map(page.xpath, ("//article", "//main | //*[@role='main']")) if len(named) == 1)
-    top = without_furniture(next((element for element in only if visible_lines(element)), page))
+    top = without_boilerplate(next((element for element in only if visible_lines(element)), page))
     return top if visible_lines(top) else tree
 
 
@@ -182,7 +182,7 @@ def _container(tree: Element, chosen: list[str]) -> Element | None:
     top = _holder(tree, [chosen[0], chosen[-1]])
     if top.tag in ("html", "body"):
         return None
-    top = without_furniture(top)
+    top = without_boilerplate(top)
     return top if 1 <= _length(visible_lines(top)) / _length(chosen) <= _LITTLE_ELSE else None
 
 
@@ -200,7 +200,7 @@ def _with_other_sections(tree: Element, chosen: list[str]) -> Element | None:
     if around is None:
         return None
     of_chosen = _holder(tree, [chosen[0], chosen[-1]])
-    return without_furniture(of_chosen if of_chosen in around.iterancestors() else around)
+    return without_boilerplate(of_chosen if of_chosen in around.iterancestors() else around)
 
 
 def _is_further_section(other: Element, block: Element) -> bool:
@@ -211,11 +211,11 @@ def _is_further_section(other: Element, block: Element) -> bool:
     is_within_text = block.getparent().tag in ("main", "article") or block.getparent().find("h1") is not None
     if not (classes or is_within_text or block.tag in ("article", "section")):
         return False
-    if is_furniture(other) or _OTHER_MATTER.search(" ".join([*theirs, other.get("id", "")])):
+    if is_boilerplate(other) or _OTHER_MATTER.search(" ".join([*theirs, other.get("id", "")])):
         return False
     if other.xpath(".//h2/a[not(starts-with(@href, '#'))][@href] | .//h3/a[not(starts-with(@href, '#'))][@href]"):
         return False
-    length = _length(visible_lines(without_furniture(other)))
+    length = _length(visible_lines(without_boilerplate(other)))
     linked = sum(_length(visible_lines(link)) for link in other.iter("a"))
     return length - linked >= _SECTION_TEXT and linked <= _MOST_LINKED * length
 

@@ -141,7 +141,7 @@ def _submission_by(control: Element, fill: Fill) -> Submission | None:
     return submission
 
 
-class Whereabouts(NamedTuple):
+class ElementPath(NamedTuple):
     """Finds an element again in the live page, whose tree may differ from the one that its HTML gives."""
 
     tag: str
@@ -149,13 +149,13 @@ class Whereabouts(NamedTuple):
     number: int  # among the elements with that tag and text, from 0
 
 
-class Gesture(NamedTuple):
-    control: Whereabouts
-    fields: list[tuple[Whereabouts, list[str]]]  # with the values that each is to hold first
+class BrowserClick(NamedTuple):
+    control: ElementPath
+    fields: list[tuple[ElementPath, list[str]]]  # with the values that each is to hold first
     is_switched_off: bool
 
 
-def gesture(selector: Selector, page: Page, fill: Fill, budget: Budget) -> Gesture | Target | str:
+def gesture(selector: Selector, page: Page, fill: Fill, budget: Budget) -> BrowserClick | Target | str:
     """What to do in the page; or the request, if the selector gives an address; or else why nothing can be done."""
     found = first_match(selector, page, budget)
     if not etree.iselement(found) or is_xml(page.text) or found.tag in ("iframe", "frame"):
@@ -169,13 +169,13 @@ def gesture(selector: Selector, page: Page, fill: Fill, budget: Budget) -> Gestu
         return str(error)
     changed = [field for field in fields if any(is_called(field, name) for name in fill)]
     settings = [(_whereabouts(field), values_of(field)) for field in changed]
-    return Gesture(_whereabouts(control), settings, is_switched_off(control))
+    return BrowserClick(_whereabouts(control), settings, is_switched_off(control))
 
 
-def _whereabouts(element: Element) -> Whereabouts:
+def _whereabouts(element: Element) -> ElementPath:
     text = _text_of(element)
     alike = [other for other in element.getroottree().iter(element.tag) if _text_of(other) == text]
-    return Whereabouts(element.tag, text, alike.index(element))
+    return ElementPath(element.tag, text, alike.index(element))
 
 
 def _text_of(element: Element) -> str:

@@ -36,7 +36,7 @@ _PIECE = re.compile(
 )
 
 
-class Onward(NamedTuple):
+class Redirect(NamedTuple):
     """Where a page sends the browser, and how soon. An empty link is the page itself."""
 
     link: str
@@ -50,7 +50,7 @@ def refresh_target(page: Page, seconds: float) -> str | None:
     return found.link if found and found.link else None
 
 
-def onward(page: Page, seconds: float) -> Onward | None:
+def onward(page: Page, seconds: float) -> Redirect | None:
     """With an absolute link, or with none if the page is a stub that sets a cookie and reloads."""
     if page.status != 200:
         return None
@@ -76,22 +76,22 @@ def _is_stub(page: Page) -> bool:
     return len(page.body) <= _STUB_BYTES and len(_LINK.findall(page.text)) <= _STUB_LINKS
 
 
-def _by_header(page: Page) -> Onward | None:
+def _by_header(page: Page) -> Redirect | None:
     found = _HEADER.fullmatch(page.headers.get("refresh", "").strip()[:_HEAD])
     if not found:
         return None
     link = (found[2] or "").encode("latin-1", "replace").decode(errors="replace")  # headers are kept as Latin-1
-    return Onward(link, int(found[1]))
+    return Redirect(link, int(found[1]))
 
 
-def _by_meta(page: Page) -> Onward | None:
+def _by_meta(page: Page) -> Redirect | None:
     if b"refresh" not in page.body[:_HEAD].lower():
         return None
     delay, link = get_meta_refresh(page.text[:_HEAD], page.url, ignore_tags=("script", "noscript"))
-    return None if delay is None else Onward(link or "", delay)
+    return None if delay is None else Redirect(link or "", delay)
 
 
-def _by_script(page: Page) -> Onward | None:
+def _by_script(page: Page) -> Redirect | None:
     if len(page.body) > _STUB_BYTES or b"location" not in page.body or not _is_stub(page) or page.is_plain_text:
         return None
     markup = _UNSEEN.sub(lambda found: found[1] or "", page.text)
@@ -99,7 +99,7 @@ def _by_script(page: Page) -> Onward | None:
     return next(filter(None, map(_run, scripts)), None)
 
 
-def _run(script: str) -> Onward | None:
+def _run(script: str) -> Redirect | None:
     """What a script does that only sets cookies and goes somewhere, at once or by a timer."""
     link, seconds, cookies = None, 0.0, list[str]()
     variables: dict[str, str] = {}
@@ -121,7 +121,7 @@ def _run(script: str) -> Onward | None:
             variables[piece["name"]] = _unquoted(piece["value"])
         elif piece["milliseconds"]:
             seconds = float(piece["milliseconds"]) / 1000
-    return None if link is None else Onward(link, seconds, tuple(cookies))
+    return None if link is None else Redirect(link, seconds, tuple(cookies))
 
 
 def _unquoted(literal: str) -> str:

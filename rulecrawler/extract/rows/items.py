@@ -9,10 +9,11 @@ from rulecrawler.core.item import Item
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.display import counted, one_line, public_link
-from rulecrawler.dates.parser import DateFormat, read_dates
+from rulecrawler.dates.formats import DateFormat
+from rulecrawler.dates.parser import read_dates
 from rulecrawler.extract.parse.language import language_of
 from rulecrawler.extract.parse.links import Resolver, bases_within
-from rulecrawler.extract.results import Dropped, Extraction, Lack
+from rulecrawler.extract.results import Dropped, Extraction, Missing
 from rulecrawler.extract.rows.extra_fields import read_row_fields
 from rulecrawler.extract.rows.fields import read_date_texts, read_link, read_title
 from rulecrawler.extract.rows.identity import identity, with_own_part
@@ -103,10 +104,10 @@ def _dates(
     return days, slacks(texts, rule.date_format, now) if compares_dates else [0] * len(days)
 
 
-def _lack(title: str, link: str) -> Lack:
+def _lack(title: str, link: str) -> Missing:
     if link.lstrip().lower().startswith("javascript:"):
-        return Lack.PLAIN_LINK
-    return Lack.LINK if title else Lack.TITLE
+        return Missing.PLAIN_LINK
+    return Missing.LINK if title else Missing.TITLE
 
 
 def _why_skipped(title: str, link: str, url: str | None) -> str:
@@ -128,7 +129,7 @@ def _sort_out(rule: Rule, linked: list[_Linked], items: list[Item], result: Extr
             result.rows.append(item)
         elif earlier.title != one.title:
             reason = f"the same link as row {earlier.number}, under another title"
-            result.clashing.append(Dropped(one.number, Lack.OWN_IDENTITY, reason, one.row.source[:_QUOTED_SOURCE]))
+            result.clashing.append(Dropped(one.number, Missing.OWN_IDENTITY, reason, one.row.source[:_QUOTED_SOURCE]))
     if result.clashing:
         result.notes.append(
             f"{counted(len(result.clashing), 'row')} had an earlier row's link under another title and went unstored; "

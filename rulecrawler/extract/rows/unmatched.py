@@ -23,7 +23,7 @@ _LEVELS_UP, _MOST_LOOKED_AT = 4, 300
 _SHORTEST_TITLE = 8  # characters, for a row whose link is unlike the others
 
 
-class PassedOver(NamedTuple):
+class UnmatchedRow(NamedTuple):
     kind: str  # its tag and classes
     title: str
 
@@ -35,7 +35,7 @@ def link_shape(link: str) -> str:
     return f"{_VARYING.sub('*', path[:500])}?{'&'.join(names)}"
 
 
-def passed_over(rule: Rule, area: Row, rows: Sequence[Row]) -> list[PassedOver]:
+def passed_over(rule: Rule, area: Row, rows: Sequence[Row]) -> list[UnmatchedRow]:
     if not rows or area.xml or rows[0].is_json:
         return []
     if rule.item_regex:
@@ -49,14 +49,14 @@ def passed_over(rule: Rule, area: Row, rows: Sequence[Row]) -> list[PassedOver]:
     return list(_like_rows(others[:_MOST_LOOKED_AT], nodes, rows)) if others else []
 
 
-def in_skipped_rows(rows: Sequence[Row], skipped: Container[int]) -> Iterator[PassedOver]:
+def in_skipped_rows(rows: Sequence[Row], skipped: Container[int]) -> Iterator[UnmatchedRow]:
     """Rows that gave no item, though they have a link like those of the others. `skipped` counts from 1."""
     taken = links_in(row for number, row in enumerate(rows, 1) if number not in skipped)
     shapes = set(map(link_shape, taken))
     for row in (row for number, row in enumerate(rows, 1) if number in skipped):
         for link, text in ANCHOR.findall(row.source):
             if link not in taken and link_shape(link) in shapes and (title := text_of_html(text)):
-                yield PassedOver(f"skipped {_kind_in(row.source)}", title)
+                yield UnmatchedRow(f"skipped {_kind_in(row.source)}", title)
                 break
 
 
@@ -89,7 +89,7 @@ def _in_twins(container: LexborNode, row: LexborNode) -> Iterator[LexborNode]:
             yield from _children(twin)
 
 
-def _like_rows(others: list[LexborNode], nodes: list[LexborNode], rows: Sequence[Row]) -> Iterator[PassedOver]:
+def _like_rows(others: list[LexborNode], nodes: list[LexborNode], rows: Sequence[Row]) -> Iterator[UnmatchedRow]:
     linked = [(other, anchors) for other in others if (anchors := other.css("a[href]"))]
     if not linked:
         return
@@ -101,11 +101,11 @@ def _like_rows(others: list[LexborNode], nodes: list[LexborNode], rows: Sequence
             for anchor in anchors:
                 title = clean(anchor.text())
                 if title and (link_shape(anchor.attributes["href"] or "") in shapes or (least and len(title) >= least)):
-                    yield PassedOver(_kind(str(other.tag), _classes(other)), title)
+                    yield UnmatchedRow(_kind(str(other.tag), _classes(other)), title)
                     break
 
 
-def _between_matches(area: str, rows: Sequence[Row]) -> Iterator[PassedOver]:
+def _between_matches(area: str, rows: Sequence[Row]) -> Iterator[UnmatchedRow]:
     """For a regex, the list is the text from a few rows' length before its first match to as far after its last."""
     if area.count("href") == sum(row.source.count("href") for row in rows):
         return
@@ -124,7 +124,7 @@ def _between_matches(area: str, rows: Sequence[Row]) -> Iterator[PassedOver]:
         for anchor in ANCHOR.finditer(gap):
             if anchor[1] not in taken and link_shape(anchor[1]) in shapes and (title := text_of_html(anchor[2])):
                 start = gap.rfind(f"<{opening[1]}", 0, anchor.end()) if opening else -1
-                yield PassedOver(_kind_in(gap[start if start >= 0 else anchor.start() :]), title)
+                yield UnmatchedRow(_kind_in(gap[start if start >= 0 else anchor.start() :]), title)
 
 
 def _children(node: LexborNode) -> Iterator[LexborNode]:

@@ -17,7 +17,7 @@ from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import join
 from rulecrawler.fetch.errors import Unreachable
-from rulecrawler.fetch.session import Visit
+from rulecrawler.fetch.session import FetchSession
 from rulecrawler.fetch.transport.address_policy import AddressPolicy
 from rulecrawler.fetch.transport.proxies import Proxy
 from rulecrawler.fetch.transport.tls import trusted_roots
@@ -32,10 +32,10 @@ Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
 class LocalProxy:
-    def __init__(self, visit: Visit, settings: BaseSettings) -> None:
+    def __init__(self, session: FetchSession, settings: BaseSettings) -> None:
         self.url = ""
         self.failures: dict[str, RunFailure] = {}  # why a host could not be reached
-        self._visit, self._settings = visit, settings
+        self._session, self._settings = session, settings
         self._most_bytes = settings.getint("DOWNLOAD_MAXSIZE") * _PAGES_WORTH
         self._received = 0
         self._clients: set[asyncio.Task[None]] = set()
@@ -101,20 +101,20 @@ class LocalProxy:
 
     def _proxy_for(self, scheme: str, host: str) -> Proxy | None:
         """The rule's proxy, or else the environment's, as for a plain request."""
-        url = self._visit.proxy
+        url = self._session.proxy
         if not url and self._settings.getbool("HTTPPROXY_ENABLED") and not proxy_bypass(host):
             url = getproxies().get(scheme)
         return Proxy.from_url(url) if url else None
 
     async def _connect(self, host: str, port: int, proxy: Proxy | None) -> Streams:
         urls = (join("about:blank", f"{scheme}://{host}:{port}/") for scheme in ("http", "https"))
-        policy = AddressPolicy(any(url and self._visit.source.is_own(url) for url in urls))
+        policy = AddressPolicy(any(url and self._session.source.is_own(url) for url in urls))
         self.failures.pop(host, None)
         try:
             if not proxy:
                 return await _open(policy, host, port)
             policy.check_name(host)
-            tls = _tls_context(self._visit.source.verify_tls) if proxy.is_https else None
+            tls = _tls_context(self._session.source.verify_tls) if proxy.is_https else None
             return await _open(policy._replace(is_named=True), proxy.host, proxy.port, tls)
         except RunFailure as failure:
             self.failures[host] = failure

@@ -11,21 +11,21 @@ from playwright.async_api import Page as Window
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded_async
+from rulecrawler.core.process.sandbox import sandboxed_async
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import host_of, origin_of
 from rulecrawler.expressions.selectors import Selector
-from rulecrawler.extract import Extraction
-from rulecrawler.extract.navigation.clicks import Gesture, gesture
+from rulecrawler.extract.navigation.clicks import BrowserClick, gesture
 from rulecrawler.extract.navigation.forms import Target, output_encoding
 from rulecrawler.extract.navigation.step_values import UNSEEN
+from rulecrawler.extract.results import Extraction
 from rulecrawler.fetch.browser.process import PAGE_MEGABYTES
 from rulecrawler.fetch.browser.proxy import LocalProxy
 from rulecrawler.fetch.browser.traffic import Recorder, Traffic
 from rulecrawler.fetch.errors import HttpError, too_large
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.tab import Probe, Tab
-from rulecrawler.fetch.session import Ask, Visit
+from rulecrawler.fetch.session import FetchRequest, FetchSession
 from rulecrawler.rules.request.steps import Fill
 
 # Takes the most characters that the document may have. Its `html` is null if it has more.
@@ -45,7 +45,7 @@ SNAPSHOT = f"""(most) => {{
     }};
 }}"""
 
-# Finds an element by its `extract.gestures.Whereabouts`.
+# Finds an element by its `extract.gestures.ElementPath`.
 _FIND = r"""const find = ([tag, text, number]) => [...document.getElementsByTagName(tag)].filter(
         element => element.textContent.replace(/[\s\x00-\x1f\x7f-\x9f\ufeff]/g, "") == text)[number];"""
 
@@ -54,7 +54,7 @@ IS_SHOWN = f"""(whereabouts) => {{
     return !!find(whereabouts)?.checkVisibility({{visibilityProperty: true}});
 }}"""
 
-# Takes a `Gesture`, and tells whether its elements were still there.
+# Takes a `BrowserClick`, and tells whether its elements were still there.
 CLICK = f"""([whereabouts, fields]) => {{
     {_FIND}
     const control = find(whereabouts), settings = fields.map(([where, values]) => [find(where), values]);
@@ -97,8 +97,10 @@ class _Snapshot(NamedTuple):
 
 
 class BrowserTab(Tab):
-    def __init__(self, fetcher: Fetcher, visit: Visit, window: Window, traffic: Traffic, proxy: LocalProxy) -> None:
-        super().__init__(fetcher, visit)
+    def __init__(
+        self, fetcher: Fetcher, session: FetchSession, window: Window, traffic: Traffic, proxy: LocalProxy
+    ) -> None:
+        super().__init__(fetcher, session)
         self._window, self._traffic, self._proxy = window, traffic, proxy
         self._most_bytes = fetcher.settings.getint("DOWNLOAD_MAXSIZE")
         self._page = Page("", b"")
@@ -112,9 +114,9 @@ class BrowserTab(Tab):
         """From now on, the page's requests and their responses are recorded."""
         return Recorder(self._window)
 
-    async def open(self, ask: Ask) -> None:
-        self.visit.check_destination(ask.url, None, (), ask.is_login)
-        await self.fetcher.check_robots(self.visit, ask.url)
+    async def open(self, ask: FetchRequest) -> None:
+        self.session.check_destination(ask.url, None, (), ask.is_login)
+        await self.fetcher.check_robots(self.session, ask.url)
         await self._start_page(ask)
         await self._give_cookies(ask.url)
         try:
@@ -125,22 +127,22 @@ class BrowserTab(Tab):
             raise RunFailure(Status.FETCH_FAILED, f"the browser shows no page: {_first_line(error)}") from None
 
     async def click(self, selector: Selector, fill: Fill, is_login: bool = False) -> None:
-        self.visit.check_destination(self._page.url, None, (), is_login)
-        found = await bounded_async(gesture, selector, self._page, fill)
+        self.session.check_destination(self._page.url, None, (), is_login)
+        found = await sandboxed_async(gesture, selector, self._page, fill)
         if isinstance(found, str):
             raise RunFailure(Status.FETCH_FAILED, found)
         if isinstance(found, Target):
-            await self.open(Ask(found.url, referrer=self._page.url))
+            await self.open(FetchRequest(found.url, referrer=self._page.url))
             return
-        await self._start_page(Ask(self._page.url, is_login=is_login))
+        await self._start_page(FetchRequest(self._page.url, is_login=is_login))
         fields = [[list(where), values] for where, values in found.fields]
         if not await self._run(CLICK, [list(found.control), fields]):
             raise RunFailure(Status.FETCH_FAILED, "the page changed before it could be clicked")
 
     async def note_pager(self, selector: Selector) -> None:
-        found = await bounded_async(gesture, selector, self._page, {})
+        found = await sandboxed_async(gesture, selector, self._page, {})
         self._has_pager = isinstance(found, Target)
-        if isinstance(found, Gesture) and not found.is_switched_off:
+        if isinstance(found, BrowserClick) and not found.is_switched_off:
             self._deadline = time.monotonic() + self.fetcher.timeout
             self._has_pager = bool(await self._run(IS_SHOWN, list(found.control)))
 
@@ -228,7 +230,7 @@ class BrowserTab(Tab):
             self._check()
             return None
 
-    async def _start_page(self, ask: Ask) -> None:
+    async def _start_page(self, ask: FetchRequest) -> None:
         if self._lost:
             raise self._lost
         await self.fetcher.take_turn(ask.url)
@@ -237,7 +239,7 @@ class BrowserTab(Tab):
 
     async def _give_cookies(self, url: str) -> None:
         """Those of the rule's Cookie header, which the browser would not take as a header."""
-        pairs = [pair.strip().partition("=") for pair in self.visit.headers_for(url).get("Cookie", "").split(";")]
+        pairs = [pair.strip().partition("=") for pair in self.session.headers_for(url).get("Cookie", "").split(";")]
         root = f"{origin_of(url)}/"
         if cookies := [{"name": name, "value": value, "url": root} for name, _, value in pairs if name]:
             await self._window.context.add_cookies(cookies)  # type: ignore[arg-type]
@@ -277,9 +279,9 @@ class BrowserTab(Tab):
 
 
 @asynccontextmanager
-async def open_browser_tab(fetcher: Fetcher, visit: Visit) -> AsyncIterator[BrowserTab]:
+async def open_browser_tab(fetcher: Fetcher, session: FetchSession) -> AsyncIterator[BrowserTab]:
     """When it closes, the visit has the browser's cookies. Raises RunFailure."""
-    source, proxy = visit.source, LocalProxy(visit, fetcher.settings)
+    source, proxy = session.source, LocalProxy(session, fetcher.settings)
     try:
         async with (
             proxy.serving(),
@@ -292,21 +294,21 @@ async def open_browser_tab(fetcher: Fetcher, visit: Visit) -> AsyncIterator[Brow
                 accept_downloads=False,
             ) as window,
         ):
-            traffic = Traffic(fetcher, visit, proxy)
+            traffic = Traffic(fetcher, session, proxy)
             await traffic.watch(window)
-            yield BrowserTab(fetcher, visit, window, traffic, proxy)
-            await _take_cookies(window.context, visit)
+            yield BrowserTab(fetcher, session, window, traffic, proxy)
+            await _take_cookies(window.context, session)
     except Error as error:
         raise RunFailure(Status.FETCH_FAILED, f"the browser failed: {_first_line(error)}") from None
 
 
-async def _take_cookies(context: BrowserContext, visit: Visit) -> None:
+async def _take_cookies(context: BrowserContext, session: FetchSession) -> None:
     with suppress(Error, TimeoutError):
         for cookie in await asyncio.wait_for(context.cookies(), _IDLE):
             domain = cookie["domain"]
             scope = f"; Domain={domain}" * domain.startswith(".") + "; Secure" * cookie["secure"]
             header = f"{cookie['name']}={cookie['value']}; Path={cookie['path']}{scope}"
-            visit.take_cookies(f"https://{domain.lstrip('.')}/", [header])
+            session.take_cookies(f"https://{domain.lstrip('.')}/", [header])
 
 
 async def _aim_in(snapshot: _Snapshot | None, probe: Probe | None) -> object:

@@ -20,7 +20,7 @@ from rulecrawler.core.urls.parts import host_of
 from rulecrawler.fetch.browser.proxy import LocalProxy
 from rulecrawler.fetch.errors import HttpError
 from rulecrawler.fetch.fetcher import Fetcher
-from rulecrawler.fetch.session import Ask, Visit
+from rulecrawler.fetch.session import FetchRequest, FetchSession
 from rulecrawler.rules.request.templates import body_type
 
 _MOST_EXCHANGES = 300  # between two takings
@@ -77,15 +77,15 @@ def _encoding_of(body: bytes) -> str | None:
 
 
 class Traffic:
-    def __init__(self, fetcher: Fetcher, visit: Visit, proxy: LocalProxy) -> None:
+    def __init__(self, fetcher: Fetcher, session: FetchSession, proxy: LocalProxy) -> None:
         self.failure: RunFailure | None = None  # of the document
         self.setback: RunFailure | None = None  # of a request for data; it counts only if the rows then don't come
         self.document: Response | None = None
         self.hops: list[Hop] = []
         self.waits = 0  # how many requests for the document the manners are holding back
-        self._fetcher, self._visit, self._proxy = fetcher, visit, proxy
+        self._fetcher, self._session, self._proxy = fetcher, session, proxy
         self._pending: dict[Request, float] = {}  # and since when
-        self._ask, self._requests = Ask(""), 0
+        self._ask, self._requests = FetchRequest(""), 0
         self._has_turn = self._has_own_document = False
 
     async def watch(self, window: Window) -> None:
@@ -94,15 +94,15 @@ class Traffic:
         window.on("response", self._on_response)
         window.on("requestfinished", self._on_finished)
         window.on("requestfailed", self._on_failed)
-        self._session: CDPSession = await window.context.new_cdp_session(window)
-        self._main_frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        self._session.on("Fetch.requestPaused", self._on_paused)
+        self._cdp: CDPSession = await window.context.new_cdp_session(window)
+        self._main_frame = (await self._cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        self._cdp.on("Fetch.requestPaused", self._on_paused)
         patterns = [{"requestStage": "Request"}]
-        if self._visit.source.encoding:
+        if self._session.source.encoding:
             patterns.append({"requestStage": "Response", "resourceType": "Document"})
-        await self._session.send("Fetch.enable", {"patterns": patterns})
+        await self._cdp.send("Fetch.enable", {"patterns": patterns})
 
-    def start_page(self, ask: Ask) -> None:
+    def start_page(self, ask: FetchRequest) -> None:
         """Before an address is opened or a control is clicked, for which the host's turn has been taken."""
         self.failure = self.setback = None
         self._ask, self.hops, self._requests = ask, [], 0
@@ -129,8 +129,8 @@ class Traffic:
         if self._requests > _MOST_REQUESTS:
             return  # it is left waiting, since a refusal would only bring the next one sooner
         with suppress(Error):  # the page has gone on, or is closed
-            command, details = await (self._in_own_encoding(event) if is_response else self._verdict(event))
-            await self._session.send(command, {"requestId": event["requestId"], **details})
+            command, details = await (self._in_own_encoding(event) if is_response else self._rule_status(event))
+            await self._cdp.send(command, {"requestId": event["requestId"], **details})
 
     async def _in_own_encoding(self, event: dict[str, Any]) -> Command:
         """A rule's `encoding` wins over the site's, so the browser is told that the site declared it."""
@@ -140,12 +140,12 @@ class Traffic:
         if not 200 <= status < 300 or not self._is_own(event["request"]["url"]):
             return "Fetch.continueRequest", {}
         kind = media_type(types[-1]) if types else "text/html"
-        others.append({"name": "Content-Type", "value": f"{kind}; charset={self._visit.source.encoding}"})
-        body = await self._session.send("Fetch.getResponseBody", {"requestId": event["requestId"]})
+        others.append({"name": "Content-Type", "value": f"{kind}; charset={self._session.source.encoding}"})
+        body = await self._cdp.send("Fetch.getResponseBody", {"requestId": event["requestId"]})
         data = body["body"] if body["base64Encoded"] else b64encode(body["body"].encode()).decode()
         return "Fetch.fulfillRequest", {"responseCode": status, "responseHeaders": others, "body": data}
 
-    async def _verdict(self, event: dict[str, Any]) -> Command:
+    async def _rule_status(self, event: dict[str, Any]) -> Command:
         request, kind = event["request"], event["resourceType"].lower()
         is_document = kind == "document" and event["frameId"] == self._main_frame
         try:
@@ -163,13 +163,13 @@ class Traffic:
 
     async def _admit(self, request: dict[str, Any], is_document: bool) -> None:
         url, is_login = request["url"], self._ask.is_login and is_document and request["method"] == "POST"
-        self._visit.check_destination(url, request.get("postData"), request["headers"].values(), is_login)
+        self._session.check_destination(url, request.get("postData"), request["headers"].values(), is_login)
         if not is_document:
-            await self._fetcher.check_robots(self._visit, url)
+            await self._fetcher.check_robots(self._session, url)
             return
         self.waits += 1
         try:
-            await self._fetcher.check_robots(self._visit, url)
+            await self._fetcher.check_robots(self._session, url)
             had_turn, self._has_turn = self._has_turn, False
             if not had_turn:
                 await self._fetcher.take_turn(url)
@@ -179,11 +179,11 @@ class Traffic:
     def _changes(self, request: dict[str, Any], is_document: bool) -> dict[str, Any]:
         """The rule's headers, and its `post_body` in the request that opens its address."""
         changes: dict[str, Any] = {}
-        added = self._visit.headers_for(request["url"])
+        added = self._session.headers_for(request["url"])
         added.pop("Cookie", None)  # the browser's jar has them
         added.pop("Host", None)
         if is_document and (body := self._ask.body) is not None:
-            self._ask = Ask(self._ask.url)
+            self._ask = FetchRequest(self._ask.url)
             changes = {
                 "method": "POST",
                 "postData": b64encode(body.encode() if isinstance(body, str) else body).decode(),
@@ -235,7 +235,7 @@ class Traffic:
         return request.resource_type in _DATA and self._is_own(request.url)
 
     def _is_own(self, url: str) -> bool:
-        return url.startswith("http") and self._visit.source.is_own(url)
+        return url.startswith("http") and self._session.source.is_own(url)
 
 
 def _http_error(response: Response) -> HttpError:

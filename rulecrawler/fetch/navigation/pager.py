@@ -8,15 +8,16 @@ from importlib.util import find_spec
 
 from rulecrawler.core.errors import BadColumn, RunFailure, Status
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded_async
+from rulecrawler.core.process.sandbox import sandboxed_async
 from rulecrawler.core.text.display import one_line
-from rulecrawler.extract import Extraction, extract
+from rulecrawler.extract import extract
 from rulecrawler.extract.navigation.step_values import password_fields
+from rulecrawler.extract.results import Extraction
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.steps import DoneStep, LoginRefused, Stepper
 from rulecrawler.fetch.navigation.tab import PlainTab, Tab
-from rulecrawler.fetch.scheduler import run_lanes
-from rulecrawler.fetch.session import Ask, Visit
+from rulecrawler.fetch.scheduler import run_by_host
+from rulecrawler.fetch.session import FetchRequest, FetchSession
 from rulecrawler.rules.request.source import Source
 from rulecrawler.rules.rule import Rule
 
@@ -26,7 +27,7 @@ class Pager:
 
     def __init__(self, tab: Tab, rule: Rule | None = None) -> None:
         self.has_arrived = False  # at the list, so the visit has whatever session that takes
-        self._tab, self._rule, self._source = tab, rule, tab.visit.source
+        self._tab, self._rule, self._source = tab, rule, tab.session.source
         self._selector = rule.next_page_selector if rule else None
         self._stepper = Stepper(tab)
         self._barred_by: RunFailure | None = None
@@ -94,8 +95,8 @@ class Pager:
         return await self._read(is_first=False)
 
     async def _open(self, conditions: Mapping[str, str] | None = None) -> None:
-        address = self._source.address(self._number, self._moment, self._tab.visit.values)
-        await self._tab.open(Ask(*address, headers=conditions or {}))
+        address = self._source.address(self._number, self._moment, self._tab.session.values)
+        await self._tab.open(FetchRequest(*address, headers=conditions or {}))
 
     async def _read(self, is_first: bool) -> Page:
         """A render waits for the rule's rows, and after a turn for other rows than before."""
@@ -115,7 +116,7 @@ class Pager:
 
     async def _rows(self, page: Page) -> list[tuple[str, str]]:
         try:
-            found = await bounded_async(extract, self._rule, page, self._moment)
+            found = await sandboxed_async(extract, self._rule, page, self._moment)
         except RunFailure as failure:
             if failure.status in (Status.AREA_NOT_FOUND, Status.NO_ITEMS):
                 return []
@@ -127,13 +128,13 @@ class Pager:
 async def open_tab(fetcher: Fetcher, source: Source) -> AsyncIterator[Tab]:
     """A tab of the kind that the source asks for. Raises RunFailure."""
     if not source.render:
-        yield PlainTab(fetcher, Visit(source))
+        yield PlainTab(fetcher, FetchSession(source))
         return
     if not find_spec("playwright"):
         raise BadColumn("render", "it needs Playwright and Chromium: pip install 'rulecrawler[browser]'")
     from rulecrawler.fetch.browser.tab import open_browser_tab
 
-    async with open_browser_tab(fetcher, Visit(source)) as tab:
+    async with open_browser_tab(fetcher, FetchSession(source)) as tab:
         yield tab
 
 
@@ -146,15 +147,15 @@ async def open_pager(fetcher: Fetcher, rule: Rule) -> AsyncIterator[Pager]:
             yield pager
         finally:
             if pager.has_arrived and rule.reads_articles and (rule.source.steps or rule.source.render):
-                fetcher.sessions[rule.id] = tab.visit
+                fetcher.sessions[rule.id] = tab.session
 
 
 async def first_pages(fetcher: Fetcher, sources: Sequence[Source], now: dt.datetime) -> list[Page | RunFailure]:
     """The first page of each, after its steps, or why it could not be had."""
     pages: dict[int, Page | RunFailure] = {}
-    lanes = defaultdict(list)
+    host_queues = defaultdict(list)
     for place, source in enumerate(sources):
-        lanes[source.host].append(place)
+        host_queues[source.host].append(place)
 
     async def fetch(place: int) -> None:
         try:
@@ -163,6 +164,6 @@ async def first_pages(fetcher: Fetcher, sources: Sequence[Source], now: dt.datet
         except RunFailure as failure:
             pages[place] = failure
 
-    for put_off in await run_lanes(fetcher, lanes, fetch):
+    for put_off in await run_by_host(fetcher, host_queues, fetch):
         await fetch(put_off)  # it fails at once, and says until when
     return [pages[place] for place in range(len(sources))]

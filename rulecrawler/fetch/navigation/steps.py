@@ -8,14 +8,14 @@ from typing import NamedTuple
 from rulecrawler.core.causes import Cause
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded_async
-from rulecrawler.core.text.display import conceal, counted, one_line
+from rulecrawler.core.process.sandbox import sandboxed_async
+from rulecrawler.core.text.display import counted, one_line, remember_secret
 from rulecrawler.core.urls.parts import for_url, join
 from rulecrawler.expressions.selectors import Selector
 from rulecrawler.extract.navigation.step_values import has_match, password_fields, value_to_keep
 from rulecrawler.fetch.errors import HttpError
 from rulecrawler.fetch.navigation.tab import Tab
-from rulecrawler.fetch.session import Ask
+from rulecrawler.fetch.session import FetchRequest
 from rulecrawler.rules.request.steps import ClickStep, FillValue, KeepStep, OpenStep, RuleStep, WaitStep
 from rulecrawler.rules.request.templates import filled, is_one_value, names_in
 
@@ -43,13 +43,13 @@ class Stepper:
     def __init__(self, tab: Tab) -> None:
         self.done: list[DoneStep] = []
         self.login: RuleStep | None = None  # the last step that sent a password or another secret
-        self._tab, self._values = tab, tab.visit.values
+        self._tab, self._values = tab, tab.session.values
         self._logins: set[tuple[str, int]] = set()
         self._moment = dt.datetime.now(dt.UTC)
 
     async def do(self, steps: Sequence[RuleStep], moment: dt.datetime, is_repeat: bool = False) -> None:
         """Raises RunFailure, which names the step. A repeat leaves out a login, and a click whose control has gone."""
-        self._moment = moment.astimezone(self._tab.visit.source.timezone)
+        self._moment = moment.astimezone(self._tab.session.source.timezone)
         for step in steps:
             try:
                 if is_repeat and await self._is_passed(step):
@@ -78,7 +78,9 @@ class Stepper:
     async def _is_passed(self, step: RuleStep) -> bool:
         if (step.column, step.number) in self._logins:
             return True
-        return isinstance(step, ClickStep) and not await bounded_async(has_match, step.selector, await self._tab.read())
+        return isinstance(step, ClickStep) and not await sandboxed_async(
+            has_match, step.selector, await self._tab.read()
+        )
 
     async def _do(self, step: RuleStep) -> str:
         if isinstance(step, OpenStep):
@@ -95,12 +97,12 @@ class Stepper:
         if is_one_value(step.url) and self.done:  # a link that a page gave
             base = (await self._tab.read()).url
         else:
-            base = self._tab.visit.source.address(1, self._moment, self._values).url
+            base = self._tab.session.source.address(1, self._moment, self._values).url
         url = join(base, filled(step.url, self._values, for_url, self._moment))
         if not url:
             raise RunFailure(Status.FETCH_FAILED, "the value is no http(s) address")
         is_login = self._note_login(step, _holds_secret(step) and not is_one_value(step.url))
-        await self._tab.open(Ask(url, is_login=is_login))
+        await self._tab.open(FetchRequest(url, is_login=is_login))
         return _arrival(await self._tab.read())
 
     async def _click(self, step: ClickStep) -> str:
@@ -108,7 +110,7 @@ class Stepper:
         fill = {name: self._filled(value) for name, value in step.fill.items()}
         passwords = password_fields(before) & fill.keys()
         for name in passwords:
-            conceal(str(fill[name]))
+            remember_secret(str(fill[name]))
         is_login = self._note_login(step, bool(passwords) or _holds_secret(step))
         await self._tab.click(step.selector, fill, is_login)
 
@@ -123,7 +125,7 @@ class Stepper:
         return (f"filled {', '.join(fill)}; " if fill else "") + _arrival(after)
 
     async def _keep(self, step: KeepStep) -> str:
-        find = partial(bounded_async, value_to_keep, step.selector, step.pattern)
+        find = partial(sandboxed_async, value_to_keep, step.selector, step.pattern)
         page = await self._tab.read(find)
         value = await find(page)
         if not value:
@@ -132,7 +134,7 @@ class Stepper:
         return f"kept {counted(len(value), 'character')}"  # most are tokens
 
     async def _page_with(self, selector: Selector) -> Page:
-        is_there = partial(bounded_async, has_match, selector)
+        is_there = partial(sandboxed_async, has_match, selector)
         page = await self._tab.read(is_there)
         if not await is_there(page):
             raise self._lack("the selector matches nothing", page)

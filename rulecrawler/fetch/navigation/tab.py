@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import bounded_async
+from rulecrawler.core.process.sandbox import sandboxed_async
 from rulecrawler.expressions.selectors import Selector
-from rulecrawler.extract import Extraction
 from rulecrawler.extract.navigation.clicks import click
 from rulecrawler.extract.navigation.forms import Target
+from rulecrawler.extract.results import Extraction
 from rulecrawler.fetch.fetcher import Fetcher
-from rulecrawler.fetch.session import Ask, Visit
+from rulecrawler.fetch.session import FetchRequest, FetchSession
 from rulecrawler.rules.request.steps import Fill
 
 # Gives what is waited for, or something false while the page lacks it.
@@ -21,11 +21,11 @@ Probe = Callable[[Page], Awaitable[object]]
 class Tab(ABC):
     """Its methods raise RunFailure."""
 
-    def __init__(self, fetcher: Fetcher, visit: Visit) -> None:
-        self.fetcher, self.visit = fetcher, visit
+    def __init__(self, fetcher: Fetcher, session: FetchSession) -> None:
+        self.fetcher, self.session = fetcher, session
 
     @abstractmethod
-    async def open(self, ask: Ask) -> None: ...
+    async def open(self, ask: FetchRequest) -> None: ...
 
     @abstractmethod
     async def click(self, selector: Selector, fill: Fill, is_login: bool = False) -> None:
@@ -52,17 +52,17 @@ class Tab(ABC):
 
 
 class PlainTab(Tab):
-    def __init__(self, fetcher: Fetcher, visit: Visit) -> None:
-        super().__init__(fetcher, visit)
+    def __init__(self, fetcher: Fetcher, session: FetchSession) -> None:
+        super().__init__(fetcher, session)
         self._page = Page("", b"")
         self._visited: set[Target] = set()  # since the last `open`
 
-    async def open(self, ask: Ask) -> None:
-        self._page = await self.fetcher.get(self.visit, ask)
+    async def open(self, ask: FetchRequest) -> None:
+        self._page = await self.fetcher.get(self.session, ask)
         self._visited = {Target(ask.url), Target(self._page.url)} if ask.body is None else set()
 
     async def click(self, selector: Selector, fill: Fill, is_login: bool = False) -> None:
-        target = await bounded_async(click, selector, self._page, fill)
+        target = await sandboxed_async(click, selector, self._page, fill)
         if isinstance(target, str):
             raise RunFailure(Status.FETCH_FAILED, target)
         await self.open(self._ask_for(target, is_login))
@@ -81,11 +81,11 @@ class PlainTab(Tab):
         target = _next_target(found)
         if target.body is None:  # the same POST again may well give the next page, which the session counts
             self._visited.add(target)
-        self._page = await self.fetcher.get(self.visit, self._ask_for(target))
+        self._page = await self.fetcher.get(self.session, self._ask_for(target))
 
-    def _ask_for(self, target: Target, is_login: bool = False) -> Ask:
+    def _ask_for(self, target: Target, is_login: bool = False) -> FetchRequest:
         url, body, content_type = target
-        return Ask(url, body, content_type=content_type, referrer=self._page.url, is_login=is_login)
+        return FetchRequest(url, body, content_type=content_type, referrer=self._page.url, is_login=is_login)
 
 
 def _next_target(found: Extraction) -> Target:

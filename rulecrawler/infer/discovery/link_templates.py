@@ -6,7 +6,7 @@ from itertools import combinations
 from urllib.parse import quote
 
 from rulecrawler.infer.navigation.controls import spelled_out
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import Column, Table
 
 _ID = re.compile(r"[^\s<>\"']{1,200}")
@@ -66,10 +66,10 @@ def with_template(table: Table, template: str) -> Column | None:
     return best and best.but(prefix=template)
 
 
-def learnt(table: Table, links: Mapping[int, str], survey: Survey) -> Column | None:
+def learnt(table: Table, links: Mapping[int, str], analysis: PageAnalysis) -> Column | None:
     """The simplest column that gives these links, which are by the row's place in the table."""
     for column in _candidates(table, links):
-        urls = survey.urls(column)
+        urls = analysis.urls(column)
         if all(urls[place] == link for place, link in links.items()):
             return column
     return None

@@ -18,12 +18,12 @@ from rulecrawler.infer.discovery.responses import draft_like, drafts_with_link, 
 from rulecrawler.infer.draft.drafts import Draft
 from rulecrawler.infer.draft.names import site_name
 from rulecrawler.infer.draft.selectors import tried
-from rulecrawler.infer.fields.date import datings
+from rulecrawler.infer.fields.date import date_columns
 from rulecrawler.infer.fields.title import choose_title, wordiness
 from rulecrawler.infer.navigation import controls
 from rulecrawler.infer.page.outline import title_parts
 from rulecrawler.infer.scoring import thresholds
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import Table
 
 _SCRIPT = re.compile(r"""(?i)<script\b(?![^<>]{0,200}type=["']?(?:application/(?:ld\+)?json|text/template))""")
@@ -48,22 +48,24 @@ def is_home_page(url: str) -> bool:
 
 def awaits_rows(page: Page, now: dt.datetime, budget: Budget) -> bool:
     """Whether the middle of the page has a template for rows, or an empty list that a script is about to fill."""
-    survey = Survey(page, now, budget)
-    outline = survey.outline
-    if any(_is_central(row, survey) for row in outline.select(_TEMPLATE_ROW) if row.tag != "option"):
+    analysis = PageAnalysis(page, now, budget)
+    outline = analysis.outline
+    if any(_is_central(row, analysis) for row in outline.select(_TEMPLATE_ROW) if row.tag != "option"):
         return True
     scripts = " ".join(script.text or "" for script in outline.select("script"))
-    empty = (box for box in outline.select("ul, ol, tbody, div") if _is_empty(box, survey) and _is_central(box, survey))
+    empty = (
+        box for box in outline.select("ul, ol, tbody, div") if _is_empty(box, analysis) and _is_central(box, analysis)
+    )
     return bool(_ASKS_FOR_DATA.search(scripts)) and any(_is_named_in(scripts, box) for box in empty)
 
 
-def _is_empty(box: Element, survey: Survey) -> bool:
+def _is_empty(box: Element, analysis: PageAnalysis) -> bool:
     is_for_rows = box.tag != "div" or _HOLDS_ROWS.search(controls.names_of(box))
-    return bool(is_for_rows) and not survey.outline.links[box] and survey.outline.size[box] <= _LONGEST_PLACEHOLDER
+    return bool(is_for_rows) and not analysis.outline.links[box] and analysis.outline.size[box] <= _LONGEST_PLACEHOLDER
 
 
-def _is_central(element: Element, survey: Survey) -> bool:
-    place, around = survey.places.of(element), (element, *islice(element.iterancestors(), 1))
+def _is_central(element: Element, analysis: PageAnalysis) -> bool:
+    place, around = analysis.places.of(element), (element, *islice(element.iterancestors(), 1))
     is_for_else = any(_HOLDS_SOMETHING_ELSE.search(controls.names_of(part)) for part in around)
     return not (place.margin or place.hidden or is_for_else)
 
@@ -75,7 +77,7 @@ def _is_named_in(scripts: str, box: Element) -> bool:
 
 
 def read_with(columns: Mapping[str, Any], page: Page, now: dt.datetime, budget: Budget) -> list[Item]:
-    found = tried(columns, Survey(page, now, budget))
+    found = tried(columns, PageAnalysis(page, now, budget))
     return found.items if found else []
 
 
@@ -107,12 +109,12 @@ def unlinked_rows(
     replies: Sequence[Page], page: Page, known: Sequence[Item], example: str | None, now: dt.datetime, budget: Budget
 ) -> list[Item]:
     """The longest list of notices with ids in any reply, as far as the page shows it and it is new. It has no links."""
-    seen = _seen_text(Survey(page, now, budget))
+    seen = _seen_text(PageAnalysis(page, now, budget))
     data = [reply for _, reply in _texts(replies) if "javascript" not in reply.headers.get("content-type", "")]
     best: list[Item] = []
-    for survey in (Survey(reply, now, budget) for reply in data[:_REPLIES_STUDIED]):
-        for table in tables_of(survey):
-            shown = [row for row in _notices(table, survey) if _is_in(seen, row.title)]
+    for analysis in (PageAnalysis(reply, now, budget) for reply in data[:_REPLIES_STUDIED]):
+        for table in tables_of(analysis):
+            shown = [row for row in _notices(table, analysis) if _is_in(seen, row.title)]
             new = row_pairs.not_among(shown, known)
             is_wanted = (
                 not example or known or any(row_pairs.folded(example) in row_pairs.folded(row.title) for row in new)
@@ -122,23 +124,23 @@ def unlinked_rows(
     return best
 
 
-def _notices(table: Table, survey: Survey) -> list[Item]:
+def _notices(table: Table, analysis: PageAnalysis) -> list[Item]:
     """Its rows, if they have ids, and are dated or read like headlines."""
-    is_in_margin = table.group and survey.places.of(table.group[0]).margin
+    is_in_margin = table.group and analysis.places.of(table.group[0]).margin
     if is_in_margin or not link_templates.id_columns(table) or not (title := choose_title(table)):
         return []
-    if table.rows and any(any(survey.urls(link)) for link in table.links):
+    if table.rows and any(any(analysis.urls(link)) for link in table.links):
         return []
-    dating = next((one for one in datings(table, title, survey.now, survey.language) if one.score), None)
+    date_column = next((one for one in date_columns(table, title, analysis.now, analysis.language) if one.score), None)
     is_wordy = table.count >= thresholds.LEAST_UNDATED and fmean(map(wordiness, title.values)) > thresholds.NEARLY_ALL
-    if not dating and not is_wordy:
+    if not date_column and not is_wordy:
         return []
     return [Item(text, "", None, text) for text in title.values if text]
 
 
-def _seen_text(survey: Survey) -> str:
-    outline = survey.outline
-    shown = (e for e in outline.elements if outline.size[e] and not survey.places.of(e).by_tag)
+def _seen_text(analysis: PageAnalysis) -> str:
+    outline = analysis.outline
+    shown = (e for e in outline.elements if outline.size[e] and not analysis.places.of(e).by_tag)
     texts = (text for element in shown for text in (element.text, *(child.tail for child in element)))
     return row_pairs.folded("".join(filter(None, texts)))
 
@@ -168,8 +170,8 @@ def linked_by(
 
 def selector_for_row(page: Page, title: str, now: dt.datetime, budget: Budget) -> str | None:
     """One for the element that shows the title, unless that is a button of some form."""
-    survey = Survey(page, now, budget)
-    holder = row_pairs.holder_of(title, survey.outline)
+    analysis = PageAnalysis(page, now, budget)
+    holder = row_pairs.holder_of(title, analysis.outline)
     if holder is None or any(map(controls.is_button, (holder, *holder.iterancestors("button")))):
         return None
     return f"xpath:{holder.getroottree().getpath(holder)}"
@@ -177,7 +179,7 @@ def selector_for_row(page: Page, title: str, now: dt.datetime, budget: Budget) -
 
 def names_on(page: Page, now: dt.datetime, budget: Budget) -> dict[str, str | None]:
     """The site's and the section's, for a page on which no list was drafted."""
-    survey = Survey(page, now, budget)
-    site = site_name(survey)
-    parts = (part for title in survey.outline.select("head > title") for part in title_parts(text_of(title)))
+    analysis = PageAnalysis(page, now, budget)
+    site = site_name(analysis)
+    parts = (part for title in analysis.outline.select("head > title") for part in title_parts(text_of(title)))
     return {"app_name": site, "info_area": next((part for part in parts if part and part not in site), None)}

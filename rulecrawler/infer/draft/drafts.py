@@ -12,9 +12,10 @@ from rulecrawler.core.item import Item
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.display import counted, shortened
-from rulecrawler.extract import Extraction, trial
+from rulecrawler.extract import trial
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.draft.extra_fields import further_fields
+from rulecrawler.extract.results import Extraction
+from rulecrawler.infer.draft.extra_fields import extra_fields
 from rulecrawler.infer.draft.names import names
 from rulecrawler.infer.draft.selectors import expressions, tried
 from rulecrawler.infer.fields.link import is_document, leads_to_an_item, shape_of
@@ -22,15 +23,14 @@ from rulecrawler.infer.fields.title import wordiness
 from rulecrawler.infer.navigation.order import order_columns
 from rulecrawler.infer.navigation.page_urls import guessed_paging
 from rulecrawler.infer.navigation.pagers import has_pager, next_page_selector
-from rulecrawler.infer.ranking.candidate import Listing
-from rulecrawler.infer.ranking.rank import GROUPS_STUDIED, is_a_list, is_worth_offering, ranked, repeats
+from rulecrawler.infer.ranking.candidate import ListCandidate
+from rulecrawler.infer.ranking.rank import is_a_list, is_worth_offering, ranked, repeats
 from rulecrawler.infer.scoring import thresholds
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.xml_tables import are_bare_file_names
 
 _QUOTED = 60  # characters
 _A_FEW = 2
-__all__ = ["GROUPS_STUDIED", "Candidate", "Draft", "Drafts", "draft_rules", "is_a_list", "ranked", "why_no_list"]
 
 DRAFTS = 5
 _HUGE, _DRAFTS_IF_HUGE = 25_000, 2  # elements; each draft is judged by reading the whole page again
@@ -38,47 +38,47 @@ _CANDIDATES = 10
 _SCRIPTED_TITLE, _LEAST_SCRIPTED = 12, 3  # characters, links
 
 
-def remarks(listing: Listing, found: Extraction) -> Iterator[str]:
+def remarks(candidate: ListCandidate, found: Extraction) -> Iterator[str]:
     """`found` is what the real extractor reads with the listing's rule."""
     yield from found.notes
-    yield from _about_dates(listing, found)
-    if unread := unread_titles(listing, found):
+    yield from _about_dates(candidate, found)
+    if unread := unread_titles(candidate, found):
         yield (
             f"the rule leaves {counted(len(unread), 'link')} unread that the page has in the list's own pattern, such "
             f"as '{shortened(unread[0], _QUOTED)}'; to follow them too, name one with --example"
         )
-    strays = [item for item in found.items if item.url not in listing.addresses]
-    if strays and len(listing.urls) == listing.table.count:
+    strays = [item for item in found.items if item.url not in candidate.addresses]
+    if strays and len(candidate.urls) == candidate.table.count:
         first = shortened(strays[0].title, _QUOTED)
         yield f"{counted(len(strays), 'item')} may not belong to the list, such as '{first}'; see exclude_regex"
-    if not listing.survey.is_html and are_bare_file_names(listing.link.values):
+    if not candidate.analysis.is_html and are_bare_file_names(candidate.link.values):
         yield "the links are bare file names; if the files are in another folder, set prefix to it"
     if len(found.items) > _A_FEW and len({item.title for item in found.items}) == 1:
         yield "every item has the same title; if the page has a better one, name it with --example"
 
 
-def _about_dates(listing: Listing, found: Extraction) -> Iterator[str]:
-    dating = listing.dating
-    if not dating:
+def _about_dates(candidate: ListCandidate, found: Extraction) -> Iterator[str]:
+    date_column = candidate.date_column
+    if not date_column:
         yield "the rows show no date, so the items will have none"
         return
-    if dating.is_assumed:
+    if date_column.is_assumed:
         yield "the dates could be read in another order; date_format follows the page's language, so check it"
-    if dating.column.is_shared:
-        yield f"every item gets the one date above the list: '{shortened(max(dating.column.values), _QUOTED)}'"
+    if date_column.column.is_shared:
+        yield f"every item gets the one date above the list: '{shortened(max(date_column.column.values), _QUOTED)}'"
     if undated := sum(not item.date for item in found.items):
         yield f"no date is read for {counted(undated, 'item')}"
 
 
-def unread_titles(listing: Listing, found: Extraction) -> list[str]:
+def unread_titles(candidate: ListCandidate, found: Extraction) -> list[str]:
     """The texts of the links that have the list's pattern, stand outside menus, and give no item."""
-    survey, outline = listing.survey, listing.survey.outline
+    analysis, outline = candidate.analysis, candidate.analysis.outline
     read = {item.url.partition("#")[0] for item in found.items}
     counts = Counter(shape_of(url) for url in read if leads_to_an_item(url))
     shapes = {shape for shape, count in counts.items() if count > thresholds.RARE * len(read)}
-    rows, titles = set(listing.rows), {item.title for item in found.items}
+    rows, titles = set(candidate.rows), {item.title for item in found.items}
     unread: dict[str, Element] = {}
-    for link, url in survey.links.items():
+    for link, url in analysis.links.items():
         url = url.partition("#")[0]
         if url not in read and shape_of(url) in shapes and leads_to_an_item(url) and outline.text(link) not in titles:
             unread.setdefault(url, link)
@@ -86,11 +86,11 @@ def unread_titles(listing: Listing, found: Extraction) -> list[str]:
 
     def is_missed(link: Element) -> bool:
         """In a row, a link with a short or recurring text is a part of the item, such as "Summary"."""
-        if survey.places.of(link).margin not in (None, listing.place.margin):
+        if analysis.places.of(link).margin not in (None, candidate.place.margin):
             return False
         text = outline.text(link)
         if rows.isdisjoint(link.iterancestors()):
-            return is_document(survey.links[link]) or wordiness(text) > thresholds.LEAST_WORDY
+            return is_document(analysis.links[link]) or wordiness(text) > thresholds.LEAST_WORDY
         return repeated[text] == 1 and wordiness(text) == 1
 
     missed = [outline.text(link) or url for url, link in unread.items() if is_missed(link)]
@@ -109,7 +109,7 @@ class Draft:
     paging_guesses: list[dict[str, Any]] = field(default_factory=list)  # columns that a fetch has yet to confirm
 
 
-class Ruling(StrEnum):
+class Outcome(StrEnum):
     OFFERED = "offered"
     REPEATS = "repeats"  # another reading of a better candidate
     MENU = "menu"  # or too few links, or too unlike
@@ -117,7 +117,7 @@ class Ruling(StrEnum):
     NOT_TRIED = "not tried"
 
 
-class Candidate(NamedTuple):
+class CandidateSummary(NamedTuple):
     """A group of like elements that was weighed as the page's list."""
 
     rows: str  # what they are, for people
@@ -125,26 +125,26 @@ class Candidate(NamedTuple):
     first_title: str
     score: float
     signals: dict[str, float]
-    fate: Ruling
+    fate: Outcome
 
 
 @dataclass
 class Drafts:
     lists: list[Draft] = field(default_factory=list)  # best first
-    doubts: list[str] = field(default_factory=list)  # why not even the first is to be taken unasked
-    candidates: list[Candidate] = field(default_factory=list)  # best first
+    warnings: list[str] = field(default_factory=list)  # why not even the first is to be taken unasked
+    candidates: list[CandidateSummary] = field(default_factory=list)  # best first
 
 
 def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | None = None) -> Drafts:
     """Raises RunFailure. `example` is a title that the list must have. `now` is in the rule's zone."""
-    survey = Survey(page, now, budget)
-    shortlist = _Shortlist(DRAFTS if len(survey.outline.elements) < _HUGE else _DRAFTS_IF_HUGE, bool(example))
-    candidates = [_candidate(listing, shortlist.consider(listing)) for listing in ranked(survey, example)]
-    shown = [one for place, one in enumerate(candidates) if place < _CANDIDATES or one.fate == Ruling.OFFERED]
+    analysis = PageAnalysis(page, now, budget)
+    shortlist = _Shortlist(DRAFTS if len(analysis.outline.elements) < _HUGE else _DRAFTS_IF_HUGE, bool(example))
+    candidates = [_candidate(candidate, shortlist.consider(candidate)) for candidate in ranked(analysis, example)]
+    shown = [one for place, one in enumerate(candidates) if place < _CANDIDATES or one.fate == Outcome.OFFERED]
     result = Drafts(list(shortlist.drafts.values()), candidates=shown)
     best = next(iter(shortlist.drafts), None)
     if not best or not (example or is_a_list(best)):
-        result.doubts = ["no list has a title like the example"] if example else why_no_list(survey)
+        result.warnings = ["no list has a title like the example"] if example else why_no_list(analysis)
     return result
 
 
@@ -152,76 +152,80 @@ class _Shortlist:
     """Takes the listings best first, and writes a draft for each that is worth offering."""
 
     def __init__(self, most: int, has_example: bool) -> None:
-        self.drafts: dict[Listing, Draft] = {}
+        self.drafts: dict[ListCandidate, Draft] = {}
         self._most, self._has_example = most, has_example
         self._tries_left = 2 * most
 
-    def consider(self, listing: Listing) -> Ruling:
-        best = next(iter(self.drafts), listing)
-        if any(repeats(listing, better) for better in self.drafts):
-            return Ruling.REPEATS
-        is_sure = listing is best and is_a_list(listing)
-        if not (self._has_example or is_sure or is_worth_offering(listing, best)):
-            return Ruling.MENU
+    def consider(self, candidate: ListCandidate) -> Outcome:
+        best = next(iter(self.drafts), candidate)
+        if any(repeats(candidate, better) for better in self.drafts):
+            return Outcome.REPEATS
+        is_sure = candidate is best and is_a_list(candidate)
+        if not (self._has_example or is_sure or is_worth_offering(candidate, best)):
+            return Outcome.MENU
         if len(self.drafts) == self._most or not self._tries_left:
-            return Ruling.NOT_TRIED
+            return Outcome.NOT_TRIED
         self._tries_left -= 1
         try:
-            draft = written(listing)
+            draft = written(candidate)
         except RunFailure:
             if not self.drafts:  # a runner-up that is over a limit must not cost the user the best list
                 raise
             draft = None
         if not draft:
-            return Ruling.UNWRITABLE
-        self.drafts[listing] = draft
-        return Ruling.OFFERED
+            return Outcome.UNWRITABLE
+        self.drafts[candidate] = draft
+        return Outcome.OFFERED
 
 
-def _candidate(listing: Listing, fate: Ruling) -> Candidate:
-    rows = listing.table.row_expressions.get("item_selector", "markup in a script")
-    if listing.rows:
-        row = listing.rows[0]
+def _candidate(candidate: ListCandidate, fate: Outcome) -> CandidateSummary:
+    rows = candidate.table.row_expressions.get("item_selector", "markup in a script")
+    if candidate.rows:
+        row = candidate.rows[0]
         rows = " > ".join(".".join([e.tag, *e.get("class", "").split()[:1]]) for e in (row.getparent(), row))
-    return Candidate(rows, round(listing.count), listing.read()[0][0], listing.score, listing.signals, fate)
+    return CandidateSummary(
+        rows, round(candidate.count), candidate.read()[0][0], candidate.score, candidate.signals, fate
+    )
 
 
-def written(listing: Listing) -> Draft | None:
+def written(candidate: ListCandidate) -> Draft | None:
     """None unless the real extractor reads what the listing promised."""
-    columns: dict[str, Any] = dict(expressions(listing))
-    if selector := next_page_selector(listing):
+    columns: dict[str, Any] = dict(expressions(candidate))
+    if selector := next_page_selector(candidate):
         columns["next_page_selector"] = selector
-    found = tried(columns, listing.survey)
-    if not found or len(listing.addresses & {item.url for item in found.items}) * 2 < len(listing.addresses):
+    found = tried(columns, candidate.analysis)
+    if not found or len(candidate.addresses & {item.url for item in found.items}) * 2 < len(candidate.addresses):
         return None
-    app_name, info_area = names(listing)
+    app_name, info_area = names(candidate)
     named = {"app_name": app_name} | ({"info_area": info_area} if info_area else {})
-    draft = Draft(named | columns, found.items, found.next_url, list(remarks(listing, found)), further_fields(listing))
-    draft.joins_boards = listing.signals["one board"] < 1
-    draft.has_pager = bool(selector) or has_pager(listing)
+    draft = Draft(
+        named | columns, found.items, found.next_url, list(remarks(candidate, found)), extra_fields(candidate)
+    )
+    draft.joins_boards = candidate.signals["one board"] < 1
+    draft.has_pager = bool(selector) or has_pager(candidate)
     if not selector:
-        draft.paging_guesses = guessed_paging(listing, draft.has_pager)
+        draft.paging_guesses = guessed_paging(candidate, draft.has_pager)
     if draft.has_pager or draft.paging_guesses:
-        draft.columns |= order_columns(listing, found.items)
+        draft.columns |= order_columns(candidate, found.items)
     return draft
 
 
-def why_no_list(survey: Survey) -> list[str]:
-    if survey.xml is not None:
+def why_no_list(analysis: PageAnalysis) -> list[str]:
+    if analysis.xml is not None:
         return ["the page is XML, but no repeated element has both a title and a link"]
-    if not survey.is_html:
+    if not analysis.is_html:
         return [
             "the page is JSON, but no array of objects has both a title and an address; "
             "if the links are built from an id, give their pattern with --link, such as 'https://example.org/view?id={}'"
         ]
-    reasons = trial.about_page(survey.page, survey.budget)
-    scripted = survey.outline.select('a[href^="javascript:" i], a[href="#"][onclick], a[onclick]:not([href])')
-    if sum(survey.outline.size[link] >= _SCRIPTED_TITLE for link in scripted) >= _LEAST_SCRIPTED:
+    reasons = trial.about_page(analysis.page, analysis.budget)
+    scripted = analysis.outline.select('a[href^="javascript:" i], a[href="#"][onclick], a[onclick]:not([href])')
+    if sum(analysis.outline.size[link] >= _SCRIPTED_TITLE for link in scripted) >= _LEAST_SCRIPTED:
         reasons = ["the links are script calls: give their pattern with --link, with {} for the id"]
-    reasons += [f"the page names a feed, which can be added instead: {url}" for url in _feeds(survey)][:1]
+    reasons += [f"the page names a feed, which can be added instead: {url}" for url in _feeds(analysis)][:1]
     return reasons or ["nothing on the page but menus repeats with a title and a link"]
 
 
-def _feeds(survey: Survey) -> Iterator[str]:
-    links = survey.outline.select('link[rel="alternate"][type*="rss"], link[rel="alternate"][type*="atom"]')
-    return filter(None, (survey.resolve(link.get("href", "")) for link in links))
+def _feeds(analysis: PageAnalysis) -> Iterator[str]:
+    links = analysis.outline.select('link[rel="alternate"][type*="rss"], link[rel="alternate"][type*="atom"]')
+    return filter(None, (analysis.resolve(link.get("href", "")) for link in links))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rulecrawler.infer.fields.date import readings
-from rulecrawler.infer.ranking.candidate import Listing
+from rulecrawler.infer.ranking.candidate import ListCandidate
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.columns import heading_over
 from rulecrawler.infer.tables.table import Column
@@ -16,53 +16,53 @@ _LONGEST_NAME, _LONGEST_DATE = 40, 40  # characters
 _COUNTER = re.compile(r"(?i)views|hits|visits|点击|浏览|阅读|访问|조회")  # it would change in every run
 
 
-def further_fields(listing: Listing) -> dict[str, Any]:
+def extra_fields(candidate: ListCandidate) -> dict[str, Any]:
     """Each is named after its heading: "Closing date" gives `closing_date`."""
     fields: dict[str, Any] = {}
-    for heading, column in _named_columns(listing):
+    for heading, column in _named_columns(candidate):
         name = "_".join(re.findall(r"\w+", heading.lower()))[:_LONGEST_NAME]
         if name in ("", *fields, *_TAKEN_NAMES) or _COUNTER.search(name):
             continue
-        if _says_more(column, listing):
-            fields[name] = _described(column, listing)
+        if _says_more(column, candidate):
+            fields[name] = _described(column, candidate)
     return dict(list(fields.items())[:_MOST])
 
 
-def _named_columns(listing: Listing) -> Iterator[tuple[str, Column]]:
-    if not (outline := listing.table.outline):
+def _named_columns(candidate: ListCandidate) -> Iterator[tuple[str, Column]]:
+    if not (outline := candidate.table.outline):
         return
-    rows = listing.table.rows
-    for column in sorted(listing.table.texts, key=lambda column: (column.position, column.cost)):
+    rows = candidate.table.rows
+    for column in sorted(candidate.table.texts, key=lambda column: (column.position, column.cost)):
         if column.caption:
             yield column.caption, column
         elif column.origin == "element" and column.selector:
-            cell, row = column.elements[listing.kept[0]], rows[listing.kept[0]]
+            cell, row = column.elements[candidate.kept[0]], rows[candidate.kept[0]]
             if cell is not None and cell.getparent() is row:
                 yield heading_over(cell, outline), column
 
 
-def _says_more(column: Column, listing: Listing) -> bool:
+def _says_more(column: Column, candidate: ListCandidate) -> bool:
     """Not so for the title, the date, the rows' numbers, or a link that says the same in each row."""
-    values = [column.values[place] for place in listing.kept]
+    values = [column.values[place] for place in candidate.kept]
     if sum(map(bool, values)) < thresholds.MOSTLY * len(values):
         return False
-    dates = listing.dating.column.values if listing.dating else []
-    for taken in filter(None, (listing.title.values, dates)):
-        if sum(bool(taken[at]) and taken[at] in column.values[at] for at in listing.kept) * 2 > len(values):
+    dates = candidate.date_column.column.values if candidate.date_column else []
+    for taken in filter(None, (candidate.title.values, dates)):
+        if sum(bool(taken[at]) and taken[at] in column.values[at] for at in candidate.kept) * 2 > len(values):
             return False
     is_serial = [value.rstrip(".") for value in values] == [str(number + 1) for number in range(len(values))]
-    cell = column.elements[listing.kept[0]] if column.elements else None
+    cell = column.elements[candidate.kept[0]] if column.elements else None
     is_button = cell is not None and cell.find(".//a") is not None and len(set(values) - {""}) == 1
     return not is_serial and not is_button
 
 
-def _described(column: Column, listing: Listing) -> str | dict[str, str]:
+def _described(column: Column, candidate: ListCandidate) -> str | dict[str, str]:
     selector, filled = column.selector or "", sum(map(bool, column.values))
-    dating = next(readings(column, listing.survey.now, listing.survey.language), None)
+    date_column = next(readings(column, candidate.analysis.now, candidate.analysis.language), None)
     is_short = max(map(len, column.values)) <= _LONGEST_DATE
-    if not dating or not is_short or sum(map(bool, dating.days)) < thresholds.LEAST_REAL_DAYS * filled:
+    if not date_column or not is_short or sum(map(bool, date_column.days)) < thresholds.LEAST_REAL_DAYS * filled:
         return selector
     # A date field may lie ahead, so only the list's own dates can settle an order that its values leave open.
-    own_format = listing.dating and listing.dating.date_format
-    date_format = own_format if dating.is_assumed and own_format else dating.date_format
+    own_format = candidate.date_column and candidate.date_column.date_format
+    date_format = own_format if date_column.is_assumed and own_format else date_column.date_format
     return {"selector": selector, "type": "date"} | ({"format": date_format} if date_format else {})

@@ -15,12 +15,12 @@ from rulecrawler.expressions.selectors import compile_selector
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.draft.drafts import Draft, written
 from rulecrawler.infer.draft.selectors import tried
-from rulecrawler.infer.fields.date import Dating, datings
+from rulecrawler.infer.fields.date import DateColumn, date_columns
 from rulecrawler.infer.fields.link import choose_link
 from rulecrawler.infer.fields.title import choose_title
-from rulecrawler.infer.ranking.candidate import Listing, read_table
+from rulecrawler.infer.ranking.candidate import ListCandidate, read_table
 from rulecrawler.infer.ranking.rank import GROUPS_STUDIED
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import Column, Table
 
 PARTS = ("title", "url", "date")
@@ -44,26 +44,26 @@ class Picked:
 
 def corrected(page: Page, draft: Draft | None, clicks: Clicks, now: dt.datetime, budget: Budget) -> Picked:
     """A title that is clicked outside the draft's rows chooses its own list. Raises RunFailure."""
-    survey = Survey(page, now, budget)
-    picker = _Picker(survey, dict(draft.columns) if draft else {}, clicks)
+    analysis = PageAnalysis(page, now, budget)
+    picker = _Picker(analysis, dict(draft.columns) if draft else {}, clicks)
     missed = [part for part in PARTS if part in clicks.parts and not picker.pick(part, clicks.parts[part])]
     missed += ["field" for name, number in clicks.fields.items() if not picker.pick_field(name, number)]
     if picker.columns:
-        found = tried(picker.columns, survey)
+        found = tried(picker.columns, analysis)
         notes = draft.notes if draft and not clicks.parts else found.notes if found else []
         draft = Draft(picker.columns, found.items if found else [], found.next_url if found else None, notes)
     return Picked(draft, picker.marks(), list(dict.fromkeys(missed)))
 
 
 class _Picker:
-    def __init__(self, survey: Survey, columns: dict[str, Any], clicks: Clicks) -> None:
-        self.survey, self.columns = survey, columns
-        self._elements = dict(enumerate(survey.outline.elements))
+    def __init__(self, analysis: PageAnalysis, columns: dict[str, Any], clicks: Clicks) -> None:
+        self.analysis, self.columns = analysis, columns
+        self._elements = dict(enumerate(analysis.outline.elements))
         numbers = [*clicks.parts.values(), *clicks.fields.values()]
         clicked = [self._elements[number] for number in numbers if number in self._elements]
         self._holds_a_click = {above for one in clicked for above in (one, *one.iterancestors())}.__contains__
         rows = self._rows()
-        self.table = survey.table(tuple(rows), self._holds_a_click) if rows else Table(0, [], [])
+        self.table = analysis.table(tuple(rows), self._holds_a_click) if rows else Table(0, [], [])
 
     def pick(self, part: str, number: int) -> bool:
         """Returns whether the element is such a part of a row."""
@@ -74,7 +74,7 @@ class _Picker:
             return part == "title" and self._take_list_of(element)
         for name in (f"{part}_selector", f"{part}_regex", *_ALSO_SET_BY.get(part, ())):
             self.columns.pop(name, None)
-        self.columns |= found.expressions() if isinstance(found, Dating) else found.expressions(part)
+        self.columns |= found.expressions() if isinstance(found, DateColumn) else found.expressions(part)
         return True
 
     def pick_field(self, name: str, number: int) -> bool:
@@ -92,7 +92,7 @@ class _Picker:
         described = json.loads(self.columns.get("fields") or "{}").values()
         selectors = [one if isinstance(one, str) else one.get("selector") for one in described]
         marked = {
-            "row": [row for row in self._rows() if self.survey.outline.links[row]],  # not a table's headings
+            "row": [row for row in self._rows() if self.analysis.outline.links[row]],  # not a table's headings
             "title": _selected_by(self.columns.get("title_selector"), self.table.texts),
             "url": _selected_by(self.columns.get("url_selector"), self.table.links),
             "date": _selected_by(self.columns.get("date_selector", ""), self.table.texts),
@@ -101,61 +101,61 @@ class _Picker:
         around_titles = {above for title in marked["title"] for above in title.iterancestors()}
         for part in ("date", "field"):  # one that is read from loose text would colour the whole row
             marked[part] = [element for element in marked[part] if element not in around_titles]
-        return {part: [self.survey.outline.order[one] for one in elements] for part, elements in marked.items()}
+        return {part: [self.analysis.outline.order[one] for one in elements] for part, elements in marked.items()}
 
     def _rows(self) -> list[Element]:
         """Those of the rule's rows that are elements of the page."""
         source = self.columns.get("item_selector")
-        if not source or not self.survey.is_html or self.columns.get("item_regex") or source.startswith("json:"):
+        if not source or not self.analysis.is_html or self.columns.get("item_regex") or source.startswith("json:"):
             return []
-        outline = self.survey.outline
+        outline = self.analysis.outline
         if source.startswith("xpath:"):
-            found = compile_selector("item_selector", source).in_tree(outline.root, False, self.survey.budget)
+            found = compile_selector("item_selector", source).in_tree(outline.root, False, self.analysis.budget)
             return [one for one in found if one in outline.order]
         return outline.select(source)
 
     def _take_list_of(self, element: Element) -> bool:
-        for listing in sorted(self._listings_with(element), key=lambda listing: -listing.score):
-            if draft := written(listing):
-                self.columns, self.table = draft.columns, listing.table
+        for candidate in sorted(self._candidates_with(element), key=lambda candidate: -candidate.score):
+            if draft := written(candidate):
+                self.columns, self.table = draft.columns, candidate.table
                 return True
         return False
 
-    def _listings_with(self, title: Element) -> Iterator[Listing]:
+    def _candidates_with(self, title: Element) -> Iterator[ListCandidate]:
         around = {title, *title.iterancestors()}
-        groups = [group for group in self.survey.groups() if not around.isdisjoint(group)]
+        groups = [group for group in self.analysis.groups() if not around.isdisjoint(group)]
         for group in groups[:GROUPS_STUDIED]:
-            table = self.survey.table(group, self._holds_a_click)
+            table = self.analysis.table(group, self._holds_a_click)
             column = _title_at(title, table)
-            listing = read_table(table, self.survey, column) if column else None
-            if listing and not around.isdisjoint(listing.rows):
-                yield listing
+            candidate = read_table(table, self.analysis, column) if column else None
+            if candidate and not around.isdisjoint(candidate.rows):
+                yield candidate
 
     def _title(self, element: Element) -> Column | None:
         return _title_at(element, self.table)
 
     def _link(self, element: Element) -> Column | None:
         for near in _near(element, self.table.links, self.table):
-            if link := choose_link(replace(self.table, links=near), near[0], self.survey.urls):
+            if link := choose_link(replace(self.table, links=near), near[0], self.analysis.urls):
                 return link
         return None
 
-    def _date(self, element: Element) -> Dating | None:
-        return next(filter(None, map(self._dating, _near(element, self.table.texts, self.table))), None)
+    def _date(self, element: Element) -> DateColumn | None:
+        return next(filter(None, map(self._date_column, _near(element, self.table.texts, self.table))), None)
 
-    def _dating(self, columns: list[Column]) -> Dating | None:
+    def _date_column(self, columns: list[Column]) -> DateColumn | None:
         """The best way to read dates from these columns alone."""
         table = replace(self.table, texts=columns, links=[])
         title = choose_title(self.table) or columns[0]
-        found = datings(table, title, self.survey.now, self.survey.language)
-        return next((dating for dating in found if any(dating.days)), None)
+        found = date_columns(table, title, self.analysis.now, self.analysis.language)
+        return next((date_column for date_column in found if any(date_column.days)), None)
 
     def _as_field(self, column: Column) -> str | dict[str, str] | None:
         values = [value for value in column.values if value]
-        dating = self._dating([column]) if max(map(len, values)) <= _LONGEST_DATE else None
-        if not dating or sum(map(bool, dating.days)) < _MOSTLY_DATES * len(values):
+        date_column = self._date_column([column]) if max(map(len, values)) <= _LONGEST_DATE else None
+        if not date_column or sum(map(bool, date_column.days)) < _MOSTLY_DATES * len(values):
             return column.selector
-        described = {"selector": column.selector, "type": "date", "format": dating.date_format}
+        described = {"selector": column.selector, "type": "date", "format": date_column.date_format}
         return {key: value for key, value in described.items() if value}
 
 

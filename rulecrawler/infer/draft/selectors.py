@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.text.clean import common_start
-from rulecrawler.extract import Extraction, extract
+from rulecrawler.extract import extract
 from rulecrawler.extract.parse.trees import Element
+from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.fields import read_link, read_title
 from rulecrawler.extract.rows.rows import ElementRow
 from rulecrawler.infer.fields.link import DOCUMENT_TYPES
 from rulecrawler.infer.page.outline import Outline
 from rulecrawler.infer.page.selector_parts import BARE, GENERATED, POSITION, Steps, anchors, classes, name_cost, steps
-from rulecrawler.infer.ranking.candidate import Listing
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.ranking.candidate import ListCandidate
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import spread
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule, read_field
@@ -183,28 +184,28 @@ def _by_position(rows: list[Element], own: Steps, outline: Outline) -> Steps:
     return {f"{written(path)} {joint}{end}": 3 * GENERATED + cost for end, cost in own.items() for joint in ("> ", "")}
 
 
-def expressions(listing: Listing) -> dict[str, str]:
+def expressions(candidate: ListCandidate) -> dict[str, str]:
     """Those that find the rows and read their fields."""
-    survey, fields = listing.survey, listing.field_expressions()
-    if listing.table.row_expressions:
-        return listing.table.row_expressions | fields
+    analysis, fields = candidate.analysis, candidate.field_expressions()
+    if candidate.table.row_expressions:
+        return candidate.table.row_expressions | fields
     check = Checker(fields)
     title, url = read_field(check, "title"), read_field(check, "url")
 
     def gives_item(element: Element) -> bool:
-        source = survey.outline.source(element) if title.pattern or url.pattern else ""
-        row = ElementRow(element, source, survey.budget, xml=False)
+        source = analysis.outline.source(element) if title.pattern or url.pattern else ""
+        row = ElementRow(element, source, analysis.budget, xml=False)
         link = read_link(url, row)
-        return bool(link and survey.leads_somewhere(link, fields.get("prefix")) and read_title(title, row))
+        return bool(link and analysis.leads_somewhere(link, fields.get("prefix")) and read_title(title, row))
 
-    return {"item_selector": row_selector(listing.rows, survey.outline, gives_item)} | fields
+    return {"item_selector": row_selector(candidate.rows, analysis.outline, gives_item)} | fields
 
 
-def tried(row: Mapping[str, Any], survey: Survey) -> Extraction | None:
+def tried(row: Mapping[str, Any], analysis: PageAnalysis) -> Extraction | None:
     """What a crawl would read with this row of `rules`; None if it would fail."""
     try:
-        rule = Rule(RuleRow({"app_name": "Draft", "crawl_url": survey.page.url, **row}), survey.zone)
-        found = extract(rule, survey.page, survey.now, survey.budget)
+        rule = Rule(RuleRow({"app_name": "Draft", "crawl_url": analysis.page.url, **row}), analysis.zone)
+        found = extract(rule, analysis.page, analysis.now, analysis.budget)
     except RunFailure as failure:
         if failure.status in (Status.TIMEOUT, Status.TOO_LARGE):
             raise

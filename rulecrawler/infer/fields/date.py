@@ -10,7 +10,8 @@ from math import prod
 from statistics import median
 
 from rulecrawler.dates.finder import Unordered, find_date
-from rulecrawler.dates.parser import DateFormat, read_dates
+from rulecrawler.dates.formats import DateFormat
+from rulecrawler.dates.parser import read_dates
 from rulecrawler.infer.fields import date_parts
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.table import Column, Table, spread
@@ -38,7 +39,7 @@ _find_date = lru_cache(maxsize=65536)(find_date)
 
 
 @dataclass
-class Dating:
+class DateColumn:
     """One way to read the rows' dates."""
 
     column: Column
@@ -51,34 +52,34 @@ class Dating:
         return self.column.expressions("date") | ({"date_format": self.date_format} if self.date_format else {})
 
 
-def datings(table: Table, title: Column, now: dt.datetime, language: str) -> list[Dating]:
+def date_columns(table: Table, title: Column, now: dt.datetime, language: str) -> list[DateColumn]:
     """Best first. One with a score of 0 can be read, but nothing says that it is the item's date."""
     dearest_first = sorted(table.texts, key=lambda column: -column.cost)
     columns = list({tuple(c.values): c for c in dearest_first if c.selector or c.regex}.values())
-    found = [dating for column in columns for dating in readings(column, now, language)]
+    found = [date_column for column in columns for date_column in readings(column, now, language)]
     if not any(map(_is_plain_and_whole, found)):
         others = [
             *date_parts.assembled(columns),
             *date_parts.under_their_year(columns),
             *date_parts.in_addresses(table.links),
-            *date_parts.last_of_several([dating.column for dating in found]),
+            *date_parts.last_of_several([date_column.column for date_column in found]),
         ]
-        found += [dating for column in others for dating in readings(column, now, language)]
-    for dating in found:
-        merit = prod(signals(dating, title, now.date()).values())
-        dating.score = max(0, merit - dating.column.cost * thresholds.COST_OF_DATE_SELECTOR)
-    return sorted(found, key=lambda dating: -dating.score)
+        found += [date_column for column in others for date_column in readings(column, now, language)]
+    for date_column in found:
+        merit = prod(signals(date_column, title, now.date()).values())
+        date_column.score = max(0, merit - date_column.column.cost * thresholds.COST_OF_DATE_SELECTOR)
+    return sorted(found, key=lambda date_column: -date_column.score)
 
 
-def _is_plain_and_whole(dating: Dating) -> bool:
-    column = dating.column
-    return all(dating.days) and not column.is_shared and _has_year(column) and _length(column) < _SHORT_DATE_TEXT
+def _is_plain_and_whole(date_column: DateColumn) -> bool:
+    column = date_column.column
+    return all(date_column.days) and not column.is_shared and _has_year(column) and _length(column) < _SHORT_DATE_TEXT
 
 
-def signals(dating: Dating, title: Column, today: dt.date) -> dict[str, float]:
-    column = dating.column
+def signals(date_column: DateColumn, title: Column, today: dt.date) -> dict[str, float]:
+    column = date_column.column
     text = column.cut_from or column
-    days = [day for day, value in zip(dating.days, title.values, strict=True) if day and value]
+    days = [day for day, value in zip(date_column.days, title.values, strict=True) if day and value]
     filled = len(days) / max(1, sum(map(bool, title.values)))
     is_by_the_way = _is_by_the_way(text, title)
     is_beside = column.origin == "neighbour"
@@ -91,9 +92,9 @@ def signals(dating: Dating, title: Column, today: dt.date) -> dict[str, float]:
         "alone": thresholds.BY_THE_WAY if is_by_the_way else 1 - thresholds.A_CHARACTER_MORE * _length(text),
         "with a year": 1 if _has_year(column) else thresholds.WITHOUT_YEAR,
         "named": _by_name(column.label),
-        "no serial number": 0 if _are_serial_numbers(dating, days, today) else 1,
+        "no serial number": 0 if _are_serial_numbers(date_column, days, today) else 1,
         "in order": thresholds.UNORDERED + (1 - thresholds.UNORDERED) * orderliness(days),
-        "order known": thresholds.ORDER_ASSUMED if dating.is_assumed or _has_surer_twin(dating) else 1,
+        "order known": thresholds.ORDER_ASSUMED if date_column.is_assumed or _has_surer_twin(date_column) else 1,
         "past": 1 - thresholds.IN_FUTURE * in_future,
         "likely": float(all(1900 < day.year < today.year + _YEARS_AHEAD for day in days[:1])),
         "in the row": thresholds.BESIDE_THE_ROW if is_beside else 1 - thresholds.DATE_LATE_IN_ROW * column.position,
@@ -102,9 +103,11 @@ def signals(dating: Dating, title: Column, today: dt.date) -> dict[str, float]:
     }
 
 
-def _has_surer_twin(dating: Dating) -> bool:
+def _has_surer_twin(date_column: DateColumn) -> bool:
     """Whether its order was worked out, though its elements state their dates for programs."""
-    return bool(dating.date_format) and any(e is not None and e.get("datetime") for e in dating.column.elements)
+    return bool(date_column.date_format) and any(
+        e is not None and e.get("datetime") for e in date_column.column.elements
+    )
 
 
 def _is_by_the_way(column: Column, title: Column) -> bool:
@@ -123,16 +126,16 @@ def _as_date_of_all(column: Column) -> float:
     return thresholds.ONE_FOR_ALL if _has_year(column) and not is_another else 0
 
 
-def _are_serial_numbers(dating: Dating, days: list[dt.date], today: dt.date) -> bool:
+def _are_serial_numbers(date_column: DateColumn, days: list[dt.date], today: dt.date) -> bool:
     """Such as 24-03, 12-04-31 or 20240611: some of them are no day, or the days are scattered or far ahead."""
-    column = dating.column
+    column = date_column.column
     values = [value for value in column.values if value]
     if sum(bool(_ONLY_NUMBERS.fullmatch(value)) for value in values) * 2 <= len(values) or not days:
         return False
     if _NAMES_A_DATE.search(column.label) or _NAMES_THE_DATE.search(column.label):
         return False
     with_digits = sum(any(map(str.isdigit, value)) for value in values)
-    are_some_no_day = sum(map(bool, dating.days)) < thresholds.LEAST_REAL_DAYS * with_digits
+    are_some_no_day = sum(map(bool, date_column.days)) < thresholds.LEAST_REAL_DAYS * with_digits
     are_scattered = (max(days) - min(days)).days > thresholds.SCATTERED_DAYS and orderliness(
         days
     ) < thresholds.SCATTERED
@@ -162,7 +165,7 @@ def orderliness(days: Sequence[dt.date]) -> float:
     return abs(2 * sum(falls) / len(falls) - 1) if falls else _UNKNOWN_ORDER
 
 
-def readings(column: Column, now: dt.datetime, language: str) -> Iterator[Dating]:
+def readings(column: Column, now: dt.datetime, language: str) -> Iterator[DateColumn]:
     """Where the numbers could stand in several orders, one reading for each, the likeliest first."""
     values = [value for value in spread(list(filter(None, column.values)), _PROBES) if len(value) < _LONGEST_DATE_TEXT]
     probes = {value: _find_date(value, now) for value in values}
@@ -172,22 +175,22 @@ def readings(column: Column, now: dt.datetime, language: str) -> Iterator[Dating
     texts = [[value] if value else [] for value in column.values]
     days, undecided = read_dates(texts, None, now)
     if not formats:
-        yield Dating(column, days)
+        yield DateColumn(column, days)
         return
 
-    def merit(option: Dating) -> tuple[object, ...]:
+    def merit(option: DateColumn) -> tuple[object, ...]:
         return _merit(option.days, None if undecided else days, now.date())
 
-    options = [Dating(column, read_dates(texts, DateFormat(form), now).days, form) for form in formats]
+    options = [DateColumn(column, read_dates(texts, DateFormat(form), now).days, form) for form in formats]
     best, *others = sorted(options, key=merit, reverse=True)
     best.is_assumed = any(merit(other) == merit(best) and other.days != best.days for other in others)
     speaks_for_itself = best.date_format in ("%d.%m.%Y", "%m-%d") and best.days == days
     if speaks_for_itself or (not undecided and sum(map(bool, days)) > sum(map(bool, best.days))):
-        best = Dating(column, days)
+        best = DateColumn(column, days)
     yield best
     for other in others:
         if any(other.days):
-            yield Dating(column.but(cost=column.cost + _UNLIKELY_ORDER), other.days, other.date_format)
+            yield DateColumn(column.but(cost=column.cost + _UNLIKELY_ORDER), other.days, other.date_format)
 
 
 def _formats_for(probes: Mapping[str, object], language: str) -> list[str]:

@@ -10,7 +10,7 @@ from rulecrawler.extract.navigation.clicks import click
 from rulecrawler.extract.navigation.forms import fields_of, form_of, kind_of
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.page.selector_parts import NAMED, classes, name_cost, xpath_step
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.rules.request.steps import Fill
 
 ACCEPTS = re.compile(
@@ -76,9 +76,9 @@ def is_button(element: Element) -> bool:
     return element.tag == "button" or (element.tag == "input" and kind_of(element) in _BUTTONS)
 
 
-def labels_of(control: Element, survey: Survey) -> Iterator[tuple[str, str]]:
+def labels_of(control: Element, analysis: PageAnalysis) -> Iterator[tuple[str, str]]:
     """What it says, each with an XPath test for that."""
-    said = {"normalize-space()": survey.outline.text(control)}
+    said = {"normalize-space()": analysis.outline.text(control)}
     said |= {f"@{name}": control.get(name, "") for name in ("title", "aria-label", "alt")}
     said["@value"] = control.get("value", "") if control.tag == "input" else ""
     said[".//img/@alt"] = next((image.get("alt", "") for image in control.iterdescendants("img")), "")
@@ -87,8 +87,8 @@ def labels_of(control: Element, survey: Survey) -> Iterator[tuple[str, str]]:
             yield clean(text), f'{place}="{text}"'
 
 
-def label_of(control: Element, survey: Survey) -> str:
-    return next((text for text, _ in labels_of(control, survey)), "")
+def label_of(control: Element, analysis: PageAnalysis) -> str:
+    return next((text for text, _ in labels_of(control, analysis)), "")
 
 
 def names_of(element: Element) -> str:
@@ -120,9 +120,9 @@ def is_personal(field: Element) -> bool:
     return kind_of(field) in _PERSONAL_KINDS or (is_typed and bool(PERSONAL_FIELD.search(name)))
 
 
-def described(control: Element, survey: Survey) -> str:
+def described(control: Element, analysis: PageAnalysis) -> str:
     """All that tells what a click is for: the names and labels of the control and of its form, and where it leads."""
-    texts = [names_of(control), *(text for text, _ in labels_of(control, survey))]
+    texts = [names_of(control), *(text for text, _ in labels_of(control, analysis))]
     texts += [spelled_out(control.get(name, "").partition("?")[0]) for name in ("href", "value")]
     if (form := surroundings(control)) is not None:
         orders = (field for field in form.iter("input") if field.get("name") in ("action", "do", "op", "cmd", "task"))
@@ -130,20 +130,20 @@ def described(control: Element, survey: Survey) -> str:
     return " | ".join(texts)
 
 
-def may_do_something(control: Element, survey: Survey) -> bool:
+def may_do_something(control: Element, analysis: PageAnalysis) -> bool:
     """Whether a click might log in, subscribe, comment or the like. Such a control is never clicked."""
     fields = shown_fields(surroundings(control)) if is_button(control) or form_of(control) is not None else []
-    return any(map(is_personal, fields)) or bool(ACTS.search(described(control, survey)))
+    return any(map(is_personal, fields)) or bool(ACTS.search(described(control, analysis)))
 
 
-def needs_script(selector: str, fill: Fill, survey: Survey) -> bool:
+def needs_script(selector: str, fill: Fill, analysis: PageAnalysis) -> bool:
     """Whether only a browser can do the click."""
-    return isinstance(click(compile_selector("click", selector), survey.page, fill, survey.budget), str)
+    return isinstance(click(compile_selector("click", selector), analysis.page, fill, analysis.budget), str)
 
 
-def first_that_finds(control: Element, selectors: Iterable[str], survey: Survey) -> str | None:
+def first_that_finds(control: Element, selectors: Iterable[str], analysis: PageAnalysis) -> str | None:
     for selector in selectors:
-        found = compile_selector("click", selector).in_tree(survey.outline.root, False, survey.budget)
+        found = compile_selector("click", selector).in_tree(analysis.outline.root, False, analysis.budget)
         if found and found[0] is control:
             return selector
     return None

@@ -7,7 +7,7 @@ from typing import Any
 
 from rulecrawler.core.item import Item
 from rulecrawler.infer.navigation.pagers import last_page_number
-from rulecrawler.infer.ranking.candidate import Listing
+from rulecrawler.infer.ranking.candidate import ListCandidate
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.rules.columns import COLUMNS
 
@@ -17,12 +17,12 @@ _ROOM_TO_GROW = 2
 _NUMBER = re.compile(r"\d{1,18}")
 
 
-def order_columns(listing: Listing, items: Sequence[Item]) -> dict[str, Any]:
+def order_columns(candidate: ListCandidate, items: Sequence[Item]) -> dict[str, Any]:
     """The columns that make each run read the whole list, if it needs that."""
     if is_newest_first(items):
         return {}
     is_oldest_first = (_rising([item.date for item in items if item.date]) or 1) >= thresholds.SORTED
-    pages = min(_MOST_PAGES, _ROOM_TO_GROW * last_page_number(listing)) if is_oldest_first else 0
+    pages = min(_MOST_PAGES, _ROOM_TO_GROW * last_page_number(candidate)) if is_oldest_first else 0
     return {"read_all_pages": True} | ({"max_pages": pages} if pages > int(COLUMNS["max_pages"].default or 0) else {})
 
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from rulecrawler.core.urls.parts import origin_of
 from rulecrawler.infer.navigation.pagers import near_the_list
-from rulecrawler.infer.ranking.candidate import Listing
+from rulecrawler.infer.ranking.candidate import ListCandidate
 from rulecrawler.rules.request.templates import as_literal
 
 Paging = dict[str, Any]  # next_page_url, and first_page and page_step where they aren't 1
@@ -35,19 +35,19 @@ _OFFSET_PARAMETER = re.compile(r"(?i)[?&](?:offset|start|skip|from)=(0)(?=&|$)")
 _LONGEST_SCRIPTS = 200_000  # characters
 
 
-def guessed_paging(listing: Listing, has_pager: bool) -> list[Paging]:
+def guessed_paging(candidate: ListCandidate, has_pager: bool) -> list[Paging]:
     """The likeliest first. All are on the page's own origin."""
-    survey = listing.survey
-    guesses = list(_from_own_address(listing)) if has_pager or not survey.is_html else []
+    analysis = candidate.analysis
+    guesses = list(_from_own_address(candidate)) if has_pager or not analysis.is_html else []
     if has_pager:
-        scripts = "\n".join(script.text or "" for script in survey.outline.select("script"))[-_LONGEST_SCRIPTS:]
-        guesses = [*_from_numbers(listing), *_from_calls(scripts), *_from_sums(scripts), *guesses]
+        scripts = "\n".join(script.text or "" for script in analysis.outline.select("script"))[-_LONGEST_SCRIPTS:]
+        guesses = [*_from_numbers(candidate), *_from_calls(scripts), *_from_sums(scripts), *guesses]
     found: list[Paging] = []
     for template, first, step in guesses:
-        url = as_literal(survey.resolve(template.replace("{page}", _MARK))).replace(_MARK, "{page}")
+        url = as_literal(analysis.resolve(template.replace("{page}", _MARK))).replace(_MARK, "{page}")
         numbers = {name: value for name, value in (("first_page", first), ("page_step", step)) if value != 1}
         paging = {"next_page_url": url, **numbers}
-        if "{page}" in url and origin_of(url) == origin_of(survey.page.url) and paging not in found:
+        if "{page}" in url and origin_of(url) == origin_of(analysis.page.url) and paging not in found:
             found.append(paging)
     return found[:MOST_GUESSES]
 
@@ -55,11 +55,11 @@ def guessed_paging(listing: Listing, has_pager: bool) -> list[Paging]:
 _Guess = tuple[str, int, int]  # an address with {page}, its number on the first page, and the step
 
 
-def _from_numbers(listing: Listing) -> Iterator[_Guess]:
+def _from_numbers(candidate: ListCandidate) -> Iterator[_Guess]:
     """The pager's "2" and "3" hold their addresses: in a plain link, a script call or an option's value."""
     addresses: dict[str, list[str]] = {}
-    for element in near_the_list(listing):
-        number = listing.survey.outline.text(element) or (element.text or "")
+    for element in near_the_list(candidate):
+        number = candidate.analysis.outline.text(element) or (element.text or "")
         if (digits := re.fullmatch(r"\D{0,5}([23])\D{0,2}", number.strip())) and element.attrib:
             found = (_ADDRESS_IN_ATTRIBUTE.search(value) for value in element.attrib.values())
             if address := next(filter(None, found), None):
@@ -68,7 +68,7 @@ def _from_numbers(listing: Listing) -> Iterator[_Guess]:
     for place in reversed(range(1, len(second), 2)):
         before, after, number = second[:place], second[place + 1 :], int(second[place])
         if not third:
-            step = {1: 1, 2: 1}.get(number, number if number == round(listing.count) else 0)
+            step = {1: 1, 2: 1}.get(number, number if number == round(candidate.count) else 0)
         else:
             step = int(third[place]) - number if (third[:place], third[place + 1 :]) == (before, after) else 0
         if 0 < step <= number:
@@ -106,9 +106,9 @@ def _around_last_variable(expression: str, scripts: str) -> tuple[str, str]:
     return "".join(map(value, terms[: variables[-1]])), "".join(map(value, terms[variables[-1] + 1 :]))
 
 
-def _from_own_address(listing: Listing) -> Iterator[_Guess]:
+def _from_own_address(candidate: ListCandidate) -> Iterator[_Guess]:
     """The page's address says that it is the first, as in `?page=1` or `?offset=0`."""
-    url = urlsplit(listing.survey.page.url)._replace(fragment="").geturl()
-    for parameter, step in ((_PAGE_PARAMETER, 1), (_OFFSET_PARAMETER, listing.table.count)):
+    url = urlsplit(candidate.analysis.page.url)._replace(fragment="").geturl()
+    for parameter, step in ((_PAGE_PARAMETER, 1), (_OFFSET_PARAMETER, candidate.table.count)):
         if found := parameter.search(url):
             yield f"{url[: found.start(1)]}{{page}}{url[found.end(1) :]}", int(found[1]), step

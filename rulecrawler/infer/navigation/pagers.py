@@ -10,8 +10,8 @@ from rulecrawler.expressions.selectors import compile_selector
 from rulecrawler.extract.navigation.pager_labels import ARROWS, DOUBLE_ARROWS, LOAD_MORE, NEXT_NAME, NEXT_WORDS
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.page.selector_parts import classes, xpath_step
-from rulecrawler.infer.ranking.candidate import Listing
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.ranking.candidate import ListCandidate
+from rulecrawler.infer.tables.analysis import PageAnalysis
 
 _CURRENT_NAME = re.compile(r"(?i)cur|active|selected|^on$|this")
 _PAGE_KEY = re.compile(r"(?i)next(?:_?page)?(?:_?(?:url|link|href))?")
@@ -24,18 +24,18 @@ _RIGHT_BELOW, _BELOW, _ABOVE = 10, 120, 40  # elements
 _DECORATION = 5  # characters around the words for "next", such as an arrow
 
 
-def next_page_selector(listing: Listing) -> str | None:
-    survey = listing.survey
-    if survey.xml is not None:
-        return 'link[rel="next"]' if survey.xml.xpath('//link[@rel="next"][@href]') else None
-    if not survey.is_html:
-        return next_page_member(survey.data)
-    for selector, link in _candidates(listing):
-        url = survey.resolve(link.get("href", ""))
-        if not url or url in listing.addresses or url.partition("#")[0] == survey.page.url:
+def next_page_selector(candidate: ListCandidate) -> str | None:
+    analysis = candidate.analysis
+    if analysis.xml is not None:
+        return 'link[rel="next"]' if analysis.xml.xpath('//link[@rel="next"][@href]') else None
+    if not analysis.is_html:
+        return next_page_member(analysis.data)
+    for selector, link in _candidates(candidate):
+        url = analysis.resolve(link.get("href", ""))
+        if not url or url in candidate.addresses or url.partition("#")[0] == analysis.page.url:
             continue
-        found = compile_selector("next_page_selector", selector).in_tree(survey.outline.root, False, survey.budget)
-        if host_of(url) == host_of(survey.page.url) and found and found[0].get("href") == link.get("href"):
+        found = compile_selector("next_page_selector", selector).in_tree(analysis.outline.root, False, analysis.budget)
+        if host_of(url) == host_of(analysis.page.url) and found and found[0].get("href") == link.get("href"):
             return selector
     return None
 
@@ -50,13 +50,13 @@ def next_page_member(document: object, path: str = "") -> str | None:
     return None
 
 
-def near_the_list(listing: Listing) -> list[Element]:
+def near_the_list(candidate: ListCandidate) -> list[Element]:
     """The elements below and above the list among which its pager would be."""
-    if not listing.rows:
+    if not candidate.rows:
         return []
-    outline, end = listing.survey.outline, listing.survey.outline.end(listing.rows[-1])
-    near = [*outline.elements[end : end + _BELOW], *outline.before(listing.rows[0], _ABOVE)]
-    return [element for element in near if not listing.survey.places.of(element).by_tag or _is_in_a_pager(element)]
+    outline, end = candidate.analysis.outline, candidate.analysis.outline.end(candidate.rows[-1])
+    near = [*outline.elements[end : end + _BELOW], *outline.before(candidate.rows[0], _ABOVE)]
+    return [element for element in near if not candidate.analysis.places.of(element).by_tag or _is_in_a_pager(element)]
 
 
 def _is_in_a_pager(element: Element) -> bool:
@@ -64,13 +64,13 @@ def _is_in_a_pager(element: Element) -> bool:
     return any("pag" in f"{above.get('class')} {above.get('aria-label')}".lower() for above in around[:4])
 
 
-def has_pager(listing: Listing) -> bool:
+def has_pager(candidate: ListCandidate) -> bool:
     """Whether something offers a further page: a "2" after a "1", a "Next", a script that draws them, a count."""
-    survey = listing.survey
-    if not survey.is_html:
-        return _page_count(survey.data) > 1
-    near = near_the_list(listing)
-    texts = [survey.outline.text(element) or element.get("value") or element.text or "" for element in near]
+    analysis = candidate.analysis
+    if not analysis.is_html:
+        return _page_count(analysis.data) > 1
+    near = near_the_list(candidate)
+    texts = [analysis.outline.text(element) or element.get("value") or element.text or "" for element in near]
     for element, text in zip(near, texts, strict=True):
         if element.tag == "script" and len(text) < _LONGEST_PAGER * 5 and _CALLS_A_PAGER.search(text):
             return True
@@ -103,43 +103,43 @@ def _page_count(document: object, depth: int = 2) -> int:
     return max(counts, default=0)
 
 
-def last_page_number(listing: Listing) -> int:
+def last_page_number(candidate: ListCandidate) -> int:
     """The highest that the pager shows; 0 if it shows none."""
-    outline = listing.survey.outline
-    links = (e for e in near_the_list(listing) if e.tag == "a" and _is_among_numbers(e, listing.survey))
+    outline = candidate.analysis.outline
+    links = (e for e in near_the_list(candidate) if e.tag == "a" and _is_among_numbers(e, candidate.analysis))
     numbers = (int(text) for link in links if (text := outline.text(link)).isdecimal() and len(text) < 4)
-    return max(numbers, default=_page_count(listing.survey.data))
+    return max(numbers, default=_page_count(candidate.analysis.data))
 
 
-def _candidates(listing: Listing) -> Iterator[tuple[str, Element]]:
+def _candidates(candidate: ListCandidate) -> Iterator[tuple[str, Element]]:
     """Surest first: by `rel`, by its words, by its class, and then an arrow or a number in a row of numbers."""
-    survey, outline = listing.survey, listing.survey.outline
+    analysis, outline = candidate.analysis, candidate.analysis.outline
     for tag in ("a", "link"):
         yield from ((f'{tag}[rel~="next"]', link) for link in outline.select(f'{tag}[rel~="next"][href]')[:1])
-    end = outline.order[listing.rows[-1]] if listing.rows else 0
+    end = outline.order[candidate.rows[-1]] if candidate.rows else 0
     links = [a for a in outline.select("a[href]") if outline.size[a] < _LONGEST_LINK]
     links = sorted(links, key=lambda a: abs(outline.order[a] - end))[:_LINKS_LOOKED_AT]
     for link in links:
-        if by_words := list(_by_words(link, survey)):
+        if by_words := list(_by_words(link, analysis)):
             yield from ((selector, link) for selector in (*_by_class(link), *by_words))
-    in_pager = [link for link in links if _is_among_numbers(link, survey)]
-    after_list = outline.end(listing.rows[-1]) if listing.rows else 0
+    in_pager = [link for link in links if _is_among_numbers(link, analysis)]
+    after_list = outline.end(candidate.rows[-1]) if candidate.rows else 0
     below = [link for link in links if 0 <= outline.order[link] - after_list < _RIGHT_BELOW]
     for link in in_pager + below:
         yield from ((selector, link) for selector in _by_class(link))
-    yield from _by_arrow(ARROWS, in_pager, survey)
+    yield from _by_arrow(ARROWS, in_pager, analysis)
     for link in in_pager:
-        yield from ((selector, link) for selector in _after_current(link, survey))
-    yield from _by_arrow(DOUBLE_ARROWS, in_pager, survey)
+        yield from ((selector, link) for selector in _after_current(link, analysis))
+    yield from _by_arrow(DOUBLE_ARROWS, in_pager, analysis)
 
 
-def _by_arrow(arrows: tuple[str, ...], links: list[Element], survey: Survey) -> Iterator[tuple[str, Element]]:
+def _by_arrow(arrows: tuple[str, ...], links: list[Element], analysis: PageAnalysis) -> Iterator[tuple[str, Element]]:
     for arrow in arrows:
-        yield from ((f'xpath://a[normalize-space()="{arrow}"]', a) for a in links if survey.outline.text(a) == arrow)
+        yield from ((f'xpath://a[normalize-space()="{arrow}"]', a) for a in links if analysis.outline.text(a) == arrow)
 
 
-def _by_words(link: Element, survey: Survey) -> Iterator[str]:
-    if words := NEXT_WORDS.fullmatch(survey.outline.text(link)):
+def _by_words(link: Element, analysis: PageAnalysis) -> Iterator[str]:
+    if words := NEXT_WORDS.fullmatch(analysis.outline.text(link)):
         yield f'xpath://a[contains(., "{words[1]}")][string-length(normalize-space()) < {len(words[0]) + _DECORATION}]'
     for name in ("title", "aria-label"):
         if (value := link.get(name, "")) == clean(value) and '"' not in value and NEXT_WORDS.fullmatch(value):
@@ -155,20 +155,20 @@ def _by_class(link: Element) -> Iterator[str]:
     yield from (f"{parent.tag}.{name} > a" for name in classes(parent) if NEXT_NAME.search(name))
 
 
-def _is_among_numbers(link: Element, survey: Survey) -> bool:
+def _is_among_numbers(link: Element, analysis: PageAnalysis) -> bool:
     """A calendar has more of them than a pager, or keeps them in a table's cells."""
     for pager in islice(link.iterancestors(), 2):
-        is_small = survey.outline.size[pager] < _LONGEST_PAGER and pager.tag not in ("tr", "tbody")
-        if is_small and 0 < sum(survey.outline.text(a).isdigit() for a in pager.iter("a")) < _MOST_NUMBERS:
+        is_small = analysis.outline.size[pager] < _LONGEST_PAGER and pager.tag not in ("tr", "tbody")
+        if is_small and 0 < sum(analysis.outline.text(a).isdigit() for a in pager.iter("a")) < _MOST_NUMBERS:
             return True
     return False
 
 
-def _after_current(link: Element, survey: Survey) -> Iterator[str]:
-    number = survey.outline.text(link)
+def _after_current(link: Element, analysis: PageAnalysis) -> Iterator[str]:
+    number = analysis.outline.text(link)
     for element, down in ((link, ""), (link.getparent(), "/a")):
         before = element.getprevious()
-        if number.isdecimal() and before is not None and survey.outline.text(before) == str(int(number) - 1):
+        if number.isdecimal() and before is not None and analysis.outline.text(before) == str(int(number) - 1):
             marks = [xpath_step(f"{before.tag}.{name}") for name in classes(before) if _CURRENT_NAME.search(name)]
             marks += [before.tag] if before.tag != element.tag else []
             pager = before.getparent()

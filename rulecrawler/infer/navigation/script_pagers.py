@@ -14,7 +14,7 @@ from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.discovery.row_pairs import holder_of
 from rulecrawler.infer.navigation import controls
 from rulecrawler.infer.page.selector_parts import classes, xpath_step
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.analysis import PageAnalysis
 
 MOST_CONTROLS = 2
 _BELOW, _ABOVE = 200, 60  # elements, from the list's last row and from its first
@@ -51,22 +51,22 @@ class _Find(NamedTuple):
 
 def pagers_on(page: Page, titles: Sequence[str], is_rendered: bool, now: dt.datetime, budget: Budget) -> Pagers:
     """`titles` are those of the list. In a rendered page any element may have a listener."""
-    survey = Survey(page, now, budget)
-    near = _near_the_list(titles, survey)
-    usable = [e for e in near if e.tag in _TAGS and _may_turn(e, is_rendered, survey)]
+    analysis = PageAnalysis(page, now, budget)
+    near = _near_the_list(titles, analysis)
+    usable = [e for e in near if e.tag in _TAGS and _may_turn(e, is_rendered, analysis)]
     found: dict[Element, Control] = {}
-    for element, selectors, is_telling in _finds(usable, survey):
-        if control_at(element) not in found and (selector := controls.first_that_finds(element, selectors, survey)):
-            is_link = bool(survey.resolve(control_at(element).get("href", "")))
-            needs_script = controls.needs_script(selector, {}, survey)
+    for element, selectors, is_telling in _finds(usable, analysis):
+        if control_at(element) not in found and (selector := controls.first_that_finds(element, selectors, analysis)):
+            is_link = bool(analysis.resolve(control_at(element).get("href", "")))
+            needs_script = controls.needs_script(selector, {}, analysis)
             found[control_at(element)] = Control(selector, needs_script, is_telling and not is_link)
         if len(found) == MOST_CONTROLS:
             break
-    return Pagers(list(found.values()), not is_rendered and any(_awaits_a_pager(box, survey) for box in near))
+    return Pagers(list(found.values()), not is_rendered and any(_awaits_a_pager(box, analysis) for box in near))
 
 
-def _near_the_list(titles: Sequence[str], survey: Survey) -> list[Element]:
-    outline = survey.outline
+def _near_the_list(titles: Sequence[str], analysis: PageAnalysis) -> list[Element]:
+    outline = analysis.outline
     first, last = holder_of(titles[0], outline), holder_of(titles[-1], outline)
     if first is None or last is None:
         return []
@@ -74,28 +74,28 @@ def _near_the_list(titles: Sequence[str], survey: Survey) -> list[Element]:
     return [*outline.elements[end : end + _BELOW], *outline.before(first, _ABOVE)]
 
 
-def _may_turn(element: Element, is_rendered: bool, survey: Survey) -> bool:
+def _may_turn(element: Element, is_rendered: bool, analysis: PageAnalysis) -> bool:
     control = control_at(element)
     has_handler = controls.is_button(control) or "href" in control.attrib or "onclick" in control.attrib
-    if survey.outline.size[element] > _LONGEST_LABEL or not (has_handler or is_rendered or _has_data(control)):
+    if analysis.outline.size[element] > _LONGEST_LABEL or not (has_handler or is_rendered or _has_data(control)):
         return False
-    if len(element) == 1 and survey.outline.size[element[0]] == survey.outline.size[element] > 0:
+    if len(element) == 1 and analysis.outline.size[element[0]] == analysis.outline.size[element] > 0:
         is_wrapper = element is not control or not has_handler
         if is_wrapper and not _NAMED_NEXT.search(controls.names_of(element)):
             return False  # a click on what it holds reaches it too
     around = (element, *islice(element.iterancestors(), 2))
     if any(_NOT_A_PAGER.search(controls.names_of(part)) for part in around) or is_switched_off(control):
         return False
-    return not (controls.is_button(control) and controls.may_do_something(control, survey))
+    return not (controls.is_button(control) and controls.may_do_something(control, analysis))
 
 
 def _has_data(element: Element) -> bool:
     return any(name.startswith("data-") and "page" in name for name in element.attrib)
 
 
-def _finds(elements: list[Element], survey: Survey) -> Iterator[_Find]:
+def _finds(elements: list[Element], analysis: PageAnalysis) -> Iterator[_Find]:
     """Surest first: by its words, by its name, as an arrow in a pager, and as the number after the current one."""
-    labelled = [(element, *label) for element in elements for label in controls.labels_of(element, survey)]
+    labelled = [(element, *label) for element in elements for label in controls.labels_of(element, analysis)]
     for element, text, test in labelled:
         if NEXT_WORDS.fullmatch(text) or LOAD_MORE.fullmatch(text):
             yield _Find(element, _by_label(element, text, test))
@@ -108,9 +108,9 @@ def _finds(elements: list[Element], survey: Survey) -> Iterator[_Find]:
             yield _Find(element, controls.within_scopes(element, test))
     for element, text, _ in labelled:
         if text.strip(_BRACKETS) == "2":
-            yield _Find(element, _after_the_current(element, survey))
+            yield _Find(element, _after_the_current(element, analysis))
     for element, text, test in labelled:
-        if _MORE.fullmatch(text) and not survey.resolve(control_at(element).get("href", "")):
+        if _MORE.fullmatch(text) and not analysis.resolve(control_at(element).get("href", "")):
             yield _Find(element, _by_label(element, text, test), is_telling=False)
 
 
@@ -141,13 +141,13 @@ def _is_in_a_pager(element: Element) -> bool:
     return is_named or bool(element.xpath("(.. | ../..)/*[normalize-space() = '2']"))
 
 
-def _after_the_current(two: Element, survey: Survey) -> Iterator[str]:
+def _after_the_current(two: Element, analysis: PageAnalysis) -> Iterator[str]:
     """The "1" before it must differ from it in some way, by which the current page is known on every page."""
     cell, down = two, ""
-    while len(cell.getparent()) == 1 and survey.outline.size[cell.getparent()] == survey.outline.size[two]:
+    while len(cell.getparent()) == 1 and analysis.outline.size[cell.getparent()] == analysis.outline.size[two]:
         cell, down = cell.getparent(), f"/{cell.tag}{down}"
     one = cell.getprevious()
-    if one is not None and survey.outline.text(one).strip(_BRACKETS) == "1":
+    if one is not None and analysis.outline.text(one).strip(_BRACKETS) == "1":
         marks = [f"{mark}[{_IS_A_NUMBER}]" for mark in _differences(one, cell)]
     else:
         before = cell.getparent().text if one is None else one.tail
@@ -169,9 +169,9 @@ def _differences(one: Element, two: Element) -> Iterator[str]:
         yield from (f"{one.tag}[not(@{name})]" for name in ("href", "onclick") if two.get(name) and not one.get(name))
 
 
-def _awaits_a_pager(box: Element, survey: Survey) -> bool:
-    if box.tag not in ("div", "ul", "nav", "span", "p") or len(box) or survey.outline.size[box]:
+def _awaits_a_pager(box: Element, analysis: PageAnalysis) -> bool:
+    if box.tag not in ("div", "ul", "nav", "span", "p") or len(box) or analysis.outline.size[box]:
         return False
     names = [name for name in (box.get("id", ""), *classes(box)) if _NAMES_A_PAGER.search(controls.spelled_out(name))]
-    scripts = " ".join(script.text or "" for script in survey.outline.select("script")) if names else ""
+    scripts = " ".join(script.text or "" for script in analysis.outline.select("script")) if names else ""
     return any(re.search(rf"""["'][#.]?{re.escape(name)}["']""", scripts) for name in names)

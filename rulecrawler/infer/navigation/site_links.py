@@ -18,7 +18,7 @@ from rulecrawler.infer.fields.title import letters
 from rulecrawler.infer.page.outline import title_parts
 from rulecrawler.infer.page.selector_parts import HEADINGS
 from rulecrawler.infer.scoring import thresholds
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.analysis import PageAnalysis
 
 _MORE = re.compile(
     r"(?i)\W*(?:(?:(?:see|view|read|show|browse) )?(?:more|all)\b.{0,30}|(?:查看|了解)?(?:更多|全部).{0,6}"
@@ -41,7 +41,7 @@ _LEAST_TEASED = 2  # links
 _MOST_LINKS, _ELEMENTS_OF_A_HEAD = 2000, 30
 
 
-class Promise(IntEnum):
+class Priority(IntEnum):
     """How likely a link is to lead to a board, the likeliest first."""
 
     FRAME = 0  # it is a part of this very page
@@ -50,28 +50,28 @@ class Promise(IntEnum):
     MENU = 3
 
 
-class Signpost(NamedTuple):
+class SiteLink(NamedTuple):
     url: str
     name: str
-    promise: Promise
+    priority: Priority
     teased: frozenset[str] = frozenset()  # the links of the list that it stands by
 
 
-class Signposts(NamedTuple):
-    links: list[Signpost]
+class SiteLinks(NamedTuple):
+    links: list[SiteLink]
     labels: set[str]  # the page's headings, and other short texts that are no links
 
 
-def signposts(page: Page, now: dt.datetime, items: Collection[str], budget: Budget) -> Signposts:
+def site_links(page: Page, now: dt.datetime, items: Collection[str], budget: Budget) -> SiteLinks:
     """`items` are the addresses that the page's lists are known to lead to. Raises RunFailure."""
-    survey = Survey(page, now, budget)
-    frames = (survey.resolve(frame.get("src")) for frame in survey.outline.select("frame[src], iframe[src]"))
-    found = [Signpost(url, "", Promise.FRAME) for url in frames if url]
-    titled = {url for link, url in survey.links.items() if _is_a_title(link, survey)}
-    for link, url in islice(survey.links.items(), _MOST_LINKS):
+    analysis = PageAnalysis(page, now, budget)
+    frames = (analysis.resolve(frame.get("src")) for frame in analysis.outline.select("frame[src], iframe[src]"))
+    found = [SiteLink(url, "", Priority.FRAME) for url in frames if url]
+    titled = {url for link, url in analysis.links.items() if _is_a_title(link, analysis)}
+    for link, url in islice(analysis.links.items(), _MOST_LINKS):
         if url not in items and url not in titled and not is_document(url) and not _is_no_board(url):
-            found += filter(None, [_signpost(link, url.partition("#")[0], survey)])
-    return Signposts(found, set(_labels(survey)))
+            found += filter(None, [_site_link(link, url.partition("#")[0], analysis)])
+    return SiteLinks(found, set(_labels(analysis)))
 
 
 def _is_no_board(url: str) -> bool:
@@ -81,38 +81,38 @@ def _is_no_board(url: str) -> bool:
     return any(_NO_BOARD.match(f"/{path}", start) for start in starts)
 
 
-def _is_a_title(link: Element, survey: Survey) -> bool:
-    text = survey.outline.text(link)
+def _is_a_title(link: Element, analysis: PageAnalysis) -> bool:
+    text = analysis.outline.text(link)
     if _MORE.fullmatch(text):
         return False
-    if letters(text) > thresholds.MENU_LETTERS or survey.outline.size[link] > _LONGEST_LABEL:
+    if letters(text) > thresholds.MENU_LETTERS or analysis.outline.size[link] > _LONGEST_LABEL:
         return True
-    return letters(text) > thresholds.TITLE_LETTERS / 2 and _is_dated_row(link, survey)
+    return letters(text) > thresholds.TITLE_LETTERS / 2 and _is_dated_row(link, analysis)
 
 
-def _is_dated_row(link: Element, survey: Survey) -> bool:
-    outline = survey.outline
+def _is_dated_row(link: Element, analysis: PageAnalysis) -> bool:
+    outline = analysis.outline
     alone = takewhile(lambda above: outline.links[above] == 1, link.iterancestors())
-    return leads_to_an_item(survey.links[link]) and any(above in outline.dated for above in alone)
+    return leads_to_an_item(analysis.links[link]) and any(above in outline.dated for above in alone)
 
 
-def _signpost(link: Element, url: str, survey: Survey) -> Signpost | None:
-    text = _name_of(link, survey)
+def _site_link(link: Element, url: str, analysis: PageAnalysis) -> SiteLink | None:
+    text = _name_of(link, analysis)
     is_more = _is_more(link, text)
     is_heading = any(above.tag in HEADINGS for above in islice(link.iterancestors(), 2))
-    if (is_more or is_heading) and (box := _box_of(link, survey)) is not None:
-        teased = frozenset(survey.links[title] for title in _titles_in(box, survey))
-        return Signpost(url, _heading_in(box, survey) if is_more else text, Promise.MORE, teased)
+    if (is_more or is_heading) and (box := _box_of(link, analysis)) is not None:
+        teased = frozenset(analysis.links[title] for title in _titles_in(box, analysis))
+        return SiteLink(url, _heading_in(box, analysis) if is_more else text, Priority.MORE, teased)
     is_of_a_pager = not letters(text) or NEXT_WORDS.fullmatch(text) or _A_PERIOD.fullmatch(text) or dates_in(text)
     if is_of_a_pager and text:
         return None
-    promise = Promise.NAMED_LIKE_A_BOARD if is_more or _OF_NOTICES.search(text) else Promise.MENU
-    return Signpost(url, "" if is_more else text, promise)
+    priority = Priority.NAMED_LIKE_A_BOARD if is_more or _OF_NOTICES.search(text) else Priority.MENU
+    return SiteLink(url, "" if is_more else text, priority)
 
 
-def _name_of(link: Element, survey: Survey) -> str:
+def _name_of(link: Element, analysis: PageAnalysis) -> str:
     pictures = (image.get("alt", "") for image in link.iter("img"))
-    return _DECORATION.sub("", survey.outline.text(link) or clean(next(pictures, "") or link.get("title", "")))
+    return _DECORATION.sub("", analysis.outline.text(link) or clean(next(pictures, "") or link.get("title", "")))
 
 
 def _is_more(link: Element, text: str) -> bool:
@@ -120,28 +120,28 @@ def _is_more(link: Element, text: str) -> bool:
     return bool(_MORE.fullmatch(text) or (_NAMED_MORE.search(names) and not _OF_NOTICES.search(text)))
 
 
-def _box_of(link: Element, survey: Survey) -> Element | None:
+def _box_of(link: Element, analysis: PageAnalysis) -> Element | None:
     """The nearest element around it that also holds a list."""
     around = takewhile(lambda above: above.tag != "body", islice(link.iterancestors(), _LEVELS))
-    return next((box for box in around if len(_titles_in(box, survey)) >= _LEAST_TEASED), None)
+    return next((box for box in around if len(_titles_in(box, analysis)) >= _LEAST_TEASED), None)
 
 
-def _titles_in(box: Element, survey: Survey) -> list[Element]:
-    return [a for a in islice(box.iter("a"), _MOST_LINKS) if a in survey.links and _is_a_title(a, survey)]
+def _titles_in(box: Element, analysis: PageAnalysis) -> list[Element]:
+    return [a for a in islice(box.iter("a"), _MOST_LINKS) if a in analysis.links and _is_a_title(a, analysis)]
 
 
-def _heading_in(box: Element, survey: Survey) -> str:
+def _heading_in(box: Element, analysis: PageAnalysis) -> str:
     """The first words above its list."""
-    first_title = _titles_in(box, survey)[0]
+    first_title = _titles_in(box, analysis)[0]
     head = takewhile(lambda element: element is not first_title, islice(box.iter(), _ELEMENTS_OF_A_HEAD))
-    shown = (element for element in head if survey.outline.size[element])
+    shown = (element for element in head if analysis.outline.size[element])
     texts = (_DECORATION.sub("", clean(element.text or "")) for element in shown)
-    names = (text for text in texts if letters(text) > thresholds.WORD_LETTERS and not survey.outline.is_dated(text))
+    names = (text for text in texts if letters(text) > thresholds.WORD_LETTERS and not analysis.outline.is_dated(text))
     return next((name for name in names if len(name) <= _LONGEST_LABEL and not _MORE.fullmatch(name)), "")
 
 
-def _labels(survey: Survey) -> Iterator[str]:
-    outline = survey.outline
+def _labels(analysis: PageAnalysis) -> Iterator[str]:
+    outline = analysis.outline
     for title in outline.select("head > title"):
         yield from title_parts(text_of(title))
     for element in outline.elements:

@@ -12,12 +12,12 @@ from statistics import fmean
 
 from rulecrawler.dates.names import month_number
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.fields.date import Dating, Days, datings
+from rulecrawler.infer.fields.date import DateColumn, Days, date_columns
 from rulecrawler.infer.fields.link import choose_link, home_of, is_document, leads_to_an_item, pattern_of
 from rulecrawler.infer.fields.title import choose_title, trimmed, wordiness, wording
 from rulecrawler.infer.page.regions import Place
 from rulecrawler.infer.scoring import thresholds
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import Column, Table, spread
 
 _ELEMENTS_OF_A_HEAD = 20
@@ -33,7 +33,7 @@ _ROWS_JUDGED, _LINKS_JUDGED = 5, 30
 
 @dataclass(eq=False)
 class Part:
-    survey: Survey
+    analysis: PageAnalysis
     rows: list[Element]
     urls: list[str]  # of those rows that the table's sample has
     days: list[dt.date]
@@ -42,7 +42,7 @@ class Part:
     @cached_property
     def _head(self) -> list[Element]:
         """What is written between the part before and this one, nearest first, but for a table's column headings."""
-        outline = self.survey.outline
+        outline = self.analysis.outline
         around = set(self.rows[0].iterancestors())
         before = takewhile(lambda e: outline.order[e] >= self.start, outline.before(self.rows[0], _ELEMENTS_OF_A_HEAD))
         return [e for e in before if e not in around and not e.xpath("ancestor-or-self::tr[th[2]]")]
@@ -50,7 +50,7 @@ class Part:
     @cached_property
     def heading(self) -> str:
         """Empty if it has none, or one that only names a period."""
-        outline = self.survey.outline
+        outline = self.analysis.outline
         texts = (outline.text(e) for e in self._head if outline.size[e] <= _LONGEST_HEADING)
         text = max(texts, key=len, default="")
         return "" if _NUMBER.search(text) or month_number(text.lower()) else text
@@ -58,17 +58,17 @@ class Part:
     @cached_property
     def more(self) -> set[str]:
         """Where the links lead that stand right above or below it, as "more" does."""
-        outline = self.survey.outline
+        outline = self.analysis.outline
         end = outline.end(self.rows[-1])
         near = [*self._head, *outline.elements[end : end + _ELEMENTS_OF_A_FOOT]]
         links = (e.get("href", "") for e in near if e.tag == "a")
-        return {self.survey.resolve(link) for link in links if not link.startswith("#")} - {"", *self.urls}
+        return {self.analysis.resolve(link) for link in links if not link.startswith("#")} - {"", *self.urls}
 
     @cached_property
     def column_headings(self) -> str:
         table = next(self.rows[0].iterancestors("table"), None) if self.rows[0].tag == "tr" else None
         first = None if table is None else next(table.iter("tr"))
-        return "" if first is None or first in self.rows else self.survey.outline.text(first)
+        return "" if first is None or first in self.rows else self.analysis.outline.text(first)
 
     @cached_property
     def home(self) -> str:
@@ -76,7 +76,7 @@ class Part:
 
     @property
     def is_hidden(self) -> bool:
-        return self.survey.places.of(self.rows[0]).hidden
+        return self.analysis.places.of(self.rows[0]).hidden
 
     def is_another_board_than(self, other: "Part") -> bool:
         """Each has a heading, and a "more" link or a folder of its own. Files are only sorted by kind in that way."""
@@ -90,7 +90,9 @@ class Part:
         return are_apart and not is_document(self.urls[0])
 
 
-def parts_of(rows: list[Element], known: Mapping[Element, tuple[str, dt.date | None]], survey: Survey) -> list[Part]:
+def parts_of(
+    rows: list[Element], known: Mapping[Element, tuple[str, dt.date | None]], analysis: PageAnalysis
+) -> list[Part]:
     """`known` has the link and the date of the rows that were read."""
     rows_in = Counter(above for row in rows for above in row.iterancestors())
 
@@ -101,8 +103,8 @@ def parts_of(rows: list[Element], known: Mapping[Element, tuple[str, dt.date | N
     for _, run in groupby(rows, container):
         members = list(run)
         read = [known[row] for row in members if row in known]
-        parts.append(Part(survey, members, [url for url, _ in read], [day for _, day in read if day], start))
-        start = survey.outline.end(members[-1])
+        parts.append(Part(analysis, members, [url for url, _ in read], [day for _, day in read if day], start))
+        start = analysis.outline.end(members[-1])
     return parts
 
 
@@ -123,28 +125,28 @@ def are_several_boards(parts: Sequence[Part]) -> bool:
 
 
 @dataclass(eq=False)
-class Listing:
-    survey: Survey
+class ListCandidate:
+    analysis: PageAnalysis
     table: Table
     title: Column
     link: Column
-    dating: Dating | None
+    date_column: DateColumn | None
 
     @cached_property
     def urls(self) -> list[str]:
-        return self.survey.urls(self.link)
+        return self.analysis.urls(self.link)
 
     @property
     def days(self) -> Days:
-        return self.dating.days if self.dating else [None] * len(self.urls)
+        return self.date_column.days if self.date_column else [None] * len(self.urls)
 
     @cached_property
     def kept(self) -> list[int]:
         """The places of the rows that are items, and not a heading, a pager or a "more" link among them."""
         read = [place for place, url in enumerate(self.urls) if url and self.title.values[place]]
-        has_own_dates = self.dating and self.dating.column.origin != "neighbour"
+        has_own_dates = self.date_column and self.date_column.column.origin != "neighbour"
         dated = {place for place in read if self.days[place]}
-        dated -= self.dating.column.borrowed if self.dating else set()
+        dated -= self.date_column.column.borrowed if self.date_column else set()
         expects_date = len(dated) * 2 > len(read)
         sure = dated if has_own_dates else set()
         models = sorted(dated) if expects_date else read
@@ -188,20 +190,20 @@ class Listing:
 
     @cached_property
     def place(self) -> Place:
-        return self.survey.places.of(self.rows[len(self.rows) // 2].getparent()) if self.rows else Place()
+        return self.analysis.places.of(self.rows[len(self.rows) // 2].getparent()) if self.rows else Place()
 
     @cached_property
     def parts(self) -> list[Part]:
         """The runs of rows that share a container."""
         known = {self.table.rows[at]: (self.urls[at], self.days[at]) for at in self.kept} if self.rows else {}
-        return parts_of(self.rows, known, self.survey)
+        return parts_of(self.rows, known, self.analysis)
 
     @cached_property
     def text_size(self) -> int:
         """In characters. Where a row's title or date stands beside it, what is between two rows counts too."""
-        outline, rows = self.survey.outline, set(self.rows)
+        outline, rows = self.analysis.outline, set(self.rows)
         size = 0
-        if self.title.origin == "neighbour" or (self.dating and self.dating.column.origin == "neighbour"):
+        if self.title.origin == "neighbour" or (self.date_column and self.date_column.column.origin == "neighbour"):
             for row, following in pairwise(self.rows):
                 if row.getparent() is following.getparent():
                     between = list(islice(takewhile(lambda e: e not in rows, row.itersiblings()), _SIBLINGS_OF_A_ROW))
@@ -213,8 +215,8 @@ class Listing:
     def text_share(self) -> float:
         """Of the page's text."""
         if not self.rows:
-            return thresholds.SHARE_OF_DATA if self.survey.is_html else 1
-        return min(1, self.text_size / max(1, self.survey.outline.size[self.survey.outline.root]))
+            return thresholds.SHARE_OF_DATA if self.analysis.is_html else 1
+        return min(1, self.text_size / max(1, self.analysis.outline.size[self.analysis.outline.root]))
 
     @cached_property
     def item_links(self) -> float:
@@ -228,7 +230,7 @@ class Listing:
         links_alike = max(Counter(map(pattern_of, self.addresses)).values()) / len(self.addresses)
         rows_alike = max(Counter(map(self._way_to_title, self.kept)).values()) / len(self.kept)
         beyond_full = max(1, self.count / thresholds.FULL_LIST)
-        is_paged = bool(self.rows) and self.survey.places.is_before_pager(self.rows[-1])
+        is_paged = bool(self.rows) and self.analysis.places.is_before_pager(self.rows[-1])
         like_items = max(self.item_links, self.dated)
         return {
             "long": log2(1 + min(self.count, thresholds.FULL_LIST)) + log2(beyond_full) * thresholds.BEYOND_FULL,
@@ -265,20 +267,20 @@ class Listing:
             return True
         if place.by_tag or self.is_headed_as_an_aside:
             return False
-        return self.is_under_page_heading or (is_long and self.text_size > self.survey.places.central_size)
+        return self.is_under_page_heading or (is_long and self.text_size > self.analysis.places.central_size)
 
     @cached_property
     def is_under_page_heading(self) -> bool:
-        return bool(self.rows) and self.survey.places.is_under_page_heading(self.rows[0])
+        return bool(self.rows) and self.analysis.places.is_under_page_heading(self.rows[0])
 
     @property
     def is_headed_as_an_aside(self) -> bool:
-        return bool(self.rows) and self.survey.places.is_after_aside_heading(self.rows[0])
+        return bool(self.rows) and self.analysis.places.is_after_aside_heading(self.rows[0])
 
     @property
     def dated(self) -> float:
         """From 0 to 1; a date that is only part of the title or of the link counts for less."""
-        return min(1, self.dating.score / thresholds.SURE_DATE) if self.dating else 0
+        return min(1, self.date_column.score / thresholds.SURE_DATE) if self.date_column else 0
 
     @cached_property
     def score(self) -> float:
@@ -303,7 +305,7 @@ class Listing:
         return [(self.title.values[place], self.urls[place], days[place]) for place in sorted(firsts.values())]
 
     def field_expressions(self) -> dict[str, str]:
-        dates = self.dating.expressions() if self.dating else {}
+        dates = self.date_column.expressions() if self.date_column else {}
         # A title that is the link's own text is best named as the link is.
         twins = (c for c in self.table.texts if c.selector == self.link.selector and not self.title.regex)
         title = next((column for column in twins if column.values == self.title.values), self.title)
@@ -321,13 +323,13 @@ def _alike(one: Element, other: Element) -> bool:
     return True
 
 
-def read_table(table: Table, survey: Survey, title: Column | None = None) -> Listing | None:
+def read_table(table: Table, analysis: PageAnalysis, title: Column | None = None) -> ListCandidate | None:
     """With the columns that look most like a title, a link and a date."""
     title = title or choose_title(table)
-    link = title and choose_link(table, title, survey.urls)
+    link = title and choose_link(table, title, analysis.urls)
     if not title or not link:
         return None
     title = trimmed(title)
-    dating = next((d for d in datings(table, title, survey.now, survey.language) if d.score), None)
-    listing = Listing(survey, table, title, link, dating)
-    return listing if listing.kept else None
+    date_column = next((d for d in date_columns(table, title, analysis.now, analysis.language) if d.score), None)
+    candidate = ListCandidate(analysis, table, title, link, date_column)
+    return candidate if candidate.kept else None

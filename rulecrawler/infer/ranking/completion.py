@@ -10,7 +10,7 @@ from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.fields.link import is_document, pattern_of, shape_of
 from rulecrawler.infer.fields.title import wordiness, wording
 from rulecrawler.infer.page.selector_parts import kind
-from rulecrawler.infer.ranking.candidate import Listing, Part, read_table, run_on
+from rulecrawler.infer.ranking.candidate import ListCandidate, Part, read_table, run_on
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.groups import Group
 
@@ -20,44 +20,44 @@ _LINKS_PER_ROW = 10
 Way = tuple[tuple[str, ...], ...]  # the kinds of the elements from a link up to its row
 
 
-def completed(listing: Listing, others: Sequence[Listing]) -> Listing:
+def completed(candidate: ListCandidate, others: Sequence[ListCandidate]) -> ListCandidate:
     """`others` are the page's other listings, among which are the finer readings of JSON."""
-    if not listing.rows:
-        fuller = (other for other in others if other.count > listing.count and _reads_more(other, listing))
-        return max(fuller, key=lambda other: other.count, default=listing)
+    if not candidate.rows:
+        fuller = (other for other in others if other.count > candidate.count and _reads_more(other, candidate))
+        return max(fuller, key=lambda other: other.count, default=candidate)
     for _ in range(_ROUNDS):
-        listing = _split(listing) or listing
-    return _widened(listing) or listing
+        candidate = _split(candidate) or candidate
+    return _widened(candidate) or candidate
 
 
-def _split(listing: Listing) -> Listing | None:
+def _split(candidate: ListCandidate) -> ListCandidate | None:
     """With a row for each item, where a row held several, or was a list that has only one today."""
-    links = _like_links_in_rows(listing)
-    for height in _heights(listing, links):
+    links = _like_links_in_rows(candidate)
+    for height in _heights(candidate, links):
         rows = (_up_from(link, height) for of_row in links.values() for link in of_row)
-        for finer in _readings(tuple(dict.fromkeys(rows)), listing):
-            if _reads_more(finer, listing) or (finer.read() == listing.read() and finer.count == listing.count):
+        for finer in _readings(tuple(dict.fromkeys(rows)), candidate):
+            if _reads_more(finer, candidate) or (finer.read() == candidate.read() and finer.count == candidate.count):
                 return finer
     return None
 
 
-def _like_links_in_rows(listing: Listing) -> dict[Element, list[Element]]:
+def _like_links_in_rows(candidate: ListCandidate) -> dict[Element, list[Element]]:
     """For each row, the links that stand in it as the listing's own do."""
-    ways = {_way(link, row) for row, link in _own_links(listing)}
-    linked = listing.survey.outline.links
+    ways = {_way(link, row) for row, link in _own_links(candidate)}
+    linked = candidate.analysis.outline.links
     return {
         row: [link for link in row.iterdescendants("a") if linked[link] and _way(link, row) in ways]
-        for row in listing.rows
+        for row in candidate.rows
     }
 
 
-def _own_links(listing: Listing) -> list[tuple[Element, Element]]:
+def _own_links(candidate: ListCandidate) -> list[tuple[Element, Element]]:
     """Each row of the sample with its link."""
-    elements = listing.link.elements
-    return [(listing.table.rows[place], elements[place]) for place in listing.kept if elements]
+    elements = candidate.link.elements
+    return [(candidate.table.rows[place], elements[place]) for place in candidate.kept if elements]
 
 
-def _heights(listing: Listing, links: dict[Element, list[Element]]) -> Iterator[int]:
+def _heights(candidate: ListCandidate, links: dict[Element, list[Element]]) -> Iterator[int]:
     """How far above a link the element of its own item may be."""
     heights: Counter[int] = Counter()
     for found in links.values():
@@ -66,7 +66,7 @@ def _heights(listing: Listing, links: dict[Element, list[Element]]) -> Iterator[
                 shared = set(other.iterancestors())
                 heights[sum(above not in shared for above in link.iterancestors())] += 1
     yield from (height for height, _ in heights.most_common(2))
-    if not heights and (own := _own_links(listing)):
+    if not heights and (own := _own_links(candidate)):
         row, link = own[0]
         for height, above in enumerate(_between(link, row), 1):
             if above.tag == "li" and all(len(_up_from(one, height + 1)) == 1 for _, one in own):
@@ -85,27 +85,27 @@ def _way(link: Element, row: Element) -> Way:
     return tuple(map(kind, (link, *_between(link, row))))
 
 
-def _readings(group: Group, model: Listing) -> Iterator[Listing]:
+def _readings(group: Group, model: ListCandidate) -> Iterator[ListCandidate]:
     """The group as it reads by itself, and with the model's title."""
     if not 1 < len(group) <= limits.ROWS_PER_PAGE:
         return
-    table = model.survey.table(group)
-    if natural := read_table(table, model.survey):
+    table = model.analysis.table(group)
+    if natural := read_table(table, model.analysis):
         yield natural
     known = {title for title, _, _ in model.read()}
     title = max(table.texts, key=lambda column: (len(known.intersection(column.values)), -column.cost), default=None)
-    if title and (forced := read_table(table, model.survey, title)):
+    if title and (forced := read_table(table, model.analysis, title)):
         yield forced
 
 
-def _reads_more(fuller: Listing, listing: Listing) -> bool:
+def _reads_more(fuller: ListCandidate, candidate: ListCandidate) -> bool:
     """Whether it reads the listing's items, and further ones that have titles of their own."""
-    ours = {url: title for title, url, _ in listing.read()}
+    ours = {url: title for title, url, _ in candidate.read()}
     theirs = {url: title for title, url, _ in fuller.read()}
     shared = ours.keys() & theirs.keys()
-    is_sample = max(fuller.table.count - len(fuller.urls), listing.table.count - len(listing.urls)) > 0
+    is_sample = max(fuller.table.count - len(fuller.urls), candidate.table.count - len(candidate.urls)) > 0
     if (
-        fuller.count <= listing.count
+        fuller.count <= candidate.count
         or not shared
         or (len(shared) < thresholds.NEARLY_ALL * len(ours) and not is_sample)
     ):
@@ -116,46 +116,51 @@ def _reads_more(fuller: Listing, listing: Listing) -> bool:
     if fmean(ours[url] == theirs[url] for url in shared) >= thresholds.NEARLY_ALL:
         return are_own and wordy > thresholds.MOSTLY
     are_distinct = len(set(map(wording, theirs.values()))) >= thresholds.NEARLY_ALL * len(theirs)
-    were_headings = all(map(listing.survey.outline.is_dated, ours.values()))  # such as "Sitting of 3 May"
+    were_headings = all(map(candidate.analysis.outline.is_dated, ours.values()))  # such as "Sitting of 3 May"
     return are_distinct and were_headings and wordy >= 1
 
 
-def _widened(listing: Listing) -> Listing | None:
+def _widened(candidate: ListCandidate) -> ListCandidate | None:
     """With the rows that stand in other containers: a second table, the batch behind "Show more"."""
-    group = _look_alikes(listing)
-    if len(group) == len(listing.rows):
+    group = _look_alikes(candidate)
+    if len(group) == len(candidate.rows):
         return None
-    for wider in _readings(group, listing):
-        ours = set(listing.rows)
+    for wider in _readings(group, candidate):
+        ours = set(candidate.rows)
         core = [part for part in wider.parts if not ours.isdisjoint(part.rows)]
-        chosen = tuple(row for part in _with_those_that_belong(core, wider.parts, listing) for row in part.rows)
+        chosen = tuple(row for part in _with_those_that_belong(core, wider.parts, candidate) for row in part.rows)
         if not core or len(chosen) <= len(ours):
             continue
-        candidates = [wider] if list(chosen) == wider.rows else _readings(chosen, listing)
-        if found := next((one for one in candidates if _reads_more(one, listing)), None):
+        candidates = [wider] if list(chosen) == wider.rows else _readings(chosen, candidate)
+        if found := next((one for one in candidates if _reads_more(one, candidate)), None):
             return found
     return None
 
 
-def _look_alikes(listing: Listing) -> Group:
+def _look_alikes(candidate: ListCandidate) -> Group:
     """The listing's rows, and the page's other elements that are built like them around a link like theirs."""
-    survey, outline = listing.survey, listing.survey.outline
-    own = _own_links(listing)
+    analysis, outline = candidate.analysis, candidate.analysis.outline
+    own = _own_links(candidate)
     builds = {_build(row, link) for row, link in own}
     heights = {len(_between(link, row)) + (link is not row) for row, link in own}
-    patterns = {pattern_of(url) for url in listing.addresses}
-    shapes = {shape_of(url) for url in listing.addresses}
-    are_files = all(map(is_document, listing.addresses))
+    patterns = {pattern_of(url) for url in candidate.addresses}
+    shapes = {shape_of(url) for url in candidate.addresses}
+    are_files = all(map(is_document, candidate.addresses))
     needs_date = all(row in outline.dated for row, _ in own)
-    rows = set(listing.rows)
+    rows = set(candidate.rows)
     taken = rows | {above for row in rows for above in row.iterancestors()}
-    for link, url in survey.links.items():
+    for link, url in analysis.links.items():
         if pattern_of(url) not in patterns or not rows.isdisjoint((link, *link.iterancestors())):
             continue
         for row in (_up_from(link, height) for height in heights):
             is_like = _build(row, link) in builds and (row in outline.dated or not needs_date)
             leads_alike = needs_date or shape_of(url) in shapes or (are_files and is_document(url))
-            if is_like and leads_alike and row not in taken and survey.places.of(row).margin == listing.place.margin:
+            if (
+                is_like
+                and leads_alike
+                and row not in taken
+                and analysis.places.of(row).margin == candidate.place.margin
+            ):
                 rows.add(row)
     return tuple(sorted(rows, key=outline.order.__getitem__))
 
@@ -166,24 +171,28 @@ def _build(row: Element, link: Element) -> tuple[object, ...]:
     return (row.tag, len(row), tags) if row.tag == "tr" else (kind(row), tags)
 
 
-def _with_those_that_belong(core: list[Part], parts: list[Part], listing: Listing) -> list[Part]:
+def _with_those_that_belong(core: list[Part], parts: list[Part], candidate: ListCandidate) -> list[Part]:
     """Outward from the core, so that each part is compared with its nearest neighbour in the list."""
     if not core:
         return []
     first, last = parts.index(core[0]), parts.index(core[-1])
     taken = [part for part in parts[first : last + 1] if part in core or not part.is_another_board_than(core[0])]
     for part in parts[last + 1 :]:
-        if _belongs(part, taken[-1], run_on([taken[-1], part]), listing):
+        if _belongs(part, taken[-1], run_on([taken[-1], part]), candidate):
             taken.append(part)
     for part in reversed(parts[:first]):
-        if _belongs(part, taken[0], run_on([part, taken[0]]), listing):
+        if _belongs(part, taken[0], run_on([part, taken[0]]), candidate):
             taken.insert(0, part)
     return taken
 
 
-def _belongs(part: Part, neighbour: Part, runs_on: bool, listing: Listing) -> bool:
-    is_teaser = len(listing.addresses.intersection(part.urls)) * 2 > len(part.urls)
-    if is_teaser or listing.survey.places.is_after_aside_heading(part.rows[0]) or part.is_another_board_than(neighbour):
+def _belongs(part: Part, neighbour: Part, runs_on: bool, candidate: ListCandidate) -> bool:
+    is_teaser = len(candidate.addresses.intersection(part.urls)) * 2 > len(part.urls)
+    if (
+        is_teaser
+        or candidate.analysis.places.is_after_aside_heading(part.rows[0])
+        or part.is_another_board_than(neighbour)
+    ):
         return False
     if runs_on:
         return True

@@ -13,14 +13,14 @@ from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.extract.rows.fields import read_date_texts, read_link, read_title
 from rulecrawler.extract.rows.rows import Row
-from rulecrawler.infer.draft.drafts import GROUPS_STUDIED
-from rulecrawler.infer.fields.date import Dating, datings
+from rulecrawler.infer.fields.date import DateColumn, date_columns
 from rulecrawler.infer.fields.link import choose_link
 from rulecrawler.infer.fields.title import choose_title
 from rulecrawler.infer.page.selector_parts import PATH
-from rulecrawler.infer.ranking.candidate import Listing
-from rulecrawler.infer.repair.evidence import Memory, Past
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.ranking.candidate import ListCandidate
+from rulecrawler.infer.ranking.rank import GROUPS_STUDIED
+from rulecrawler.infer.repair.evidence import KnownItems, RowIndex
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.groups import Group
 from rulecrawler.infer.tables.table import Column, Table
 from rulecrawler.rules.rule import Rule
@@ -36,33 +36,35 @@ _NEARLY_ALL = 0.85
 _SAMPLED_ONE_IN = 5  # of a long list's rows, at most
 
 
-def recall(table: Table, survey: Survey, old: Rule, memory: Memory) -> Listing | None:
+def recall(table: Table, analysis: PageAnalysis, old: Rule, index: RowIndex) -> ListCandidate | None:
     """None if the table has no known item."""
-    links = [*table.links, *_links_as_before(table, survey, old)]
-    by_link, links = _best(links, lambda c: len({memory.key(url) for url in survey.urls(c) if memory.at(url)}))
-    known = [memory.at(url) for url in survey.urls(links[0])] if by_link else None
+    links = [*table.links, *_links_as_before(table, analysis, old)]
+    by_link, links = _best(links, lambda c: len({index.key(url) for url in analysis.urls(c) if index.at(url)}))
+    known = [index.at(url) for url in analysis.urls(links[0])] if by_link else None
 
     def agreement(column: Column) -> int:
         if known is None:
-            return len({value for value in column.values if memory.titled(value)})
+            return len({value for value in column.values if index.titled(value)})
         return sum(
             any(item.title == value for item in items) for value, items in zip(column.values, known, strict=True)
         )
 
     agreeing, titles = _best(table.texts, agreement)
     if agreeing < max(1, by_link):
-        trimmed = [*_as_before(table.texts, old.title, read_title, table, survey), *_trimmed(table, survey, known)]
+        trimmed = [*_as_before(table.texts, old.title, read_title, table, analysis), *_trimmed(table, analysis, known)]
         if (better := _best(trimmed, agreement))[0] > agreeing:
             agreeing, titles = better
     if not agreeing and not by_link:
         return None
     title = _of_the_same_kind(titles, old, table) if agreeing else choose_title(table)
-    link = title and choose_link(replace(table, links=links), title, survey.urls)
+    link = title and choose_link(replace(table, links=links), title, analysis.urls)
     if not title or not link:
         return None
-    known = known or [memory.titled(value) for value in title.values]
-    listing = Listing(survey, table, title, link, _dating(table, title, survey, old, known) if old.date else None)
-    return listing if listing.kept else None
+    known = known or [index.titled(value) for value in title.values]
+    candidate = ListCandidate(
+        analysis, table, title, link, _date_column(table, title, analysis, old, known) if old.date else None
+    )
+    return candidate if candidate.kept else None
 
 
 def _best(columns: Iterable[Column], agreement: Callable[[Column], int]) -> tuple[int, list[Column]]:
@@ -83,19 +85,21 @@ def _of_the_same_kind(titles: list[Column], old: Rule, table: Table) -> Column |
     return choose_title(replace(table, texts=alike or titles))
 
 
-def _dating(table: Table, title: Column, survey: Survey, old: Rule, known: list[list[Item]]) -> Dating | None:
-    def agreement(dating: Dating) -> int:
+def _date_column(
+    table: Table, title: Column, analysis: PageAnalysis, old: Rule, known: list[list[Item]]
+) -> DateColumn | None:
+    def agreement(date_column: DateColumn) -> int:
         return sum(
-            any(day and item.date == day for item in items) for day, items in zip(dating.days, known, strict=True)
+            any(day and item.date == day for item in items) for day, items in zip(date_column.days, known, strict=True)
         )
 
-    options = datings(table, title, survey.now, survey.language)
+    options = date_columns(table, title, analysis.now, analysis.language)
     dated = sum(any(item.date for item in items) for items in known)
     if max(map(agreement, options), default=0) < dated:
         sources = [*table.texts, *(_as_text(link) for link in table.links if link.selector and not link.regex)]
-        columns = list(_as_before(sources, old.date, lambda f, row: read_date_texts(f, row)[-1], table, survey))
-        options += datings(replace(table, texts=columns, links=[]), title, survey.now, survey.language)
-    best = max(options, key=lambda dating: (agreement(dating), dating.score), default=None)
+        columns = list(_as_before(sources, old.date, lambda f, row: read_date_texts(f, row)[-1], table, analysis))
+        options += date_columns(replace(table, texts=columns, links=[]), title, analysis.now, analysis.language)
+    best = max(options, key=lambda date_column: (agreement(date_column), date_column.score), default=None)
     return best if best and (best.score or agreement(best)) else None
 
 
@@ -106,31 +110,33 @@ def _as_text(link: Column) -> Column:
     return link.but(selector=selector + ("/@href" if selector.startswith("xpath:") else "::attr(href)"))
 
 
-def _links_as_before(table: Table, survey: Survey, old: Rule) -> Iterator[Column]:
+def _links_as_before(table: Table, analysis: PageAnalysis, old: Rule) -> Iterator[Column]:
     """For links that the rule built from an id, with url_regex and prefix."""
     sources = table.links if table.rows else table.links + table.texts
-    for column in (*_as_before(sources, old.url, read_link, table, survey), *(sources if old.prefix else ())):
+    for column in (*_as_before(sources, old.url, read_link, table, analysis), *(sources if old.prefix else ())):
         yield column.but(prefix=old.prefix, cost=column.cost + 1)
 
 
-def _as_before(columns: list[Column], old: Field, read: _Reader, table: Table, survey: Survey) -> Iterator[Column]:
+def _as_before(
+    columns: list[Column], old: Field, read: _Reader, table: Table, analysis: PageAnalysis
+) -> Iterator[Column]:
     """What the field's old regex makes of each column, and of the row's source."""
     if not old.pattern:
         return
     field = Field(None, old.pattern, old.whole_match)
-    yield from (_through(field, read, column, survey) for column in columns if column.selector and not column.regex)
+    yield from (_through(field, read, column, analysis) for column in columns if column.selector and not column.regex)
     if table.outline and not old.selector:
-        values = [read(field, Row(table.outline.source(row)[:5000], survey.budget)) for row in table.rows]
+        values = [read(field, Row(table.outline.source(row)[:5000], analysis.budget)) for row in table.rows]
         yield Column(None, 2 * PATH, values, regex=old.pattern.source)
 
 
-def _through(field: Field, read: _Reader, column: Column, survey: Survey) -> Column:
+def _through(field: Field, read: _Reader, column: Column, analysis: PageAnalysis) -> Column:
     assert field.pattern
-    values = [value and read(field, Row(html.escape(value, quote=False), survey.budget)) for value in column.values]
+    values = [value and read(field, Row(html.escape(value, quote=False), analysis.budget)) for value in column.values]
     return column.but(values=values, regex=field.pattern.source, cost=column.cost + PATH)
 
 
-def _trimmed(table: Table, survey: Survey, known: list[list[Item]] | None) -> Iterator[Column]:
+def _trimmed(table: Table, analysis: PageAnalysis, known: list[list[Item]] | None) -> Iterator[Column]:
     """Columns that hold the known titles with a label or a number around them, and a regex that takes that off."""
     for column in table.texts:
         if not column.selector:
@@ -140,7 +146,7 @@ def _trimmed(table: Table, survey: Survey, known: list[list[Item]] | None) -> It
         if trimming := trimming_regex((value, item.title) for value, items in rows for item in items):
             regexes.append(trimming)
         for regex in regexes:
-            yield _through(Field(None, compile_pattern("title_regex", regex)), read_title, column, survey)
+            yield _through(Field(None, compile_pattern("title_regex", regex)), read_title, column, analysis)
 
 
 def trimming_regex(pairs: Iterable[tuple[str, str]]) -> str | None:
@@ -167,62 +173,66 @@ def _piece_shape(piece: str) -> str:
     return f"\\{piece}" if piece in _SPECIAL else piece
 
 
-def known_elements(survey: Survey, memory: Memory) -> list[Element]:
+def known_elements(analysis: PageAnalysis, index: RowIndex) -> list[Element]:
     """Those that have a known item's link or title."""
-    outline = survey.outline
+    outline = analysis.outline
     links = [
         link
         for link in outline.select("a[href]")
-        if memory.at(survey.resolve(link.get("href"))) or memory.titled(clean(link.get("title", "")))
+        if index.at(analysis.resolve(link.get("href"))) or index.titled(clean(link.get("title", "")))
     ]
     texts = (element for element in outline.elements if 0 < outline.size[element] < _LONGEST_TITLE)
-    return links + [element for element in texts if memory.titled(outline.text(element))]
+    return links + [element for element in texts if index.titled(outline.text(element))]
 
 
-def with_known_items(survey: Survey, old: Rule, memory: Memory, unwanted: Container[str]) -> Iterator[Listing]:
+def with_known_items(
+    analysis: PageAnalysis, old: Rule, index: RowIndex, unwanted: Container[str]
+) -> Iterator[ListCandidate]:
     """`unwanted` holds the titles of rows that the rule leaves out on purpose."""
-    around = _with_ancestors(known_elements(survey, memory))
-    groups = survey.groups(loosely=True)
+    around = _with_ancestors(known_elements(analysis, index))
+    groups = analysis.groups(loosely=True)
     holding = [group for group in groups if not around.isdisjoint(group)]
     holding.sort(key=lambda group: -sum(row in around for row in group))
     chosen = [*holding[:GROUPS_STUDIED], *groups[:_OTHER_GROUPS]]
-    narrowed = (_without(unwanted, group, survey) for group in chosen) if unwanted else chosen
-    tables = [survey.table(group, around.__contains__) for group in dict.fromkeys(narrowed) if len(group) > 1]
-    for table in (*tables, *survey.data_tables()):
-        if listing := recall(table, survey, old, memory):
-            yield listing
+    narrowed = (_without(unwanted, group, analysis) for group in chosen) if unwanted else chosen
+    tables = [analysis.table(group, around.__contains__) for group in dict.fromkeys(narrowed) if len(group) > 1]
+    for table in (*tables, *analysis.data_tables()):
+        if candidate := recall(table, analysis, old, index):
+            yield candidate
 
 
-def by_promise(listings: list[Listing], old: Rule, past: Past, memory: Memory, awaited: set[str]) -> list[Listing]:
+def by_priority(
+    candidates: list[ListCandidate], old: Rule, known_items: KnownItems, index: RowIndex, awaited: set[str]
+) -> list[ListCandidate]:
     """Of those that find nearly the most known items, first the one that is most like the list of old.
 
     `awaited` holds the titles of rows that the rule has missed.
     """
-    evidence = {listing: memory.compare(listing.read(), awaited) for listing in listings}
-    on_page = sum(map(memory.is_on_page, past.items))
+    evidence = {candidate: index.compare(candidate.read(), awaited) for candidate in candidates}
+    on_page = sum(map(index.is_on_page, known_items.items))
 
-    def known_in(listing: Listing) -> float:
+    def known_in(candidate: ListCandidate) -> float:
         """A long list is judged by a sample, but has no more known items than the page has."""
-        seen = evidence[listing]
-        estimate = seen.recognised * listing.count / len(listing.addresses)
+        seen = evidence[candidate]
+        estimate = seen.recognised * candidate.count / len(candidate.addresses)
         return min(estimate, max(on_page, seen.recognised + _SAMPLED_ONE_IN * seen.moved))
 
-    most = max(map(known_in, listings), default=0)
+    most = max(map(known_in, candidates), default=0)
 
-    def rank(listing: Listing) -> tuple[float, ...]:
-        known, seen = known_in(listing), evidence[listing]
+    def rank(candidate: ListCandidate) -> tuple[float, ...]:
+        known, seen = known_in(candidate), evidence[candidate]
         shortfall = 0 if known >= _NEARLY_ALL * most else most - known
-        missed = len(awaited - {title for title, _, _ in listing.read()})
-        off_size = abs(listing.count - past.usual) if past.usual and not old.include_regex else 0
-        return shortfall, missed, seen.among_known, off_size, -known, -listing.score
+        missed = len(awaited - {title for title, _, _ in candidate.read()})
+        off_size = abs(candidate.count - known_items.usual) if known_items.usual and not old.include_regex else 0
+        return shortfall, missed, seen.among_known, off_size, -known, -candidate.score
 
-    return sorted(listings, key=rank)
+    return sorted(candidates, key=rank)
 
 
-def swallows(listing: Listing, other: Listing) -> bool:
+def swallows(candidate: ListCandidate, other: ListCandidate) -> bool:
     """Whether it has rows of the other, and more."""
     links = set(other.link.elements or ()) - {None}
-    return listing.count > other.count and not links.isdisjoint(listing.link.elements or ())
+    return candidate.count > other.count and not links.isdisjoint(candidate.link.elements or ())
 
 
 def _with_ancestors(elements: list[Element]) -> set[Element]:
@@ -234,5 +244,5 @@ def _with_ancestors(elements: list[Element]) -> set[Element]:
     return found
 
 
-def _without(titles: Container[str], group: Group, survey: Survey) -> Group:
-    return tuple(row for row in group if not any(survey.outline.text(link) in titles for link in row.iter("a")))
+def _without(titles: Container[str], group: Group, analysis: PageAnalysis) -> Group:
+    return tuple(row for row in group if not any(analysis.outline.text(link) in titles for link in row.iter("a")))

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from rulecrawler.core.item import Item
 from rulecrawler.core.text.clean import completes
 from rulecrawler.core.urls.identity import link_identity
-from rulecrawler.extract.page_kind import Frame
+from rulecrawler.extract.page_kind import PageSignature
 
 Read = tuple[str, str, dt.date | None]  # a row's title, link and date
 
@@ -21,7 +21,7 @@ _MOST_PINNED = 5
 
 
 @dataclass
-class Past:
+class KnownItems:
     """What is known of a rule's list from its good runs."""
 
     row: Mapping[str, Any]  # of `rules`, even if its expressions can't be run
@@ -29,7 +29,7 @@ class Past:
     usual: float | None = None  # the number of items on its first page
     is_degraded: bool = False  # the rule reads something, but its runs have raised a doubt
     last_read: Sequence[Item] = ()  # those of `items` that its first page last showed, in their order
-    frame: Frame | None = None  # of that page
+    frame: PageSignature | None = None  # of that page
     left_out: Set[str] | None = None  # the kinds of rows that it passes over on purpose, if known
 
 
@@ -55,7 +55,7 @@ class Evidence(NamedTuple):
         return self.recognised + self.differing + self.unknown
 
 
-class _Kinship(Enum):
+class _MatchKind(Enum):
     SAME = auto()
     MOVED = auto()
     DIFFERING = auto()
@@ -65,22 +65,24 @@ class _Kinship(Enum):
 class _Match(NamedTuple):
     title: str
     date: dt.date | None
-    kinship: _Kinship
+    kinship: _MatchKind
     item: Item | None = None  # the known one
 
 
-class Memory:
-    def __init__(self, past: Past, ignored: frozenset[str], list_url: str, links: Iterable[str] = ()) -> None:
+class RowIndex:
+    def __init__(
+        self, known_items: KnownItems, ignored: frozenset[str], list_url: str, links: Iterable[str] = ()
+    ) -> None:
         """`links` are all those of today's page."""
         self._ignored, self._list_url = ignored, list_url
         self._by_link: dict[str, list[Item]] = defaultdict(list)
         self._by_title: dict[str, list[Item]] = defaultdict(list)
         self._keys: dict[str, str] = {}
-        for item in past.items:
+        for item in known_items.items:
             self._by_link[self.key(item.url)].append(item)
             self._by_title[item.title].append(item)
-        self._last_read = past.last_read
-        self._ranks = {item.identity: rank for rank, item in enumerate(past.last_read)}
+        self._last_read = known_items.last_read
+        self._ranks = {item.identity: rank for rank, item in enumerate(known_items.last_read)}
         self._on_page = set(map(self.key, links))
 
     def key(self, url: str) -> str:
@@ -108,7 +110,7 @@ class Memory:
         page shows no dates at all.
         """
         matches = [self._match(*row, is_dateless) for row in read]
-        same, moved, differing, unknown = (sum(m.kinship == kinship for m in matches) for kinship in _Kinship)
+        same, moved, differing, unknown = (sum(m.kinship == kinship for m in matches) for kinship in _MatchKind)
         ranks = [self._ranks[m.item.identity] for m in matches if m.item and m.item.identity in self._ranks]
         unawaited = [match for match in matches if match.item or match.title not in awaited]
         top, bottom = min(ranks, default=0), max(ranks, default=0)
@@ -118,7 +120,7 @@ class Memory:
             differing,
             unknown,
             among_known=self._among_known(unawaited) + self._in_place_of_known(unawaited, ranks),
-            by_title=sum(m.kinship == _Kinship.MOVED and not (m.date and m.item and m.item.date) for m in matches),
+            by_title=sum(m.kinship == _MatchKind.MOVED and not (m.date and m.item and m.item.date) for m in matches),
             displaced=len(ranks) - max(_longest_rise(ranks), _longest_rise(ranks[::-1])),
             holes=len(set(range(top, bottom)) - set(ranks)),
             gone_from_top=sum(not self.is_on_page(item) for item in self._last_read[:top]),
@@ -130,15 +132,15 @@ class Memory:
 
         if known := self.at(url):
             same = [item for item in known if _same_title(title, item.title) and has_the_date(item)]
-            return _Match(title, date, _Kinship.SAME if same else _Kinship.DIFFERING, (same or known)[0])
+            return _Match(title, date, _MatchKind.SAME if same else _MatchKind.DIFFERING, (same or known)[0])
         if namesakes := [item for item in self.titled(title) if date and item.date == date]:
             has_left = not all(map(self.is_on_page, namesakes))
-            return _Match(title, date, _Kinship.MOVED if has_left else _Kinship.DIFFERING, namesakes[0])
+            return _Match(title, date, _MatchKind.MOVED if has_left else _MatchKind.DIFFERING, namesakes[0])
         # With no date to go by, a title counts only if it stood once in the last reading, where it has a place.
         recent = [item for item in self.titled(title) if item.identity in self._ranks and has_the_date(item)]
         if len(recent) == 1 and not self.is_on_page(recent[0]):
-            return _Match(title, date, _Kinship.MOVED, recent[0])
-        return _Match(title, date, _Kinship.UNKNOWN)
+            return _Match(title, date, _MatchKind.MOVED, recent[0])
+        return _Match(title, date, _MatchKind.UNKNOWN)
 
     def _among_known(self, matches: list[_Match]) -> int:
         """The unknown rows between known ones, apart from news under pinned rows."""

@@ -5,30 +5,30 @@ from typing import NamedTuple
 
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
-from rulecrawler.extract import Extraction
-from rulecrawler.extract.page_kind import Frame, frame_of
-from rulecrawler.infer.repair.evidence import Memory
+from rulecrawler.extract.page_kind import PageSignature, signature_of
+from rulecrawler.extract.results import Extraction
+from rulecrawler.infer.repair.evidence import RowIndex
 from rulecrawler.infer.repair.page_identity import is_further_page
 
 
 class PageRead(NamedTuple):
     url: str
-    frame: Frame
+    frame: PageSignature
     items: list[Item]
 
     @classmethod
     def of(cls, page: Page, found: Extraction) -> "PageRead":
-        return cls(page.url, frame_of(page), [*found.items, *found.filtered])
+        return cls(page.url, signature_of(page), [*found.items, *found.filtered])
 
 
-def continues(pages: Sequence[PageRead], memory: Memory) -> bool:
+def continues(pages: Sequence[PageRead], index: RowIndex) -> bool:
     """The last page must have rows of its own. Known items among them prove it, or else its name and address do."""
     first, last = pages[0], pages[-1]
     earlier = {item.identity for page in pages[:-1] for item in page.items}
     further = [item for item in last.items if item.identity not in earlier]
     if len(pages) < 2 or not further:
         return False
-    if any(map(memory.known_as, further)):
+    if any(map(index.known_as, further)):
         return True
     is_numbered = last.url == first.url or is_further_page(last.url, first.url)
     return is_numbered and last.frame.is_like(first.frame)

@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import islice, takewhile
 from urllib.parse import parse_qsl, urlsplit
 
-from rulecrawler.extract.page_kind import frame_of, stands_in
+from rulecrawler.extract.page_kind import is_error_page, signature_of
 from rulecrawler.extract.parse.trees import Element, text_of
-from rulecrawler.infer.ranking.candidate import Listing
-from rulecrawler.infer.repair.evidence import Past
-from rulecrawler.infer.repair.result import Ground, Objection
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.ranking.candidate import ListCandidate
+from rulecrawler.infer.repair.evidence import KnownItems
+from rulecrawler.infer.repair.result import Objection, ObjectionCode
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.rules.request.redirects import is_sent_home
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -48,29 +48,31 @@ def is_within(words: Iterable[str], text: str) -> bool:
     return bool(found) and all(found)
 
 
-def old_name(past: Past) -> str:
+def old_name(known_items: KnownItems) -> str:
     """The words of the page's old title and heading, and the rule's own name for the section."""
-    return " ".join([past.frame.words if past.frame else "", *words_of(str(past.row.get("info_area") or ""))])
+    return " ".join(
+        [known_items.frame.words if known_items.frame else "", *words_of(str(known_items.row.get("info_area") or ""))]
+    )
 
 
 class PageIdentity:
-    def __init__(self, survey: Survey, past: Past, label: str | None) -> None:
+    def __init__(self, analysis: PageAnalysis, known_items: KnownItems, label: str | None) -> None:
         """`label` is the text of the link that led here, in a search of the site."""
-        self._survey, self._past, self._label = survey, past, label or ""
+        self._analysis, self._known_items, self._label = analysis, known_items, label or ""
         self.was_sought = label is not None
-        self._old_url = str(past.row["crawl_url"]).strip()
-        self.frame, self.old_name = frame_of(survey.page), old_name(past)
+        self._old_url = str(known_items.row["crawl_url"]).strip()
+        self.frame, self.old_name = signature_of(analysis.page), old_name(known_items)
 
     @cached_property
     def is_elsewhere(self) -> bool:
         """Whether a search or a redirect has led to another path than the rule's."""
-        page = self._survey.page
+        page = self._analysis.page
         return self.was_sought or (bool(page.hops) and _path(page.hops[0].url) != _path(page.url))
 
     @cached_property
     def heading(self) -> Element | None:
         """The page's main heading, which is not the site's logo. A page that gives each section an h1 has none."""
-        outline, places = self._survey.outline, self._survey.places
+        outline, places = self._analysis.outline, self._analysis.places
         headings = [h for h in outline.select("h1") if outline.size[h] and not outline.links[h]]
         central = [h for h in headings if not places.of(h).margin] or headings[:1]
         return central[0] if 0 < len(central) <= _MOST_MAIN_HEADINGS else None
@@ -78,23 +80,23 @@ class PageIdentity:
     @cached_property
     def is_renamed(self) -> bool:
         """Whether it has given up words of its old name for others. With no name remembered, nobody can say."""
-        if not self._past.frame:
+        if not self._known_items.frame:
             return False
         if self.heading is not None and is_within(words_of(text_of(self.heading)), self.old_name):
             return False
-        has_lost = not is_within(self._past.frame.words.split(), self.frame.words)
+        has_lost = not is_within(self._known_items.frame.words.split(), self.frame.words)
         return has_lost and any(word not in self.old_name for word in self.frame.words.split())
 
     @cached_property
     def menu_names(self) -> list[str]:
         """What the site's own links call this address."""
-        survey = self._survey
+        analysis = self._analysis
         own = (
             link
-            for link in survey.outline.select('a[href]:not([href^="#"]):not([href=""])')
-            if survey.leads_somewhere(link.get("href"), None) and not survey.resolve(link.get("href"))
+            for link in analysis.outline.select('a[href]:not([href^="#"]):not([href=""])')
+            if analysis.leads_somewhere(link.get("href"), None) and not analysis.resolve(link.get("href"))
         )
-        texts = [self._label, *map(survey.outline.text, own)]
+        texts = [self._label, *map(analysis.outline.text, own)]
         return [text.casefold() for text in texts if words_of(text) and len(text) < _LONGEST_NAME]
 
     @property
@@ -104,26 +106,26 @@ class PageIdentity:
     @cached_property
     def asks_password(self) -> bool:
         """Whether it has gained a login form, other than one in a bar or a hidden dialog."""
-        if self._past.frame and self._past.frame.asks_password:
+        if self._known_items.frame and self._known_items.frame.asks_password:
             return False
-        places = map(self._survey.places.of, self._survey.outline.select("input[type=password i]"))
+        places = map(self._analysis.places.of, self._analysis.outline.select("input[type=password i]"))
         return any(not place.margin and not place.hidden for place in places)
 
     def objection(self) -> Objection | None:
         """Why no list of this page can be the rule's."""
-        if self.is_elsewhere and is_sent_home(self._old_url, self._survey.page.url):
-            return Ground.HOME_PAGE.objection()
+        if self.is_elsewhere and is_sent_home(self._old_url, self._analysis.page.url):
+            return ObjectionCode.HOME_PAGE.objection()
         if self.is_elsewhere and self._shows_search_results():
-            return Ground.SEARCH_RESULTS.objection()
+            return ObjectionCode.SEARCH_RESULTS.objection()
         if heading := self._heading_of_a_stand_in():
-            return Ground.STAND_IN.objection(heading=heading[:_LONGEST_NAME])
+            return ObjectionCode.STAND_IN.objection(heading=heading[:_LONGEST_NAME])
         return None
 
     def contradicted_name(self) -> str | None:
         """The list's old name, if the menu still gives it to this address while the page has taken another."""
         if not self.is_renamed or self.is_named_as_in_the_menu:
             return None
-        outline = self._survey.outline
+        outline = self._analysis.outline
         plain = (e for e in outline.elements if 0 < outline.size[e] < _LONGEST_NAME and not outline.links[e])
         shown = {outline.text(e).casefold() for e in plain if next(e.iterancestors("a"), None) is None}
         old_names = [name for name in self.menu_names if is_within(words_of(name), self.old_name)]
@@ -131,18 +133,20 @@ class PageIdentity:
 
     def _shows_search_results(self) -> bool:
         """A search box that repeats a part of the address shows that in any language."""
-        asked = set(parse_qsl(urlsplit(self._survey.page.url).query)) - set(parse_qsl(urlsplit(self._old_url).query))
-        typed = {box.get("value") for box in self._survey.outline.select(_SEARCH_BOXES)}
+        asked = set(parse_qsl(urlsplit(self._analysis.page.url).query)) - set(parse_qsl(urlsplit(self._old_url).query))
+        typed = {box.get("value") for box in self._analysis.outline.select(_SEARCH_BOXES)}
         return any(
             not value.isdigit() and (value in typed or name.lower() in _SEARCH_PARAMETERS) for name, value in asked
         )
 
     def _heading_of_a_stand_in(self) -> str | None:
-        if self._past.frame and self._past.frame.stands_in:  # as a board of "Scheduled maintenance" does
+        if (
+            self._known_items.frame and self._known_items.frame.is_error_page
+        ):  # as a board of "Scheduled maintenance" does
             return None
-        outline = self._survey.outline
+        outline = self._analysis.outline
         texts = (text_of(heading) for heading in outline.select("head > title, h1")[:4] if not outline.links[heading])
-        return next(filter(stands_in, texts), None)
+        return next(filter(is_error_page, texts), None)
 
 
 def _path(url: str) -> str:
@@ -167,36 +171,36 @@ def is_further_page(url: str, first_url: str) -> bool:
     return url.startswith(stem) and bool(_PAGE_NUMBER.fullmatch(url[len(stem) :].replace(query, "")))
 
 
-def controls_around(rows: list[Element], survey: Survey) -> list[Element]:
+def controls_around(rows: list[Element], analysis: PageAnalysis) -> list[Element]:
     """The short links that share a box with these rows, such as "More"."""
-    outline, ours = survey.outline, set(rows)
+    outline, ours = analysis.outline, set(rows)
     most = sum(outline.size[row] for row in rows) + _BOX_TRIMMINGS
     boxes = list(takewhile(lambda box: outline.size[box] <= most and box.tag != "body", rows[0].iterancestors()))
     return [
         link
         for link in (boxes[-1].iter("a") if boxes else ())
         if outline.size[link] <= _LONGEST_CONTROL
-        and survey.resolve(link.get("href", ""))
+        and analysis.resolve(link.get("href", ""))
         and ours.isdisjoint((link, *link.iterancestors()))
     ]
 
 
-class Standing:
+class ListPosition:
     """For a list of elements, and not of JSON or XML."""
 
-    def __init__(self, listing: Listing, identity: PageIdentity) -> None:
-        self._rows, self._survey, self._identity = listing.rows, listing.survey, identity
-        self._outline = listing.survey.outline
+    def __init__(self, candidate: ListCandidate, identity: PageIdentity) -> None:
+        self._rows, self._analysis, self._identity = candidate.rows, candidate.analysis, identity
+        self._outline = candidate.analysis.outline
 
     @cached_property
     def is_paged(self) -> bool:
         """A teaser or side list has no pager."""
-        outline, survey, last = self._outline, self._survey, self._rows[-1]
+        outline, analysis, last = self._outline, self._analysis, self._rows[-1]
         start = outline.order[last] + sum(1 for _ in last.iter())
         links = (e for e in outline.elements[start : start + _ELEMENTS_AFTER] if e.tag == "a")
         controls = takewhile(lambda link: outline.size[link] <= _LONGEST_CONTROL, islice(links, 6))
-        urls = (survey.resolve(link.get("href", "")) for link in controls if not survey.places.of(link).hidden)
-        return any(is_further_page(url, survey.page.url) for url in urls) or survey.places.is_before_pager(last)
+        urls = (analysis.resolve(link.get("href", "")) for link in controls if not analysis.places.of(link).hidden)
+        return any(is_further_page(url, analysis.page.url) for url in urls) or analysis.places.is_before_pager(last)
 
     @cached_property
     def heading(self) -> str | None:
@@ -221,7 +225,7 @@ class Standing:
 
     @property
     def has_link_to_more(self) -> bool:
-        return bool(controls_around(self._rows, self._survey))
+        return bool(controls_around(self._rows, self._analysis))
 
     @property
     def is_apart(self) -> bool:

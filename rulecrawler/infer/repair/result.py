@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
-from rulecrawler.core.causes import Remedy
+from rulecrawler.core.causes import RepairKind
 from rulecrawler.core.i18n import translations
 from rulecrawler.core.item import Item
 from rulecrawler.infer.repair.evidence import Evidence
 
 
-class Ground(Enum):
+class ObjectionCode(Enum):
     """Each value is the message in English, which locales/zh/upkeep.po translates."""
 
     # The page is not the list's own.
@@ -61,11 +61,11 @@ class Ground(Enum):
 
 
 class Objection(NamedTuple):
-    ground: Ground
+    code: ObjectionCode
     facts: Mapping[str, object]
 
     def words(self, language: str = "en") -> str:
-        return translations(language, "upkeep").gettext(self.ground.value).format(**self.facts)
+        return translations(language, "upkeep").gettext(self.code.value).format(**self.facts)
 
     def __str__(self) -> str:
         return self.words()
@@ -78,7 +78,7 @@ class Repair:
     evidence: Evidence | None = None
     objections: list[Objection] = field(default_factory=list)  # why it is not proved, or why there is no proposal
     is_needed: bool = True
-    remedy: Remedy = Remedy.EXPRESSIONS
+    remedy: RepairKind = RepairKind.EXPRESSIONS
     lost_fields: list[str] = field(default_factory=list)  # further fields that could not be carried over
     paging: dict[str, Any] = field(default_factory=dict)  # the further changes that would lead to a second page
     is_paged: bool = False  # a pager follows the list
@@ -90,8 +90,8 @@ class Repair:
         return bool(self.changes) and not self.objections
 
     @property
-    def grounds(self) -> set[Ground]:
-        return {objection.ground for objection in self.objections}
+    def codes(self) -> set[ObjectionCode]:
+        return {objection.code for objection in self.objections}
 
     @property
     def recognised(self) -> int:

@@ -11,15 +11,15 @@ from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.urls.parts import host_of
-from rulecrawler.extract.page_kind import frame_of
+from rulecrawler.extract.page_kind import signature_of
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.repair.candidates import known_elements
 from rulecrawler.infer.repair.choice import best_repair
-from rulecrawler.infer.repair.evaluation import Judge
-from rulecrawler.infer.repair.evidence import Memory, Past
+from rulecrawler.infer.repair.evaluation import Evaluator
+from rulecrawler.infer.repair.evidence import KnownItems, RowIndex
 from rulecrawler.infer.repair.page_identity import is_further_page, is_within, old_name, words_of
 from rulecrawler.infer.repair.result import Repair
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.rules.rule import Rule
 
 # What a link promises. A menu's entry has 1, and each sign that applies is added.
@@ -38,8 +38,8 @@ _NO_PAGE = re.compile(r"(?i)\.(?:pdf|docx?|xlsx?|pptx?|zip|rar|7z|jpe?g|png|gif|
 _AN_ACTION = re.compile(r"(?i)(?:log|sign)[-_]?(?:out|off|in|on)\b|delete|remove|unsubscribe")
 
 
-class Lead(NamedTuple):
-    promise: float
+class CandidateLink(NamedTuple):
+    priority: float
     url: str
     label: str = ""  # the link's text
     is_item: bool = False  # it leads to a known item's own page
@@ -48,56 +48,60 @@ class Lead(NamedTuple):
 class Finding(NamedTuple):
     repair: Repair | None  # None if nothing suggests that the page has the list
     is_named: bool  # the page, or the link to it, has the list's old name
-    leads: list[Lead]
+    leads: list[CandidateLink]
 
 
-def list_name(past: Past, home: Page | None) -> str:
+def list_name(known_items: KnownItems, home: Page | None) -> str:
     """The words that named the list, without those that name the whole site."""
-    of_site = frame_of(home).words.split() if home else []
-    return " ".join(word for word in old_name(past).split() if word not in of_site)
+    of_site = signature_of(home).words.split() if home else []
+    return " ".join(word for word in old_name(known_items).split() if word not in of_site)
 
 
-def examine(rule: Rule, page: Page, lead: Lead, past: Past, name: str, now: dt.datetime, budget: Budget) -> Finding:
+def examine(
+    rule: Rule, page: Page, lead: CandidateLink, known_items: KnownItems, name: str, now: dt.datetime, budget: Budget
+) -> Finding:
     """`rule` has the page's address, and `name` is the list's. Raises RunFailure."""
-    survey = Survey(page, now.astimezone(rule.timezone), budget)
-    judge = Judge(rule, survey, past, lead.label)
-    known = known_elements(survey, judge.memory)
-    is_named = is_within(words_of(lead.label), name) or is_within(name.split(), judge.identity.frame.words)
+    analysis = PageAnalysis(page, now.astimezone(rule.timezone), budget)
+    evaluator = Evaluator(rule, analysis, known_items, lead.label)
+    known = known_elements(analysis, evaluator.index)
+    is_named = is_within(words_of(lead.label), name) or is_within(name.split(), evaluator.identity.frame.words)
     may_have_it = (known or is_named) and not lead.is_item
-    leads = sorted(_Links(survey, judge.memory, past, name, known).leads(), reverse=True)
-    return Finding(best_repair(judge) if may_have_it else None, is_named, leads[:_MOST_LEADS])
+    leads = sorted(_Links(analysis, evaluator.index, known_items, name, known).leads(), reverse=True)
+    return Finding(best_repair(evaluator) if may_have_it else None, is_named, leads[:_MOST_LEADS])
 
 
 class _Links:
-    def __init__(self, survey: Survey, memory: Memory, past: Past, name: str, known: list[Element]) -> None:
-        self._survey, self._memory, self._name = survey, memory, name
-        self._old_path = urlsplit(str(past.row.get("page_url") or past.row["crawl_url"])).path
+    def __init__(
+        self, analysis: PageAnalysis, index: RowIndex, known_items: KnownItems, name: str, known: list[Element]
+    ) -> None:
+        self._analysis, self._index, self._name = analysis, index, name
+        self._old_path = urlsplit(str(known_items.row.get("page_url") or known_items.row["crawl_url"])).path
         self._known = {link for element in known for link in (*element.iter("a"), *element.iterancestors("a"))}
         self._beside_known = {link for element in known for link in self._controls_around(element)}
 
-    def leads(self) -> Iterator[Lead]:
-        outline, has_item = self._survey.outline, False
+    def leads(self) -> Iterator[CandidateLink]:
+        outline, has_item = self._analysis.outline, False
         for element in outline.select("a[href], area[href], frame[src], iframe[src]"):
-            url = self._survey.resolve(element.get("href") or element.get("src") or "").partition("#")[0]
+            url = self._analysis.resolve(element.get("href") or element.get("src") or "").partition("#")[0]
             if not self._may_follow(url):
                 continue
             label = outline.text(element) or _other_label(element)
-            if element not in self._known and not self._memory.at(url):
-                yield Lead(self._promise(element, url, label), url, label)
+            if element not in self._known and not self._index.at(url):
+                yield CandidateLink(self._priority(element, url, label), url, label)
             elif not has_item:
                 has_item = True
-                yield Lead(_OF_A_KNOWN_ITEM, url, label, is_item=True)
+                yield CandidateLink(_OF_A_KNOWN_ITEM, url, label, is_item=True)
 
     def _may_follow(self, url: str) -> bool:
-        if not url or host_of(url) != host_of(self._survey.page.url) or "{" in url:
+        if not url or host_of(url) != host_of(self._analysis.page.url) or "{" in url:
             return False
         parts = urlsplit(url)
         return not _NO_PAGE.search(parts.path) and not _AN_ACTION.search(f"{parts.path}?{parts.query}")
 
-    def _promise(self, element: Element, url: str, label: str) -> float:
+    def _priority(self, element: Element, url: str, label: str) -> float:
         if element.tag.endswith("frame"):
             return _OF_A_FRAME
-        is_pager = not words_of(label) and is_further_page(url, self._survey.page.url)
+        is_pager = not words_of(label) and is_further_page(url, self._analysis.page.url)
         if len(label) > _LONGEST_ENTRY or is_pager or self._is_row(element):
             return _OF_AN_ARTICLE
         by_name = _likeness(" ".join(words_of(label)), self._name)
@@ -107,7 +111,7 @@ class _Links:
 
     def _controls_around(self, known: Element) -> list[Element]:
         """The few short links of the nearest box around a known item that has any."""
-        outline = self._survey.outline
+        outline = self._analysis.outline
         for box, _ in zip(known.iterancestors(), range(_LEVELS_TO_A_BOX), strict=False):
             if outline.links[box] > _MOST_LEADS:
                 break
@@ -118,7 +122,7 @@ class _Links:
 
     def _is_row(self, link: Element) -> bool:
         """Whether it stands alone with a date, as an item does however short its title."""
-        outline, row = self._survey.outline, link.getparent()
+        outline, row = self._analysis.outline, link.getparent()
         return row in outline.dated and outline.links[row] == 1
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Set
 from itertools import takewhile
 from typing import Any
 
-from rulecrawler.extract import Extraction
 from rulecrawler.extract.parse.trees import Element
+from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.unmatched import link_shape
 from rulecrawler.infer.draft.selectors import row_selector, tried
 from rulecrawler.infer.page.selector_parts import steps
-from rulecrawler.infer.repair.evidence import Past
-from rulecrawler.infer.repair.result import Ground, Objection
-from rulecrawler.infer.tables.analysis import Survey
+from rulecrawler.infer.repair.evidence import KnownItems
+from rulecrawler.infer.repair.result import Objection, ObjectionCode
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.rules.rule import Rule
 
 _HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -20,25 +20,25 @@ _MORE_THAN_USUAL = 0.3  # by this share of the rows
 _SELECTORS_TRIED = 12
 
 
-def links_titled(titles: Set[str], survey: Survey) -> list[Element]:
-    return [link for link in survey.outline.select("a[href]") if survey.outline.text(link) in titles]
+def links_titled(titles: Set[str], analysis: PageAnalysis) -> list[Element]:
+    return [link for link in analysis.outline.select("a[href]") if analysis.outline.text(link) in titles]
 
 
-def links_of(found: Extraction, survey: Survey) -> list[Element]:
+def links_of(found: Extraction, analysis: PageAnalysis) -> list[Element]:
     urls = {item.url for item in found.items}
-    return [link for link in survey.outline.select("a[href]") if survey.resolve(link.get("href")) in urls]
+    return [link for link in analysis.outline.select("a[href]") if analysis.resolve(link.get("href")) in urls]
 
 
-def passed_over_items(found: Extraction, survey: Survey) -> set[str]:
+def unmatched_items(found: Extraction, analysis: PageAnalysis) -> set[str]:
     """The titles of the rows passed over whose links are like the items'."""
     shapes = {link_shape(item.url) for item in found.items}
-    links = links_titled({row.title for row in found.passed_over}, survey)
-    return {survey.outline.text(link) for link in links if link_shape(survey.resolve(link.get("href"))) in shapes}
+    links = links_titled({row.title for row in found.passed_over}, analysis)
+    return {analysis.outline.text(link) for link in links if link_shape(analysis.resolve(link.get("href"))) in shapes}
 
 
-def of_another_list(titles: Set[str], found: Extraction, survey: Survey) -> set[str]:
+def of_another_list(titles: Set[str], found: Extraction, analysis: PageAnalysis) -> set[str]:
     """Those whose rows stand outside the list, and have a heading of their own or links of another kind."""
-    outline, ours = survey.outline, links_of(found, survey)
+    outline, ours = analysis.outline, links_of(found, analysis)
     if not titles or not ours:
         return set()
     shapes = {link_shape(item.url) for item in found.items}
@@ -49,10 +49,10 @@ def of_another_list(titles: Set[str], found: Extraction, survey: Survey) -> set[
             return False
         nearest = min(ours, key=lambda other: abs(outline.order[other] - outline.order[link]))
         start, end = sorted((outline.order[nearest], outline.order[link]))
-        is_parted = any(_names_a_section(element, survey) for element in outline.elements[start:end])
-        return is_parted or link_shape(survey.resolve(link.get("href"))) not in shapes
+        is_parted = any(_names_a_section(element, analysis) for element in outline.elements[start:end])
+        return is_parted or link_shape(analysis.resolve(link.get("href"))) not in shapes
 
-    return {outline.text(link) for link in links_titled(titles, survey) if is_foreign(link)}
+    return {outline.text(link) for link in links_titled(titles, analysis) if is_foreign(link)}
 
 
 def _container_of(links: list[Element]) -> Element:
@@ -63,69 +63,71 @@ def _container_of(links: list[Element]) -> Element:
     return shared[min(2 * is_one_row, len(shared) - 1)]
 
 
-def _names_a_section(element: Element, survey: Survey) -> bool:
+def _names_a_section(element: Element, analysis: PageAnalysis) -> bool:
     """A heading with a number, such as a year, only divides a list, and one with a link is a row's title."""
-    if element.tag not in _HEADING_TAGS or survey.outline.links[element]:
+    if element.tag not in _HEADING_TAGS or analysis.outline.links[element]:
         return False
-    text = survey.outline.text(element)
+    text = analysis.outline.text(element)
     return bool(text) and not any(map(str.isdigit, text))
 
 
-def missed_titles(found: Extraction, past: Past) -> set[str]:
+def missed_titles(found: Extraction, known_items: KnownItems) -> set[str]:
     """Of the rows that the rule passes over, and not on purpose. Where nothing is remembered, its health decides."""
-    if past.left_out is None:
-        return {row.title for row in found.passed_over} if past.is_degraded else set()
-    return {row.title for row in found.passed_over if row.kind not in past.left_out}
+    if known_items.left_out is None:
+        return {row.title for row in found.passed_over} if known_items.is_degraded else set()
+    return {row.title for row in found.passed_over if row.kind not in known_items.left_out}
 
 
-def losses(found: Extraction, past: Past) -> Iterator[Objection]:
-    if missed := missed_titles(found, past):
-        yield Ground.ROWS_LOST.objection(count=len(missed))
-    if not found.items or not past.items:
+def losses(found: Extraction, known_items: KnownItems) -> Iterator[Objection]:
+    if missed := missed_titles(found, known_items):
+        yield ObjectionCode.ROWS_LOST.objection(count=len(missed))
+    if not found.items or not known_items.items:
         return
     undated = sum(not item.date for item in found.items)
-    usually_undated = sum(not item.date for item in past.items) / len(past.items)
-    if undated and undated / len(found.items) > min(usually_undated + _MORE_THAN_USUAL, _all_but_one(found, past)):
-        yield Ground.DATES_LOST.objection(count=undated, rows=len(found.items))
-    if names := _empty_fields(found, past):
-        yield Ground.FIELDS_LOST.objection(names=", ".join(names))
+    usually_undated = sum(not item.date for item in known_items.items) / len(known_items.items)
+    if undated and undated / len(found.items) > min(
+        usually_undated + _MORE_THAN_USUAL, _all_but_one(found, known_items)
+    ):
+        yield ObjectionCode.DATES_LOST.objection(count=undated, rows=len(found.items))
+    if names := _empty_fields(found, known_items):
+        yield ObjectionCode.FIELDS_LOST.objection(names=", ".join(names))
 
 
-def _all_but_one(found: Extraction, past: Past) -> float:
+def _all_but_one(found: Extraction, known_items: KnownItems) -> float:
     """Undated items pile up while a rule is degraded, so then a page with no date at all is a loss in any case."""
-    had_dates = past.is_degraded and any(item.date for item in past.items)
+    had_dates = known_items.is_degraded and any(item.date for item in known_items.items)
     return 1 - 1 / len(found.items) if had_dates else 1
 
 
-def _empty_fields(found: Extraction, past: Past) -> list[str]:
+def _empty_fields(found: Extraction, known_items: KnownItems) -> list[str]:
     def was_usual(name: str) -> bool:
-        count = sum(bool(item.fields and item.fields.get(name)) for item in past.items)
-        return count > (0 if past.is_degraded else len(past.items) * _USUALLY)
+        count = sum(bool(item.fields and item.fields.get(name)) for item in known_items.items)
+        return count > (0 if known_items.is_degraded else len(known_items.items) * _USUALLY)
 
     rows = [item.fields or {} for item in found.items]
     return [name for name in rows[0] if not any(row.get(name) for row in rows) and was_usual(name)]
 
 
-def widened(old: Rule, found: Extraction, titles: Set[str], survey: Survey) -> dict[str, Any] | None:
+def widened(old: Rule, found: Extraction, titles: Set[str], analysis: PageAnalysis) -> dict[str, Any] | None:
     """The rule's columns, with the rows of these titles as an alternative in each CSS selector that needs one."""
-    rows = _rows_of(titles, found, survey)
+    rows = _rows_of(titles, found, analysis)
     if not rows or old.item_regex or not _is_css(old.row["item_selector"]):
         return None
-    row = _or_else(old.row.given, "item_selector", row_selector(rows, survey.outline, lambda _: True))
+    row = _or_else(old.row.given, "item_selector", row_selector(rows, analysis.outline, lambda _: True))
     inner = {step: cost for element in rows[0].iterdescendants() for step, cost in steps(element).items()}
     selectors = sorted(filter(_is_css, inner), key=inner.__getitem__)[:_SELECTORS_TRIED]
     for column in ("url_selector", "title_selector", "date_selector"):
         if _is_css(row.get(column)):
             # A row's own selector may find something in the other rows too, so the one that reads most wins.
             options = [row, *(_or_else(row, column, selector) for selector in selectors)]
-            row = max(options, key=lambda option: _values_read(option, found, titles, survey))
+            row = max(options, key=lambda option: _values_read(option, found, titles, analysis))
     return row
 
 
-def _rows_of(titles: Set[str], found: Extraction, survey: Survey) -> list[Element]:
+def _rows_of(titles: Set[str], found: Extraction, analysis: PageAnalysis) -> list[Element]:
     """For each title, the largest element around its link that holds no other item."""
-    links = links_titled(titles, survey)
-    others = {*links, *links_of(found, survey)}
+    links = links_titled(titles, analysis)
+    others = {*links, *links_of(found, analysis)}
 
     def row_of(link: Element) -> Element:
         def is_alone(element: Element) -> bool:
@@ -136,9 +138,9 @@ def _rows_of(titles: Set[str], found: Extraction, survey: Survey) -> list[Elemen
     return list(dict.fromkeys(map(row_of, links)))
 
 
-def _values_read(row: dict[str, Any], before: Extraction, titles: Set[str], survey: Survey) -> int:
+def _values_read(row: dict[str, Any], before: Extraction, titles: Set[str], analysis: PageAnalysis) -> int:
     """The items that stay as they were, the missed titles, and the dates of those."""
-    found = tried(row, survey)
+    found = tried(row, analysis)
     kept = {(item.title, item.url, item.date) for item in before.items}
     items = found.items if found else []
     gained = [item for item in items if item.title in titles]

@@ -22,7 +22,7 @@ from rulecrawler.infer.tables.table import Column, Table, sample
 from rulecrawler.infer.tables.xml_tables import xml_tables
 
 
-class Survey:
+class PageAnalysis:
     """Raises RunFailure if the page is not text. `now` is in the rule's zone."""
 
     def __init__(self, page: Page, now: dt.datetime, budget: Budget) -> None:

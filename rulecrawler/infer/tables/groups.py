@@ -26,10 +26,10 @@ def find_groups(outline: Outline, places: Places, loosely: bool = False) -> list
     found += _cousins(families, places, loosely)
     found += _nested(outline)
     groups = dict.fromkeys(tuple(sorted(members, key=outline.order.__getitem__)) for members in found if members[1:])
-    return sorted(groups, key=lambda group: -_promise(group, outline, places))
+    return sorted(groups, key=lambda group: -_priority(group, outline, places))
 
 
-def _promise(group: Group, outline: Outline, places: Places) -> float:
+def _priority(group: Group, outline: Outline, places: Places) -> float:
     """A cheap stand-in for the score, which decides what gets a closer look."""
     text = 0
     for row in group:

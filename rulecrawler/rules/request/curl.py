@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from rulecrawler.core.text.display import conceal
+from rulecrawler.core.text.display import remember_secret
 from rulecrawler.core.urls.parts import for_url, join
 
 _PIECE = re.compile(
@@ -110,8 +110,8 @@ def curl_request(command: str, more_headers: Mapping[str, str] | None = None) ->
     request.headers |= {name.title(): value for name, value in (more_headers or {}).items()}
     for name, value in request.headers.items():
         for token in () if _PUBLIC_HEADER.fullmatch(name) else _LIKE_A_TOKEN.findall(value):
-            conceal(token)
-            conceal(unquote(token))
+            remember_secret(token)
+            remember_secret(unquote(token))
     return request.columns()
 
 
@@ -178,7 +178,7 @@ class _Request:
                 raise ValueError("--cookie names a file; give the cookies themselves")
             self._take_header(f"Cookie: {value}")
         elif option == "user":
-            conceal(value.partition(":")[2])
+            remember_secret(value.partition(":")[2])
             self.headers["Authorization"] = f"Basic {b64encode(value.encode(errors='replace')).decode()}"
         elif option in _AS_HEADER:
             self.headers[_AS_HEADER[option]] = value

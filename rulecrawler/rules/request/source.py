@@ -32,8 +32,6 @@ from rulecrawler.rules.request.templates import (
 from rulecrawler.rules.secrets import Secrets
 from rulecrawler.rules.validation import Checker
 
-__all__ = ["TODAY", "Address", "Source", "checked_proxy", "host_in", "read_source", "source_of"]
-
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
 _NO_ADDRESS = "it must be an address that starts with http:// or https://"
 _NO_VALUES = Values()

@@ -14,7 +14,7 @@ from rulecrawler.store.queries.entries import Entry, entries_by_id
 _CHANGE = "c.kind, c.field, c.old_value, c.new_value"
 
 
-class Announcement(NamedTuple):
+class Alert(NamedTuple):
     """A new item has `entry`, a change has `change` too, and news of a rule has only `message`."""
 
     id: int  # in the outbox
@@ -27,7 +27,7 @@ class Announcement(NamedTuple):
     reached: frozenset[str] = frozenset()  # those of the target's recipients who have it already
 
 
-def waiting(session: Session, subscription: Subscription, after: int, most: int) -> list[Announcement]:
+def waiting(session: Session, subscription: Subscription, after: int, most: int) -> list[Alert]:
     """Those that are due, oldest first. One whose item has been hidden since has neither an entry nor a message."""
     rows = session.dicts(
         f"""SELECT o.id, COALESCE(o.item_id, c.item_id) AS item_id, o.rule_id, b.app_name, b.info_area, {_CHANGE},
@@ -41,17 +41,17 @@ def waiting(session: Session, subscription: Subscription, after: int, most: int)
         most=most,
     )
     return [
-        announcement._replace(
+        alert._replace(
             message=row["message"],
             queued_at=as_time(row["queued_at"]),
             was_refused=bool(row["was_refused"]),
             reached=frozenset(json.loads(row["reached"] or "[]")),
         )
-        for row, announcement in zip(rows, _with_entries(session, rows), strict=True)
+        for row, alert in zip(rows, _with_entries(session, rows), strict=True)
     ]
 
 
-def past(session: Session, subscription: Subscription, since: dt.datetime, most: int) -> list[Announcement]:
+def past(session: Session, subscription: Subscription, since: dt.datetime, most: int) -> list[Alert]:
     """The items, or the changes, of the subscription's sections since then, newest first."""
     if subscription.kind == "changes":
         events = f"""SELECT c.id, c.item_id, min(b.id) AS rule_id FROM item_changes c, listings l, covered b
@@ -75,25 +75,25 @@ def past(session: Session, subscription: Subscription, since: dt.datetime, most:
     return _with_entries(session, rows)
 
 
-def with_texts(session: Session, announcements: Sequence[Announcement]) -> list[Announcement]:
+def with_texts(session: Session, alerts: Sequence[Alert]) -> list[Alert]:
     """The same, with their articles' texts."""
-    item_ids = {one.entry.id for one in announcements if one.entry}
+    item_ids = {one.entry.id for one in alerts if one.entry}
     entries = {entry.id: entry for entry in entries_by_id(session, item_ids, with_text=True)}
-    return [one._replace(entry=entries.get(one.entry.id, one.entry)) if one.entry else one for one in announcements]
+    return [one._replace(entry=entries.get(one.entry.id, one.entry)) if one.entry else one for one in alerts]
 
 
-def _with_entries(session: Session, rows: Sequence[dict[str, Any]]) -> list[Announcement]:
+def _with_entries(session: Session, rows: Sequence[dict[str, Any]]) -> list[Alert]:
     item_ids = {row["item_id"] for row in rows} - {None}
     entries = {entry.id: entry for entry in entries_by_id(session, item_ids, with_text=False)}
-    return [_announcement(row, entries.get(row["item_id"])) for row in rows]
+    return [_alert(row, entries.get(row["item_id"])) for row in rows]
 
 
-def _announcement(row: dict[str, Any], entry: Entry | None) -> Announcement:
+def _alert(row: dict[str, Any], entry: Entry | None) -> Alert:
     if not entry:
-        return Announcement(row["id"])
+        return Alert(row["id"])
     is_rule_gone = row["app_name"] is None
     names = entry.sections[0] if is_rule_gone else (row["app_name"], row["info_area"])
     change = None
     if row["kind"]:
         change = Change(entry.id, row["rule_id"], row["kind"], row["field"], row["old_value"], row["new_value"])
-    return Announcement(row["id"], " / ".join(str(name) for name in names if name), entry, change)
+    return Alert(row["id"], " / ".join(str(name) for name in names if name), entry, change)

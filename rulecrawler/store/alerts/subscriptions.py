@@ -104,7 +104,7 @@ def note_cut_off(session: Session, subscription_id: int, now: dt.datetime) -> No
     session.run("UPDATE subscriptions SET cut_off_at = :now WHERE id = :id", now=stamp(now), id=subscription_id)
 
 
-def note_told(session: Session, subscription_id: int, trouble: str | None) -> bool:
+def note_reported(session: Session, subscription_id: int, trouble: str | None) -> bool:
     """False if another run has just told the same."""
     changed = session.run(
         """UPDATE subscriptions SET told_trouble = NULLIF(:trouble, '')

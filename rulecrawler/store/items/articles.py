@@ -12,7 +12,7 @@ from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Session, packed, stamp
 from rulecrawler.store.items.article_status import json_object
 from rulecrawler.store.items.changes import mark_as_changed, record_changes
-from rulecrawler.tracking.items.article_changes import Revision, StoredArticle, Version, method_of, wishes_of
+from rulecrawler.tracking.items.article_changes import Revision, StoredArticle, Version, method_of, options_of
 
 if TYPE_CHECKING:
     from rulecrawler.extract.article.article import Article
@@ -106,7 +106,7 @@ class Revised(NamedTuple):
 
 def written_wishes(rule: Rule) -> str | None:
     """As `listings.article_wishes` holds them."""
-    wishes = wishes_of(rule)
+    wishes = options_of(rule)
     return json.dumps(wishes, sort_keys=True) if wishes else None
 
 

@@ -42,7 +42,7 @@ class Stored:
     newly_listed: dict[int, int] = field(default_factory=dict)  # the new ones too
 
 
-class _Sighting(NamedTuple):
+class _ListedRow(NamedTuple):
     source: ItemList
     place: int
     item: Item
@@ -132,12 +132,12 @@ def store_items(session: Session, lists: Sequence[ItemList], now: dt.datetime) -
     outcome = [Stored() for _ in lists]
     # From the bottom of each list, so that the newest item, on top, gets the highest id.
     sightings = [
-        _Sighting(source, place, source.items[place], stored)
+        _ListedRow(source, place, source.items[place], stored)
         for source, stored in zip(lists, outcome, strict=True)
         for place in reversed(range(len(source.items)))
         if place not in source.known or not source.known[place].listed
     ]
-    unknown: dict[str, _Sighting] = {}
+    unknown: dict[str, _ListedRow] = {}
     for sighting in sightings:
         if sighting.place not in sighting.source.known:
             unknown.setdefault(sighting.item.identity, sighting)
@@ -154,7 +154,7 @@ def store_items(session: Session, lists: Sequence[ItemList], now: dt.datetime) -
     return outcome
 
 
-def _insert(session: Session, sightings: list[_Sighting], now: dt.datetime) -> dict[str, int]:
+def _insert(session: Session, sightings: list[_ListedRow], now: dt.datetime) -> dict[str, int]:
     """Returns the ids by identity. An item that another process stored a moment ago is not counted as new."""
     if not sightings:
         return {}
@@ -190,7 +190,7 @@ def _insert(session: Session, sightings: list[_Sighting], now: dt.datetime) -> d
     return ids
 
 
-def _new_row(sighting: _Sighting) -> tuple[object, ...]:
+def _new_row(sighting: _ListedRow) -> tuple[object, ...]:
     finder, item = sighting.source.finder, sighting.item
     app_name, info_area = item.names or (finder.app_name, finder.info_area)
     is_backlog = sighting.place not in sighting.source.news

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rulecrawler.core.causes import LOSSES, Cause, Reason
 from rulecrawler.store.db.connection import Session, as_time, packed
-from rulecrawler.tracking.health.status import WORST_FIRST, Verdict
+from rulecrawler.tracking.health.status import WORST_FIRST, HealthStatus
 
 _COLUMNS = """h.rule_id, h.app_name, h.info_area, h.health, h.reason, h.last_ok_at,
     h.cause, h.facts, h.last_run_at, h.last_news_at"""
@@ -15,20 +15,20 @@ _LOSSES = ", ".join(f"'{cause}'" for cause in LOSSES)
 _PASSING = f"'{Cause.NO_PAGE}', '{Cause.TOO_SLOW}'"  # a broken rule's site may well be down now and then
 
 
-def all_verdicts(session: Session) -> list[Verdict]:
+def all_statuses(session: Session) -> list[HealthStatus]:
     """Worst first."""
-    return sorted(_verdicts(session, ""), key=lambda verdict: WORST_FIRST.index(verdict.health))
+    return sorted(_statuses(session, ""), key=lambda rule_status: WORST_FIRST.index(rule_status.health))
 
 
-def take_untold(session: Session, but: Container[int] = ()) -> list[Verdict]:
+def take_unreported(session: Session, but: Container[int] = ()) -> list[HealthStatus]:
     """The changes of health, and the new causes that need another step, that nobody was told of. They now are told."""
-    untold = _verdicts(
+    untold = _statuses(
         session,
         f"""JOIN rule_state s ON s.rule_id = h.rule_id WHERE h.health NOT IN (s.told_health, 'new', 'disabled')
             OR (h.health = 'degraded' AND h.cause IN ({_LOSSES}) AND h.cause <> COALESCE(s.told_cause, ''))
             OR (h.health = 'broken' AND h.cause NOT IN (s.told_cause, {_PASSING}))""",
     )
-    if not (changes := [verdict for verdict in untold if verdict.rule_id not in but]):
+    if not (changes := [rule_status for rule_status in untold if rule_status.rule_id not in but]):
         return []
     # Of two runs that end together, the second finds the change told.
     ours = session.run(
@@ -39,20 +39,20 @@ def take_untold(session: Session, but: Container[int] = ()) -> list[Verdict]:
         batch=packed((one.rule_id, one.health, one.why.cause if one.why else "") for one in changes),
     )
     told = set(ours.scalars())
-    return [verdict for verdict in changes if verdict.rule_id in told]
+    return [rule_status for rule_status in changes if rule_status.rule_id in told]
 
 
-def note_told_ok(session: Session, rule_id: int) -> None:
+def note_reported_ok(session: Session, rule_id: int) -> None:
     session.run("UPDATE rule_state SET told_health = 'ok', told_cause = NULL WHERE rule_id = :id", id=rule_id)
 
 
-def _verdicts(session: Session, rest: str) -> list[Verdict]:
-    verdicts = []
+def _statuses(session: Session, rest: str) -> list[HealthStatus]:
+    rule_statuses = []
     for row in session.run(f"SELECT {_COLUMNS} FROM rule_health h {rest} ORDER BY h.rule_id"):
         rule_id, app_name, info_area, health, reason, last_ok_at, cause, *facts = row
         why = _reason(Cause(cause), *facts) if cause else None
-        verdicts.append(Verdict(rule_id, str(app_name), info_area, health, reason, as_time(last_ok_at), why))
-    return verdicts
+        rule_statuses.append(HealthStatus(rule_id, str(app_name), info_area, health, reason, as_time(last_ok_at), why))
+    return rule_statuses
 
 
 def _reason(cause: Cause, facts: str | None, last_run_at: Any, last_news_at: Any) -> Reason:
@@ -64,7 +64,7 @@ class Figures(NamedTuple):
     rules: dict[str, int]  # by health
     items: int
     last_run_at: dt.datetime | None
-    waiting_announcements: int
+    waiting_alerts: int
     failing_subscriptions: int
 
 

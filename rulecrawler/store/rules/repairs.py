@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from rulecrawler.core.causes import AutomaticRepair, Remedy
+from rulecrawler.core.causes import AutomaticRepair, RepairKind
 from rulecrawler.store.db.connection import Session, as_time, packed, stamp
 
 REPAIRS_KEPT = 50  # of each rule
@@ -22,7 +22,7 @@ def automatic_repairs(session: Session, rule_id: int | None = None, most: int = 
 def _repair_from(row: dict[str, Any]) -> AutomaticRepair:
     decoded = {
         "made_at": as_time(row["made_at"]),
-        "remedy": Remedy(row["remedy"]),
+        "remedy": RepairKind(row["remedy"]),
         "changes": json.loads(row["changes"]),
         "lost_fields": json.loads(row["lost_fields"]),
     }
@@ -48,7 +48,7 @@ def insert_repair(session: Session, repair: AutomaticRepair) -> None:
     )
 
 
-def load_upkeep(session: Session, rule_ids: list[int]) -> dict[int, dict[str, Any]]:
+def load_attempts(session: Session, rule_ids: list[int]) -> dict[int, dict[str, Any]]:
     """What was last saved for those of the rules that have had trouble."""
     rows = session.run(
         f"SELECT rule_id, memory FROM upkeep WHERE rule_id IN (SELECT id FROM {session.batch('id bigint')} b)",
@@ -57,7 +57,7 @@ def load_upkeep(session: Session, rule_ids: list[int]) -> dict[int, dict[str, An
     return {rule_id: json.loads(memory) for rule_id, memory in rows}
 
 
-def save_upkeep(session: Session, memories: Mapping[int, Mapping[str, Any]]) -> None:
+def save_attempts(session: Session, memories: Mapping[int, Mapping[str, Any]]) -> None:
     session.run(
         f"""INSERT INTO upkeep (rule_id, memory)
             SELECT rule_id, memory FROM {session.batch("rule_id bigint, memory text")} b WHERE true

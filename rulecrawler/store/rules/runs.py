@@ -12,7 +12,7 @@ from rulecrawler.store.items.items import Stored
 from rulecrawler.tracking.health import history as health
 from rulecrawler.tracking.health.history import History
 from rulecrawler.tracking.result import Result
-from rulecrawler.tracking.state import RuleState, Shortcuts, moment
+from rulecrawler.tracking.state import CacheValidators, RuleState, moment
 
 KEEP_DAYS, KEEP_RUNS = 30, 30
 _STATE_COLUMNS = (
@@ -43,12 +43,12 @@ def load_states(session: Session, ids: list[int]) -> dict[int, RuleState]:
     return {row[0]: _state_from(*row[1:]) for row in rows}
 
 
-def _state_from(shortcuts: str | None, memory: str, reading: str | None, cause: str | None) -> RuleState:
+def _state_from(validators: str | None, memory: str, reading: str | None, cause: str | None) -> RuleState:
     values = json.loads(memory)
     history = History(**values.pop("history") | {"cause": cause})
     if values.pop("backs_off", False):  # format 0004 worked the end out each time
         values["resume_at"] = history.last_at + health.back_off(history)
-    return RuleState(Shortcuts(**json.loads(shortcuts or "{}")), history, remembered=reading or "", **values)
+    return RuleState(CacheValidators(**json.loads(validators or "{}")), history, remembered=reading or "", **values)
 
 
 def save_states(session: Session, states: Mapping[int, RuleState], with_new_memory: Container[int] = ()) -> None:
@@ -66,12 +66,12 @@ def save_states(session: Session, states: Mapping[int, RuleState], with_new_memo
 def _state_row(rule_id: int, state: RuleState, has_new_memory: bool) -> list[Any]:
     history = state.history
     memory = state._asdict() | {"history": history._asdict()}
-    del memory["shortcuts"], memory["remembered"]
-    texts = json.dumps(state.shortcuts._asdict()), json.dumps(memory), state.remembered if has_new_memory else None
-    verdict = history.health, history.reason, history.cause, json.dumps(history.facts)
+    del memory["validators"], memory["remembered"]
+    texts = json.dumps(state.validators._asdict()), json.dumps(memory), state.remembered if has_new_memory else None
+    rule_status = history.health, history.reason, history.cause, json.dumps(history.facts)
     overdue = history.last_at and health.run_overdue_at(history), health.news_overdue_at(history)
     times = map(moment, (history.last_at, state.last_ok_at, history.news_at, *overdue))
-    return [rule_id, *texts, *verdict, *times]
+    return [rule_id, *texts, *rule_status, *times]
 
 
 def host_waits(session: Session, now: dt.datetime) -> dict[str, dt.datetime]:

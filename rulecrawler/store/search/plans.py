@@ -87,7 +87,7 @@ def size_of(session: Session, scope: Scope) -> int | None:
     return session.value(f"SELECT count(*) FROM ({scope.places} LIMIT {_MOST_COUNTED}) p", **scope._asdict())
 
 
-class Ways:
+class SearchPlans:
     """`chunk` is the number of matches that the caller is likely to take."""
 
     def __init__(

@@ -25,7 +25,7 @@ from rulecrawler.store.queries.keyset import (
     merged,
     number_list,
 )
-from rulecrawler.store.search.plans import Conditions, Ways, size_of
+from rulecrawler.store.search.plans import Conditions, SearchPlans, size_of
 
 STEP = 2**63  # each kind of match ranks so much below the one before, so that one number pages through them all
 LOWEST_RANK = -max(Match) * STEP
@@ -111,7 +111,7 @@ class Search:
         """Those of one kind, with their own places."""
         if not self._query.pattern(match).needs:
             return iter(())
-        ways = Ways(self._session, self._scope, self._size, self._query, match, self._chunk)
+        ways = SearchPlans(self._session, self._scope, self._size, self._query, match, self._chunk)
         return merged([ways.quickest(start), self._unindexed(match, start)], start)
 
     def _unindexed(self, match: Match, start: Start) -> Iterator[Key]:

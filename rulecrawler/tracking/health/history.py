@@ -52,7 +52,7 @@ class Run(NamedTuple):
     size_varies: bool = False  # the list may be empty, or starts afresh with each period
     cause: Cause | None = None
     may_pass: bool = False  # the site showed a page such as one for maintenance
-    doubt: Reason | None = None
+    warning: Reason | None = None
     lost_field: Reason | None = None  # of the articles
     pending: Reason | None = None  # worth a word, but no alarm yet
 
@@ -80,7 +80,7 @@ class History(NamedTuple):
     longest_silences: list[list[float]] = []  # noqa: RUF012
     silences: int = 0
     news_at: int = 0
-    doubted: Sequence[Any] | None = None  # `doubt`, as JSON gives it back
+    doubted: Sequence[Any] | None = None  # `warning`, as JSON gives it back
     dismissed: Sequence[str] = ()  # the keys of the warnings that the user has accepted
 
     @property
@@ -88,7 +88,7 @@ class History(NamedTuple):
         return not self.failures and not self.partials and self.health not in ("new", "broken")
 
     @property
-    def doubt(self) -> Reason | None:
+    def warning(self) -> Reason | None:
         """That of the last reading, which holds while the page is unchanged."""
         return Reason(Cause(self.doubted[0]), self.doubted[1]) if self.doubted else None
 
@@ -110,9 +110,9 @@ def observe(history: History, run: Run) -> History:
         history = _judged(_note_news(history, run), health, _failure(run, history.partials))
     else:
         return _judge_failure(history, run)
-    history = history._replace(doubted=run.doubt)
-    if doubt := run.doubt or run.lost_field:
-        return _judged(history, "degraded", doubt)
+    history = history._replace(doubted=run.warning)
+    if warning := run.warning or run.lost_field:
+        return _judged(history, "degraded", warning)
     return _judged(history, "ok", run.pending) if run.pending and not history.cause else history
 
 
@@ -123,7 +123,7 @@ def _judge_failure(history: History, run: Run) -> History:
         return _judged(history, "broken", reason)
     if history.health == "new":  # it has never worked, so there is no reason to think that this will pass
         return _judged(history, "degraded", reason)
-    has_graver_reason = history.health == "degraded" and (history.doubt or history.odd_runs)
+    has_graver_reason = history.health == "degraded" and (history.warning or history.odd_runs)
     return history if has_graver_reason else _judged(history, history.health, reason)
 
 

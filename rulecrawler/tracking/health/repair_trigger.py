@@ -26,7 +26,7 @@ _ON_THE_PAGE = frozenset(
 )
 
 
-class Trouble(NamedTuple):
+class RuleProblem(NamedTuple):
     """What is kept of a run that calls for upkeep, in place of its page and items."""
 
     kind: str  # equal in two runs that have the same trouble
@@ -37,7 +37,7 @@ class Trouble(NamedTuple):
     was_well: bool  # before this run
 
 
-class UpkeepMemory(NamedTuple):
+class RepairAttempts(NamedTuple):
     """Stored as a JSON object, so a new field needs a default."""
 
     kind: str = ""
@@ -46,32 +46,32 @@ class UpkeepMemory(NamedTuple):
     tried_mark: str = ""
     tried_at: int = 0
 
-    def noticing(self, trouble: Trouble) -> "UpkeepMemory":
-        has_lasted = (self.kind, self.noticed_at) == (trouble.kind, trouble.previous_run_at)
-        return self._replace(kind=trouble.kind, noticed_at=trouble.run_at, has_lasted=has_lasted)
+    def noticing(self, problem: RuleProblem) -> "RepairAttempts":
+        has_lasted = (self.kind, self.noticed_at) == (problem.kind, problem.previous_run_at)
+        return self._replace(kind=problem.kind, noticed_at=problem.run_at, has_lasted=has_lasted)
 
-    def is_due(self, trouble: Trouble) -> bool:
+    def is_due(self, problem: RuleProblem) -> bool:
         """A fruitless attempt is not repeated until the page or the rule changes, or a day has passed."""
-        is_repeat = self.tried_mark == self._mark(trouble) and 0 <= trouble.run_at - self.tried_at < health.DAY
-        return (trouble.is_urgent or self.has_lasted) and not is_repeat
+        is_repeat = self.tried_mark == self._mark(problem) and 0 <= problem.run_at - self.tried_at < health.DAY
+        return (problem.is_urgent or self.has_lasted) and not is_repeat
 
-    def having_tried(self, trouble: Trouble) -> "UpkeepMemory":
-        return self._replace(tried_mark=self._mark(trouble), tried_at=trouble.run_at)
+    def having_tried(self, problem: RuleProblem) -> "RepairAttempts":
+        return self._replace(tried_mark=self._mark(problem), tried_at=problem.run_at)
 
-    def _mark(self, trouble: Trouble) -> str:
+    def _mark(self, problem: RuleProblem) -> str:
         """An attempt at trouble that has lasted goes further, so it is another attempt."""
-        return f"{trouble.mark}{'+' * self.has_lasted}"
+        return f"{problem.mark}{'+' * self.has_lasted}"
 
 
-def trouble_of(result: Result) -> Trouble | None:
+def problem_of(result: Result) -> RuleProblem | None:
     """For a run that is committed."""
     if not result.rule or not result.rule.auto_repair or result.offline or not result.state.has_read:
         return None
     if not (kind := _kind(result)):
         return None
     before, history = result.before.history, result.state.history
-    page = result.page_mark or result.shortcuts.rows_digest
-    return Trouble(
+    page = result.page_mark or result.validators.rows_digest
+    return RuleProblem(
         kind,
         is_urgent=history.cause in _ON_THE_PAGE,
         mark=digest(f"{kind} {page} {result.row.fingerprint}"),

@@ -9,7 +9,7 @@ from rulecrawler.rules.row import label
 from rulecrawler.tracking.health import messages
 
 WORST_FIRST = ("broken", "degraded", "stale", "new", "ok", "disabled")
-AILING = WORST_FIRST[:3]
+UNHEALTHY = WORST_FIRST[:3]
 
 _NEED_A_LOOK = {Cause.BAD_RULE, Cause.LOGIN_PAGE, Cause.ERROR, Cause.LATER_PAGE_FAILS}
 _NEED_A_RUN = {Cause.NO_RUN, Cause.NO_PAGE, Cause.OTHER_PAGE}  # which also ends a back-off
@@ -17,7 +17,7 @@ _KEEP_ALL = """echo "UPDATE rules SET dedupe_by = 'url+title' WHERE id = {}" | r
 _MORE_PAGES = 'echo "UPDATE rules SET max_pages = 2 * COALESCE(max_pages, 10) WHERE id = {}" | rulecrawler sql'
 
 
-class Verdict(NamedTuple):
+class HealthStatus(NamedTuple):
     rule_id: int
     app_name: str
     info_area: str | None
@@ -62,7 +62,7 @@ class Verdict(NamedTuple):
         if self.health == "ok":
             return say(messages.HAS_RECOVERED).format(name=name)
         reason = (self.explained(say, zone) or "").rstrip(".")
-        text = say(messages.IS_AILING).format(
+        text = say(messages.IS_UNHEALTHY).format(
             name=name, health=say(self.health), reason=reason, command=self.next_command
         )
         return (

@@ -76,15 +76,15 @@ class Difference(NamedTuple):
         return any(_moved_numbers(earlier[_shape(new)], new) == 1 for new in self.added if _shape(new) in earlier)
 
 
-def difference(old: str, new: str, restless: Set[str] = frozenset()) -> Difference:
-    """The numbers of the sentences that have a `restless` shape are overlooked too."""
+def difference(old: str, new: str, volatile: Set[str] = frozenset()) -> Difference:
+    """The numbers of the sentences that have a `volatile` shape are overlooked too."""
     if old == new:
         return Difference([], [])
-    before, after = _sentences(old, restless), _sentences(new, restless)
+    before, after = _sentences(old, volatile), _sentences(new, volatile)
     return Difference(_not_among(before, after), _not_among(after, before))
 
 
-def restless_shapes(first: str, second: str) -> set[str]:
+def volatile_shapes(first: str, second: str) -> set[str]:
     """Of two readings within moments: the sentences whose numbers move at every visit, without those numbers."""
     return set(map(_shape, difference(first, second).added))
 
@@ -94,14 +94,14 @@ def gist(text: str) -> list[str]:
     return sorted(key for key, _ in _sentences(text, frozenset()))
 
 
-def _sentences(text: str, restless: Set[str]) -> list[tuple[str, str]]:
+def _sentences(text: str, volatile: Set[str]) -> list[tuple[str, str]]:
     """Each sentence, after what it is compared by."""
     # A counter's label may stand on the line before it. Only digits are replaced, so both texts split alike.
     uncounted = _COUNTER.sub(lambda match: _shape(match[0]), text)
     sentences = []
     for key, sentence in zip(_SENTENCE_END.split(uncounted), _SENTENCE_END.split(text), strict=True):
         if sentence.strip() and not _NEIGHBOUR.match(sentence):
-            key = _shape(sentence) if restless and _shape(sentence) in restless else _CLOCK.sub("#", key)
+            key = _shape(sentence) if volatile and _shape(sentence) in volatile else _CLOCK.sub("#", key)
             sentences.append(("".join(key.split()), sentence.strip()))
     return sentences
 
@@ -154,7 +154,7 @@ class StoredArticle:
 
     version: Version | None = None
     method: str | None = None  # see `method_of`; None for an imported text, say
-    wishes: Mapping[str, str] = field(default_factory=dict)  # see `wishes_of`
+    wishes: Mapping[str, str] = field(default_factory=dict)  # see `options_of`
     earlier_versions: Sequence[str] = ()  # their digests, the latest first
     held: Values = field(default_factory=dict)  # the item's fields
 
@@ -175,13 +175,13 @@ def method_of(rule: Rule) -> str:
     return digest(repr([rule.row[name] for name in _SHAPES_THE_TEXT]))
 
 
-def wishes_of(rule: Rule) -> dict[str, str]:
+def options_of(rule: Rule) -> dict[str, str]:
     """What the rule wants of an article besides its text. One that was read for other wishes is read again."""
     wishes = {one.name: _definition(one, rule) for one in rule.article_fields}
     return wishes | {_FILES: "files"} if rule.fetch_attachments else wishes
 
 
-def doubt_about(rule: Rule, past: StoredArticle, new: Version) -> str | None:
+def reason_to_distrust(rule: Rule, past: StoredArticle, new: Version) -> str | None:
     """Why this reading may well be a passing fault of the site's, and should be believed only if it lasts."""
     old = _comparable(rule, past)
     if not old or new == old or new.digest == old.digest:
@@ -199,14 +199,14 @@ def needs_second_look(rule: Rule, past: StoredArticle, new: Version) -> bool:
     return bool(old and difference(old.text, new.text).may_be_counter)
 
 
-def revise(rule: Rule, past: StoredArticle, new: Version, restless: Set[str] = frozenset()) -> Revision:
-    """`restless` is what a second look has shown: see `restless_shapes`."""
-    revision = Revision(new, past.earlier_versions, is_update=past.wishes != wishes_of(rule))
+def revise(rule: Rule, past: StoredArticle, new: Version, volatile: Set[str] = frozenset()) -> Revision:
+    """`volatile` is what a second look has shown: see `volatile_shapes`."""
+    revision = Revision(new, past.earlier_versions, is_update=past.wishes != options_of(rule))
     _revise_fields(rule, past, revision)
     if not past.version:
         revision.is_update = True
         return revision
-    if changed := difference(past.version.text, new.text, restless):
+    if changed := difference(past.version.text, new.text, volatile):
         revision.is_update = True
         if rule.track_changes and _comparable(rule, past):
             revision.changes.append(("text", *changed.excerpts()))
@@ -217,7 +217,7 @@ def revise(rule: Rule, past: StoredArticle, new: Version, restless: Set[str] = f
 
 def _revise_fields(rule: Rule, past: StoredArticle, revision: Revision) -> None:
     """The fields follow the page. A value is kept only where the page has lost its place, as in a redesign."""
-    wishes = wishes_of(rule)
+    wishes = options_of(rule)
     for name, new in revision.version.fields.items():
         old = past.held.get(name)
         if new == old or (new is None and name not in revision.version.emptied):

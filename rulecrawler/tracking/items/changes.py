@@ -8,7 +8,7 @@ from statistics import median
 from rulecrawler.core.item import Change, Item, Known
 from rulecrawler.core.text.clean import completes, share_a_word
 from rulecrawler.core.urls.identity import is_another_part
-from rulecrawler.tracking.lists.scan import Reading, Stop
+from rulecrawler.tracking.lists.scan import ListScan, Stop
 from rulecrawler.tracking.lists.snapshot import Order, Watched
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -73,17 +73,17 @@ def _comes_round(before: str, after: str) -> bool:
     return bool(_DAY.fullmatch(before)) and after == f"{int(before[:4]) + 1}{before[4:]}"
 
 
-def watch(reading: Reading, runs: int) -> tuple[list[Watched], list[str]]:
+def watch(scan: ListScan, runs: int) -> tuple[list[Watched], list[str]]:
     """The rows to watch from now on, and the identities of those that count as withdrawn.
 
     `runs` is the number of runs in a row that have given this reading.
     """
-    before = reading.memory.watched or []
+    before = scan.snapshot.watched or []
     now = [
         Watched(row.identity, mark.title, row.date.toordinal() if row.date else 0)
-        for row, mark in zip(reading.rows, reading.marks, strict=True)
+        for row, mark in zip(scan.rows, scan.marks, strict=True)
     ]
-    if reading.order == Order.OLDEST_FIRST:
+    if scan.order == Order.OLDEST_FIRST:
         now.reverse()
     stayed, present = _stayed_in_order(before, now), _still_there(before, now)
     now = _with_pins(before, now, stayed)
@@ -96,7 +96,7 @@ def watch(reading: Reading, runs: int) -> tuple[list[Watched], list[str]]:
         if index in stayed:
             successor = stayed[index]
         elif index not in present and successor is not None:
-            if not _should_stand(row, now[successor:], reading, has_shrunk):
+            if not _should_stand(row, now[successor:], scan, has_shrunk):
                 continue
             if row.misses + runs >= RUNS_MISSING:
                 withdrawn.append(row.identity)
@@ -147,13 +147,13 @@ def _with_pins(before: list[Watched], now: list[Watched], stayed: dict[int, int]
     return [row._replace(is_pinned=is_pinned(place)) for place, row in enumerate(now)]
 
 
-def _should_stand(row: Watched, below: list[Watched], reading: Reading, has_shrunk: bool) -> bool:
+def _should_stand(row: Watched, below: list[Watched], scan: ListScan, has_shrunk: bool) -> bool:
     """`below` holds the rows from its old place on. A single one may be pinned to the end."""
-    if reading.stop == Stop.END and len(reading.sizes) > 1:
+    if scan.stop == Stop.END and len(scan.sizes) > 1:
         return True
-    if (len(below) < 2 and not has_shrunk) or (reading.is_read_in_full and reading.stop != Stop.END):
+    if (len(below) < 2 and not has_shrunk) or (scan.is_read_in_full and scan.stop != Stop.END):
         return False
     days = [one.day for one in below if one.day]
-    if row.day and days and reading.order != Order.MIXED:
+    if row.day and days and scan.order != Order.MIXED:
         return row.day > days[-1] if row.is_pinned else row.day >= median(days)
     return not row.is_pinned

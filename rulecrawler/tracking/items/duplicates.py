@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rulecrawler.extract.rows.unmatched import link_shape
 from rulecrawler.tracking.items.matcher import differ_in_numbers, id_tokens
-from rulecrawler.tracking.lists.snapshot import LINK_CHARACTERS, ListMemory
+from rulecrawler.tracking.lists.snapshot import LINK_CHARACTERS, ListSnapshot
 
 
 class Arrival(NamedTuple):
@@ -22,7 +22,7 @@ class Arrival(NamedTuple):
     identity: str = ""
 
 
-def duplicates(arrivals: Sequence[Arrival], memory: ListMemory) -> list[list[Arrival]]:
+def duplicates(arrivals: Sequence[Arrival], snapshot: ListSnapshot) -> list[list[Arrival]]:
     """Each group is one notice, oldest copy first. `arrivals` are one rule's, in the order that they came.
 
     Links change for many rows at once, so one run then brought several namesakes. A title that recurs comes alone.
@@ -30,7 +30,7 @@ def duplicates(arrivals: Sequence[Arrival], memory: ListMemory) -> list[list[Arr
     groups: dict[tuple[str, dt.date | None], list[list[Arrival]]] = defaultdict(list)
     titles_with = _titles_by_token(arrivals)
     has_relinked = False
-    on_the_page = {mark.link for mark in memory.last}
+    on_the_page = {mark.link for mark in snapshot.last}
 
     def are_two(new: Arrival, old: Arrival, is_whole_page: bool) -> bool:
         """The page shows both; or they have two numbers, and the site has not numbered its whole page anew."""
@@ -44,7 +44,7 @@ def duplicates(arrivals: Sequence[Arrival], memory: ListMemory) -> list[list[Arr
         is_general = returning > 1 and 2 * returning >= len(run)
         taken: list[list[Arrival]] = []
         for arrival, earlier in zip(run, namesakes, strict=True):
-            is_whole_page = 2 * returning >= memory.page_size
+            is_whole_page = 2 * returning >= snapshot.page_size
             free = [group for group in earlier if group not in taken and not are_two(arrival, group[-1], is_whole_page)]
             group = _same_notice(arrival, free, titles_with, is_general, has_relinked)
             if group is None:

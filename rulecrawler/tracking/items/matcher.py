@@ -16,7 +16,7 @@ from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.extract.rows.identity import identity
 from rulecrawler.extract.rows.unmatched import link_shape
 from rulecrawler.rules.rule import Rule
-from rulecrawler.tracking.lists.snapshot import ListMemory, mark_of, title_mark
+from rulecrawler.tracking.lists.snapshot import ListSnapshot, digest_of, title_digest
 
 _LEAST_RUN = 3  # rows in the same order as before, which is no chance
 _MOSTLY = 0.8
@@ -48,13 +48,13 @@ class Matcher:
         self._path_counts = Counter(row.url.partition("?")[0] for row in rows)
         self._token_counts = Counter(token for row in rows for token in id_tokens(row.url))
 
-    def after_edit(self, memory: ListMemory) -> Matches:
+    def after_edit(self, snapshot: ListSnapshot) -> Matches:
         self._match_by(self._identity, alone=False)
         self._match_by(self._link)
-        self._match_by_place(memory)
-        return self._by_title(memory, dates_may_differ=True)
+        self._match_by_place(snapshot)
+        return self._by_title(snapshot, dates_may_differ=True)
 
-    def after_upgrade(self, memory: ListMemory) -> Matches:
+    def after_upgrade(self, snapshot: ListSnapshot) -> Matches:
         """This release may read a title or date better than the last one did."""
         self._match_by(self._identity, alone=False)
         first_known = min(self._ids, default=0)
@@ -66,12 +66,12 @@ class Matcher:
             return _is_within(row.title, item.title) or _is_within(item.title, row.title)
 
         self._match_by(self._link, fits=is_reread)
-        return self._by_title(memory, dates_may_differ=False)
+        return self._by_title(snapshot, dates_may_differ=False)
 
-    def in_ordinary_life(self, memory: ListMemory) -> Matches:
+    def in_ordinary_life(self, snapshot: ListSnapshot) -> Matches:
         if self._rule.dedupe_by == "url":  # an identity has the link's fragment only while other rows share the page
             self._match_by(lambda item: (item.title, item.url))
-        return self._by_title(memory, dates_may_differ=False)
+        return self._by_title(snapshot, dates_may_differ=False)
 
     def _identity(self, item: Item) -> str:
         return identity(self._rule, item.title, item.url, item.date, self._list_url)
@@ -99,10 +99,10 @@ class Matcher:
             if is_free and is_clear and (not fits or fits(place, self._own[item_id])):
                 self._tie(place, item_id)
 
-    def _match_by_place(self, memory: ListMemory) -> None:
+    def _match_by_place(self, snapshot: ListSnapshot) -> None:
         """After an edit of both title and link: the rows stand as before, and show their old dates, ids or titles."""
-        by_mark = {mark_of(item).face: item_id for item_id, item in self._own.items()}
-        before = [by_mark.get(mark.face) for mark in memory.last]
+        by_mark = {digest_of(item).face: item_id for item_id, item in self._own.items()}
+        before = [by_mark.get(mark.face) for mark in snapshot.last]
 
         def pairs(newer: int) -> list[tuple[int, int]]:
             return [(place, old) for place, old in zip(range(newer, len(self._rows)), before, strict=False) if old]
@@ -124,14 +124,16 @@ class Matcher:
         is_alike = bool(row.date and item.date) or row.title in item.title or item.title in row.title
         return shares_an_id or (is_alike and not differ_in_numbers(row.url, item.url))
 
-    def _by_title(self, memory: ListMemory, dates_may_differ: bool) -> Matches:
+    def _by_title(self, snapshot: ListSnapshot, dates_may_differ: bool) -> Matches:
         namesakes = self._namesakes(dates_may_differ)
-        runs = self._runs_in_place(memory)
+        runs = self._runs_in_place(snapshot)
         in_place = [place for place in namesakes if place in runs]
-        is_general = len(in_place) > 1 and 2 * len(in_place) >= min(len(self._rows), memory.last_rows or len(self._own))
+        is_general = len(in_place) > 1 and 2 * len(in_place) >= min(
+            len(self._rows), snapshot.last_rows or len(self._own)
+        )
         with_ids = sum(bool(self._sharing_an_id(place, namesakes[place])) for place in in_place)
-        keep_ids = with_ids >= _MOSTLY * len(in_place) if is_general else memory.links_keep_ids
-        has_relinked = memory.has_relinked or is_general
+        keep_ids = with_ids >= _MOSTLY * len(in_place) if is_general else snapshot.links_keep_ids
+        has_relinked = snapshot.has_relinked or is_general
         before, unsure = len(self._ids), 0
         # Those in their old places choose first, so that a new notice can't take the item of its namesake.
         for place in [*in_place, *(place for place in namesakes if place not in runs)]:
@@ -186,11 +188,11 @@ class Matcher:
         }
         return {place: ids for place, ids in found.items() if not self._taken.issuperset(ids)}
 
-    def _runs_in_place(self, memory: ListMemory) -> dict[int, int]:
+    def _runs_in_place(self, snapshot: ListSnapshot) -> dict[int, int]:
         """The rows whose titles stand in the order of the last reading, with the length of the run that each is in."""
         newest = list(self._own.values())[: len(self._rows)]
-        before = [mark.title for mark in memory.last] or [title_mark(item.title) for item in newest]
-        now = [title_mark(row.title) for row in self._rows]
+        before = [mark.title for mark in snapshot.last] or [title_digest(item.title) for item in newest]
+        now = [title_digest(row.title) for row in self._rows]
         # From the bottom, since of two rows with one title the upper is the newcomer.
         blocks = SequenceMatcher(None, before[::-1], now[::-1], autojunk=len(now) > 2000).get_matching_blocks()
         return {len(now) - 1 - at: size for _, start, size in blocks for at in range(start, start + size)}

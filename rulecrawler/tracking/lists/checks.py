@@ -7,8 +7,8 @@ from dataclasses import replace
 from rulecrawler.core.causes import Cause, Reason
 from rulecrawler.core.text.display import one_line
 from rulecrawler.tracking.lists.gaps import Continuity
-from rulecrawler.tracking.lists.scan import Familiar, Reading, Stop
-from rulecrawler.tracking.lists.snapshot import ListMemory, Mark, Order
+from rulecrawler.tracking.lists.scan import ListScan, SeenRows, Stop
+from rulecrawler.tracking.lists.snapshot import ListSnapshot, Order, RowDigest
 
 _LEAST_ROWS = 3  # without any date or value, for that to be no chance
 _READINGS_KEPT = 8
@@ -17,106 +17,106 @@ _KINDS_KEPT = 50
 _RUNS_TO_BELIEVE_A_RETURN, _RUNS_TO_BELIEVE_A_LOSS = 2, 3
 
 
-def doubts(reading: Reading, joint: Continuity) -> Iterator[Reason]:
+def find_warnings(scan: ListScan, joint: Continuity) -> Iterator[Reason]:
     """The gravest first. A gap counts once a further run has left it open."""
-    memory, rows = reading.memory, reading.first_page
+    snapshot, rows = scan.snapshot, scan.first_page
     if joint.gap_runs > 1 and joint.is_certain:
-        yield gap_reason(reading, joint)
-    is_cut_short = reading.stop in (Stop.MAX_PAGES, Stop.CRAWL_DELAY) or reading.has_unused_pager
-    if reading.order == Order.OLDEST_FIRST and is_cut_short:
-        yield Reason(Cause.UNREAD_PAGES, {"stop": reading.stop})
-    if memory.left_out is not None:
-        missed = [row for row in reading.passed_over if row.kind not in memory.left_out]
+        yield gap_reason(scan, joint)
+    is_cut_short = scan.stop in (Stop.MAX_PAGES, Stop.CRAWL_DELAY) or scan.has_unused_pager
+    if scan.order == Order.OLDEST_FIRST and is_cut_short:
+        yield Reason(Cause.UNREAD_PAGES, {"stop": scan.stop})
+    if snapshot.left_out is not None:
+        missed = [row for row in scan.passed_over if row.kind not in snapshot.left_out]
         if missed:
             yield Reason(Cause.ROWS_PASSED_OVER, {"count": len(missed), "example": one_line(missed[0].title, 80)})
-    had_dates = any(mark.is_dated for mark in memory.seen)
+    had_dates = any(mark.is_dated for mark in snapshot.seen)
     is_telling = len(rows) >= _LEAST_ROWS or (len(rows) > 1 and had_dates)
-    if reading.rule.date and memory.expects_dates and is_telling and not any(row.date for row in rows):
+    if scan.rule.date and snapshot.expects_dates and is_telling and not any(row.date for row in rows):
         yield Reason(Cause.DATES_GONE, {"count": len(rows), "rows": len(rows)})
-    yield from map(field_gone, lost_fields(reading))
+    yield from map(field_gone, lost_fields(scan))
 
 
-def lost_fields(reading: Reading) -> list[str]:
+def lost_fields(scan: ListScan) -> list[str]:
     """Those that most rows used to have, and that no row has now."""
-    if len(reading.first_page) < _LEAST_ROWS or not reading.memory.fields:
+    if len(scan.first_page) < _LEAST_ROWS or not scan.snapshot.fields:
         return []
-    optional = {field.name for field in reading.rule.row_fields if field.is_optional}
-    readable = readable_fields(reading) | optional
-    return [name for name in reading.memory.fields if name not in readable]
+    optional = {field.name for field in scan.rule.row_fields if field.is_optional}
+    readable = readable_fields(scan) | optional
+    return [name for name in scan.snapshot.fields if name not in readable]
 
 
 def field_gone(name: str) -> Reason:
     return Reason(Cause.FIELD_GONE, {"name": one_line(name, 80)})
 
 
-def gap_reason(reading: Reading, joint: Continuity) -> Reason:
-    since = dt.datetime.fromtimestamp(joint.gap_since, reading.rule.timezone).date()
-    return Reason(Cause.GAP, {"since": str(since), "stop": reading.stop})
+def gap_reason(scan: ListScan, joint: Continuity) -> Reason:
+    since = dt.datetime.fromtimestamp(joint.gap_since, scan.rule.timezone).date()
+    return Reason(Cause.GAP, {"since": str(since), "stop": scan.stop})
 
 
-def readable_fields(reading: Reading) -> set[str]:
-    return {name for row in reading.first_page for name, value in (row.fields or {}).items() if value is not None}
+def readable_fields(scan: ListScan) -> set[str]:
+    return {name for row in scan.first_page for name, value in (row.fields or {}).items() if value is not None}
 
 
-def usual_fields(reading: Reading) -> list[str]:
+def usual_fields(scan: ListScan) -> list[str]:
     """Those that most rows have had. One that only some notices carry may well be on no row of a page."""
-    rows = reading.first_page
+    rows = scan.first_page
 
     def is_usual(name: str) -> bool:
         return 2 * sum((row.fields or {}).get(name) is not None for row in rows) > len(rows)
 
-    return sorted({*reading.memory.fields, *filter(is_usual, readable_fields(reading))})
+    return sorted({*scan.snapshot.fields, *filter(is_usual, readable_fields(scan))})
 
 
-def is_replay(reading: Reading) -> bool:
+def is_replay(scan: ListScan) -> bool:
     """Whether the first page is as it once was, as from a stale cache, and hasn't yet stayed so for long."""
-    memory = reading.memory
-    if not reading.rows or reading.digest not in memory.digests[:-1] or reading.digest == memory.digests[-1]:
+    snapshot = scan.snapshot
+    if not scan.rows or scan.digest not in snapshot.digests[:-1] or scan.digest == snapshot.digests[-1]:
         return False
-    upper_rows = memory.last[: max(1, memory.page_size // 2)]
-    lacks_newer_rows = not all(Familiar(reading.marks).flags(upper_rows))
-    return memory.replays + 1 < (_RUNS_TO_BELIEVE_A_LOSS if lacks_newer_rows else _RUNS_TO_BELIEVE_A_RETURN)
+    upper_rows = snapshot.last[: max(1, snapshot.page_size // 2)]
+    lacks_newer_rows = not all(SeenRows(scan.marks).flags(upper_rows))
+    return snapshot.replays + 1 < (_RUNS_TO_BELIEVE_A_LOSS if lacks_newer_rows else _RUNS_TO_BELIEVE_A_RETURN)
 
 
-def remembered(reading: Reading, joint: Continuity) -> ListMemory:
-    memory, rule = reading.memory, reading.rule
-    has_changed = [reading.digest] != memory.digests[-1:]
-    marks, unconnected = _marks(reading, joint)
-    left_out = sorted(reading.kinds_passed_over)[:_KINDS_KEPT] if memory.left_out is None else memory.left_out
+def remembered(scan: ListScan, joint: Continuity) -> ListSnapshot:
+    snapshot, rule = scan.snapshot, scan.rule
+    has_changed = [scan.digest] != snapshot.digests[-1:]
+    marks, unconnected = _marks(scan, joint)
+    left_out = sorted(scan.unmatched_kinds)[:_KINDS_KEPT] if snapshot.left_out is None else snapshot.left_out
     return replace(
-        memory,
+        snapshot,
         marks="".join(map("".join, marks)),
-        last_rows=len(reading.marks),
+        last_rows=len(scan.marks),
         unconnected=unconnected,
-        page_sizes=[*memory.page_sizes, reading.sizes[0]][-_READINGS_KEPT:] if has_changed else memory.page_sizes,
-        digests=[*memory.digests, reading.digest][-_READINGS_KEPT:] if has_changed else memory.digests,
+        page_sizes=[*snapshot.page_sizes, scan.sizes[0]][-_READINGS_KEPT:] if has_changed else snapshot.page_sizes,
+        digests=[*snapshot.digests, scan.digest][-_READINGS_KEPT:] if has_changed else snapshot.digests,
         replays=0,
         reach=rule.max_pages if rule.is_paged else 1,
-        order=reading.order,
+        order=scan.order,
         overlaps=joint.overlaps,
         has_turned_over=joint.has_turned_over,
         gap_since=joint.gap_since,
         gap_runs=joint.gap_runs,
-        frame=reading.frame,
-        links=reading.links,
-        shapes=reading.shapes,
-        strays=reading.strays,
-        left_out=left_out if reading.rows else memory.left_out,
-        expects_dates=memory.expects_dates or any(row.date for row in reading.first_page),
-        fields=usual_fields(reading),
+        frame=scan.frame,
+        links=scan.links,
+        shapes=scan.shapes,
+        strays=scan.strays,
+        left_out=left_out if scan.rows else snapshot.left_out,
+        expects_dates=snapshot.expects_dates or any(row.date for row in scan.first_page),
+        fields=usual_fields(scan),
     )
 
 
-def _marks(reading: Reading, joint: Continuity) -> tuple[list[Mark], int]:
+def _marks(scan: ListScan, joint: Continuity) -> tuple[list[RowDigest], int]:
     """This reading's marks and then the earlier ones, and how many of them stand before a gap."""
-    memory = reading.memory
-    if not memory.marks:
-        return reading.marks, 0 if joint.is_connected else len(reading.marks)
-    kept = _EARLIER_MARKS_IF_PAGED if reading.rule.is_paged else _EARLIER_MARKS
-    is_read_again = Familiar(reading.marks).flags(memory.seen)
-    earlier = [(index, mark) for index, mark in enumerate(memory.seen) if not is_read_again[index]]
+    snapshot = scan.snapshot
+    if not snapshot.marks:
+        return scan.marks, 0 if joint.is_connected else len(scan.marks)
+    kept = _EARLIER_MARKS_IF_PAGED if scan.rule.is_paged else _EARLIER_MARKS
+    is_read_again = SeenRows(scan.marks).flags(snapshot.seen)
+    earlier = [(index, mark) for index, mark in enumerate(snapshot.seen) if not is_read_again[index]]
     if joint.is_connected:
-        return reading.marks + [mark for _, mark in earlier[:kept]], 0
-    before_gap = reading.marks + [mark for index, mark in earlier if index < memory.unconnected][:kept]
-    after_gap = [mark for index, mark in earlier if index >= memory.unconnected][:kept]
+        return scan.marks + [mark for _, mark in earlier[:kept]], 0
+    before_gap = scan.marks + [mark for index, mark in earlier if index < snapshot.unconnected][:kept]
+    after_gap = [mark for index, mark in earlier if index >= snapshot.unconnected][:kept]
     return before_gap + after_gap, len(before_gap)

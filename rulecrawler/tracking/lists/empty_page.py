@@ -12,10 +12,10 @@ from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean, text_of_html
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import join
-from rulecrawler.extract import Extraction
-from rulecrawler.extract.page_kind import Frame, count_links, frame_of
+from rulecrawler.extract.page_kind import PageSignature, count_links, signature_of
+from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.unmatched import ANCHOR, link_shape
-from rulecrawler.tracking.lists.snapshot import ListMemory, title_mark
+from rulecrawler.tracking.lists.snapshot import ListSnapshot, title_digest
 
 _SHAPES_KEPT = 5
 _FEW_LINKS = 10  # a page with more, and a password field, only has a login box
@@ -30,42 +30,42 @@ class NotTheList(RunFailure):
         self.may_pass = may_pass
 
 
-def explained(failure: RunFailure, page: Page, memory: ListMemory) -> RunFailure:
+def explained(failure: RunFailure, page: Page, snapshot: ListSnapshot) -> RunFailure:
     """For a first page that gave no rows."""
-    cause = _other_page(page, memory) or Cause.REDESIGNED
-    frame, is_bare = frame_of(page), count_links(page) <= memory.links / 2
-    if cause == Cause.OTHER_PAGE and not frame.stands_in and (not is_bare or _notices_shown(page, memory)):
+    cause = _other_page(page, snapshot) or Cause.REDESIGNED
+    frame, is_bare = signature_of(page), count_links(page) <= snapshot.links / 2
+    if cause == Cause.OTHER_PAGE and not frame.is_error_page and (not is_bare or _notices_shown(page, snapshot)):
         cause = Cause.REDESIGNED  # and renamed
     message = f"{failure}; it led to {one_line(page.url, 200)}" if page.hops else str(failure)
     return NotTheList(failure.status, message, cause, may_pass=cause == Cause.OTHER_PAGE)
 
 
-def is_believable(page: Page, memory: ListMemory) -> bool:
+def is_believable(page: Page, snapshot: ListSnapshot) -> bool:
     """Whether a first page with no rows is the list's own, and shows no notices that the rule fails to read."""
-    return not _other_page(page, memory) and _notices_shown(page, memory) <= memory.strays
+    return not _other_page(page, snapshot) and _notices_shown(page, snapshot) <= snapshot.strays
 
 
-def is_own_page(page: Page, first: Frame) -> bool:
+def is_own_page(page: Page, first: PageSignature) -> bool:
     """For a later page with no rows."""
-    return frame_of(page).is_like(first)
+    return signature_of(page).is_like(first)
 
 
-def surroundings(page: Page, found: Extraction, memory: ListMemory) -> tuple[list[str], int]:
+def surroundings(page: Page, found: Extraction, snapshot: ListSnapshot) -> tuple[list[str], int]:
     """The shapes of the items' links, and how many such links stand outside the list, as in a sidebar."""
-    shapes = list(dict.fromkeys([*(link_shape(row.url) for row in found.rows), *memory.shapes]))[:_SHAPES_KEPT]
+    shapes = list(dict.fromkeys([*(link_shape(row.url) for row in found.rows), *snapshot.shapes]))[:_SHAPES_KEPT]
     if not found.rows:
-        return shapes, memory.strays
+        return shapes, snapshot.strays
     shown = [url for url, _ in _links(page) if link_shape(url) in shapes]
     return shapes, max(0, len(shown) - len(found.rows))
 
 
-def _other_page(page: Page, memory: ListMemory) -> Cause | None:
-    frame, usual = frame_of(page), memory.frame
-    is_like = frame.is_like(usual) if usual else not frame.stands_in
-    is_new_login = not usual.asks_password if usual else count_links(page) < _FEW_LINKS or frame.stands_in
+def _other_page(page: Page, snapshot: ListSnapshot) -> Cause | None:
+    frame, usual = signature_of(page), snapshot.frame
+    is_like = frame.is_like(usual) if usual else not frame.is_error_page
+    is_new_login = not usual.asks_password if usual else count_links(page) < _FEW_LINKS or frame.is_error_page
     if frame.asks_password and (is_new_login or not is_like):
         return Cause.LOGIN_PAGE
-    if page.hops and not frame.stands_in and (not is_like or _is_sent_home(page)):
+    if page.hops and not frame.is_error_page and (not is_like or _is_sent_home(page)):
         return Cause.MOVED
     return None if is_like else Cause.OTHER_PAGE
 
@@ -75,12 +75,12 @@ def _is_sent_home(page: Page) -> bool:
     return asked.path != "/" and reached.path == "/" and not reached.query
 
 
-def _notices_shown(page: Page, memory: ListMemory) -> int:
+def _notices_shown(page: Page, snapshot: ListSnapshot) -> int:
     """Links that look like the items', and texts that are the titles of known ones."""
-    titles = {mark.title for mark in memory.seen}
+    titles = {mark.title for mark in snapshot.seen}
     if page.text.lstrip()[:1] in ("{", "["):
-        return sum(title_mark(text) in titles for text in _strings(page.text))
-    return sum(link_shape(url) in memory.shapes or title_mark(text) in titles for url, text in _links(page))
+        return sum(title_digest(text) in titles for text in _strings(page.text))
+    return sum(link_shape(url) in snapshot.shapes or title_digest(text) in titles for url, text in _links(page))
 
 
 def _links(page: Page) -> Iterator[tuple[str, str]]:

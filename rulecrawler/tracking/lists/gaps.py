@@ -3,8 +3,8 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from rulecrawler.tracking.lists.scan import Familiar, Reading, Stop
-from rulecrawler.tracking.lists.snapshot import ListMemory
+from rulecrawler.tracking.lists.scan import ListScan, SeenRows, Stop
+from rulecrawler.tracking.lists.snapshot import ListSnapshot
 
 GAP_LASTS = 7 * 86_400  # seconds, after which an open gap is given up
 _LEAST_WINDOW = 3  # rows; a shorter list is replaced rather than scrolled
@@ -23,57 +23,57 @@ class Continuity(NamedTuple):
     has_turned_over: bool = False
 
 
-def continuity(reading: Reading, now: int, is_repointed: bool) -> Continuity:
+def continuity(scan: ListScan, now: int, is_repointed: bool) -> Continuity:
     """`is_repointed`: a working rule was edited, so a page with no known row is another list, and no gap."""
-    memory = reading.memory
-    if not memory.last_rows or not reading.rows:
-        is_unfinished = reading.stop == Stop.FAILED
-        return Continuity(not is_unfinished, overlaps=memory.overlaps)
-    known = Familiar(memory.seen).flags(reading.marks)
-    joins_last = reading.reaches(memory.seen)
+    snapshot = scan.snapshot
+    if not snapshot.last_rows or not scan.rows:
+        is_unfinished = scan.stop == Stop.FAILED
+        return Continuity(not is_unfinished, overlaps=snapshot.overlaps)
+    known = SeenRows(snapshot.seen).flags(scan.marks)
+    joins_last = scan.reaches(snapshot.seen)
     has_changed = not all(known)
-    overlaps = memory.overlaps or (has_changed and joins_last)
-    turned_over = not joins_last if has_changed else memory.has_turned_over
+    overlaps = snapshot.overlaps or (has_changed and joins_last)
+    turned_over = not joins_last if has_changed else snapshot.has_turned_over
     settled = Continuity(True, overlaps=overlaps, has_turned_over=turned_over)
     if is_repointed and not any(known):
         return Continuity(True)
     if not joins_last:
-        if not _may_have_overflowed(reading):
+        if not _may_have_overflowed(scan):
             return settled
-        gap = settled._replace(gap_since=now, gap_runs=memory.gap_runs + 1)
-    elif not memory.unconnected or _fills_the_gap(reading):
+        gap = settled._replace(gap_since=now, gap_runs=snapshot.gap_runs + 1)
+    elif not snapshot.unconnected or _fills_the_gap(scan):
         return settled
-    elif not memory.gap_since:  # a first run that broke off: what it didn't read is only backlog
-        return settled._replace(is_connected=reading.stop != Stop.FAILED)
-    elif now - memory.gap_since >= GAP_LASTS:
+    elif not snapshot.gap_since:  # a first run that broke off: what it didn't read is only backlog
+        return settled._replace(is_connected=scan.stop != Stop.FAILED)
+    elif now - snapshot.gap_since >= GAP_LASTS:
         return settled
     else:
-        gap = settled._replace(gap_since=memory.gap_since, gap_runs=memory.gap_runs + 1)
-    is_certain = overlaps or reading.stop in _CUT_SHORT or _spans_days(memory)
+        gap = settled._replace(gap_since=snapshot.gap_since, gap_runs=snapshot.gap_runs + 1)
+    is_certain = overlaps or scan.stop in _CUT_SHORT or _spans_days(snapshot)
     return gap._replace(is_connected=False, is_certain=is_certain)
 
 
-def _fills_the_gap(reading: Reading) -> bool:
-    memory = reading.memory
-    has_read_further = len(reading.rows) > memory.last_rows
-    if reading.stop == Stop.END and has_read_further and not reading.ends_on_a_full_page:
+def _fills_the_gap(scan: ListScan) -> bool:
+    snapshot = scan.snapshot
+    has_read_further = len(scan.rows) > snapshot.last_rows
+    if scan.stop == Stop.END and has_read_further and not scan.ends_on_a_full_page:
         return True
-    return reading.holds_last_rows() and reading.reaches(memory.seen[memory.unconnected :])
+    return scan.holds_last_rows() and scan.reaches(snapshot.seen[snapshot.unconnected :])
 
 
-def _may_have_overflowed(reading: Reading) -> bool:
-    memory, size = reading.memory, reading.sizes[0]
-    if reading.stop in _CUT_SHORT:
+def _may_have_overflowed(scan: ListScan) -> bool:
+    snapshot, size = scan.snapshot, scan.sizes[0]
+    if scan.stop in _CUT_SHORT:
         return True
-    if reading.rule.source.is_dated or size < _LEAST_WINDOW or not reading.ends_on_a_full_page:
+    if scan.rule.source.is_dated or size < _LEAST_WINDOW or not scan.ends_on_a_full_page:
         return False
-    if any(later < _SHRINKS * earlier for earlier, later in pairwise(memory.page_sizes)):
+    if any(later < _SHRINKS * earlier for earlier, later in pairwise(snapshot.page_sizes)):
         return False
-    if memory.overlaps:
+    if snapshot.overlaps:
         return True
-    is_page_of_a_day = memory.last[0].is_dated and not _spans_days(memory)
-    return not (memory.has_turned_over or size != memory.page_size or is_page_of_a_day)
+    is_page_of_a_day = snapshot.last[0].is_dated and not _spans_days(snapshot)
+    return not (snapshot.has_turned_over or size != snapshot.page_size or is_page_of_a_day)
 
 
-def _spans_days(memory: ListMemory) -> bool:
-    return len({mark.day for mark in memory.last}) > 1
+def _spans_days(snapshot: ListSnapshot) -> bool:
+    return len({mark.day for mark in snapshot.last}) > 1

@@ -8,12 +8,12 @@ from itertools import pairwise
 
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
-from rulecrawler.extract import Extraction
 from rulecrawler.extract.navigation.pager_labels import has_pager
+from rulecrawler.extract.results import Extraction
 from rulecrawler.rules.rule import Rule
 from rulecrawler.tracking.lists import empty_page
 from rulecrawler.tracking.lists.order import order_of
-from rulecrawler.tracking.lists.snapshot import ListMemory, Mark, Order, mark_of
+from rulecrawler.tracking.lists.snapshot import ListSnapshot, Order, RowDigest, digest_of
 
 FULL = 0.9  # of its usual rows, a page is full
 _SHORT_TAIL = 2  # so many unknown rows at the end have only moved up into free places
@@ -30,14 +30,14 @@ class Stop(StrEnum):
     FAILED = "failed"
 
 
-class Familiar:
+class SeenRows:
     """Knows rows by their links. If those have changed, it takes a title and date that are unique, or two in a row."""
 
-    def __init__(self, marks: Sequence[Mark]) -> None:
+    def __init__(self, marks: Sequence[RowDigest]) -> None:
         self._links = {mark.link for mark in marks}
         self._faces = [mark.face for mark in marks]
 
-    def flags(self, marks: Sequence[Mark]) -> list[bool]:
+    def flags(self, marks: Sequence[RowDigest]) -> list[bool]:
         known = [mark.link in self._links for mark in marks]
         if all(known) or not self._faces:
             return known
@@ -50,36 +50,36 @@ class Familiar:
         return known
 
 
-class Reading:
+class ListScan:
     """It keeps what it needs of the first page, and not the page itself."""
 
-    def __init__(self, rule: Rule, memory: ListMemory, page: Page, found: Extraction, now: dt.datetime) -> None:
-        self.rule, self.memory = rule, memory
+    def __init__(self, rule: Rule, snapshot: ListSnapshot, page: Page, found: Extraction, now: dt.datetime) -> None:
+        self.rule, self.snapshot = rule, snapshot
         self.today = now.astimezone(rule.timezone).date()
         self.rows: list[Item] = []  # filtered ones too, each once
-        self.marks: list[Mark] = []
+        self.marks: list[RowDigest] = []
         self.pages: list[int] = []  # the number of the page that each row is on
         self.sizes: list[int] = []  # of each page
-        self.kinds_passed_over: set[str] = set()
-        self.order = memory.order
+        self.unmatched_kinds: set[str] = set()
+        self.order = snapshot.order
         self.stop = Stop.KNOWN if rule.is_paged else Stop.NO_PAGING
         self._is_thorough = False
         self._identities: set[str] = set()
-        self._anchors = Familiar(memory.seen[memory.unconnected :])
+        self._anchors = SeenRows(snapshot.seen[snapshot.unconnected :])
         self._has_news = False
         self.add(found)
         self.first_page, self.passed_over = found.rows, found.passed_over
         self.digest = found.rows_digest[:12]
         self.frame, self.links = found.frame, found.links
-        self.shapes, self.strays = empty_page.surroundings(page, found, memory) if rule.allow_empty else ([], 0)
+        self.shapes, self.strays = empty_page.surroundings(page, found, snapshot) if rule.allow_empty else ([], 0)
         self.has_unused_pager = not rule.is_paged and self.order == Order.OLDEST_FIRST and has_pager(page)
 
     def add(self, found: Extraction) -> None:
         """Takes the next page."""
         rows = [row for row in found.rows if row.identity not in self._identities]
-        marks = list(map(mark_of, rows))
+        marks = list(map(digest_of, rows))
         self._identities.update(row.identity for row in rows)
-        self.kinds_passed_over.update(row.kind for row in found.passed_over)
+        self.unmatched_kinds.update(row.kind for row in found.passed_over)
         self._has_news = bool(rows)
         if not rows and self.sizes:  # the site repeats its last page
             self.stop = Stop.END
@@ -106,24 +106,24 @@ class Reading:
 
     @property
     def ends_on_a_full_page(self) -> bool:
-        usual = max([self.sizes[0], *self.memory.page_sizes])
+        usual = max([self.sizes[0], *self.snapshot.page_sizes])
         return self.sizes[-1] >= FULL * usual
 
     @property
     def expects_more(self) -> bool:
         """Whether the list is known to go on, so that some other page in place of the next one is a failure."""
-        if not self.memory.last_rows or not self.ends_on_a_full_page:
+        if not self.snapshot.last_rows or not self.ends_on_a_full_page:
             return False
         if self.is_read_in_full:
-            return len(self.rows) < self.memory.last_rows
-        return not self.reaches(self.memory.seen[self.memory.unconnected :])
+            return len(self.rows) < self.snapshot.last_rows
+        return not self.reaches(self.snapshot.seen[self.snapshot.unconnected :])
 
-    def reaches(self, earlier: Sequence[Mark]) -> bool:
+    def reaches(self, earlier: Sequence[RowDigest]) -> bool:
         """Whether the reading runs into these rows with none left out. Pinned ones, at either end, don't count."""
-        known = Familiar(earlier).flags(self.marks)
+        known = SeenRows(earlier).flags(self.marks)
         if self.order == Order.OLDEST_FIRST:
             return any(known)
-        ends_as_before = self.memory.last_rows > _SHORT_TAIL and self.marks[-1:] == self.memory.last[-1:]
+        ends_as_before = self.snapshot.last_rows > _SHORT_TAIL and self.marks[-1:] == self.snapshot.last[-1:]
         is_pinned_below = ends_as_before and known[-2:] == [False, True]
         if is_pinned_below:
             known.pop()
@@ -136,7 +136,7 @@ class Reading:
 
     def holds_last_rows(self) -> bool:
         """Whether one of the rows on which the last reading ended is still there."""
-        return any(Familiar(self.memory.last[-2:]).flags(self.marks))
+        return any(SeenRows(self.snapshot.last[-2:]).flags(self.marks))
 
     def _tail_is_older(self, tail: int) -> bool:
         """Rows below pinned ones are newer than those; rows that have moved up are older than the known ones."""
@@ -147,6 +147,6 @@ class Reading:
 
     def _judge_order(self) -> None:
         """A list that was out of order as a whole is not cleared by a first page that happens to be sorted."""
-        is_partial_view = len(self.rows) < FULL * self.memory.last_rows
-        if self.memory.order != Order.MIXED or not is_partial_view:
-            self.order = order_of(self.rows, self.today, self.memory.order)
+        is_partial_view = len(self.rows) < FULL * self.snapshot.last_rows
+        if self.snapshot.order != Order.MIXED or not is_partial_view:
+            self.order = order_of(self.rows, self.today, self.snapshot.order)

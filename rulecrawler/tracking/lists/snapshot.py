@@ -9,7 +9,7 @@ from zlib import crc32
 
 from rulecrawler.core.causes import Cause
 from rulecrawler.core.item import Item
-from rulecrawler.extract.page_kind import Frame
+from rulecrawler.extract.page_kind import PageSignature
 
 LINK_CHARACTERS, _TITLE_CHARACTERS, _DAY_CHARACTERS = 10, 6, 4
 MARK_LENGTH = LINK_CHARACTERS + _TITLE_CHARACTERS + _DAY_CHARACTERS
@@ -23,7 +23,7 @@ class Order(StrEnum):
     MIXED = "mixed"
 
 
-class Mark(NamedTuple):
+class RowDigest(NamedTuple):
     """A row, in short digests."""
 
     link: str  # of its identity
@@ -40,13 +40,13 @@ class Mark(NamedTuple):
         return self.day != _NO_DAY
 
 
-def title_mark(title: str) -> str:
+def title_digest(title: str) -> str:
     return f"{crc32(title.encode('utf-8', 'replace')) & 0xFFFFFF:06x}"
 
 
-def mark_of(item: Item) -> Mark:
+def digest_of(item: Item) -> RowDigest:
     day = f"{item.date.toordinal() % 0xFFFF + 1:04x}" if item.date else _NO_DAY
-    return Mark(item.identity[:LINK_CHARACTERS], title_mark(item.title), day)
+    return RowDigest(item.identity[:LINK_CHARACTERS], title_digest(item.title), day)
 
 
 class Watched(NamedTuple):
@@ -60,7 +60,7 @@ class Watched(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ListMemory:
+class ListSnapshot:
     """Stored as a JSON object, so a new field needs a default."""
 
     marks: str = ""  # those of the last reading in its order, then earlier ones
@@ -77,7 +77,7 @@ class ListMemory:
     gap_runs: int = 0
     has_relinked: bool = False
     links_keep_ids: bool = False  # when its links changed, each kept a number or name of its own
-    frame: Frame | None = None
+    frame: PageSignature | None = None
     links: int = 0  # on the first page
     shapes: list[str] = field(default_factory=list)  # of the items' links, if the list may be empty
     strays: int = 0  # such links that stand outside the list
@@ -87,13 +87,13 @@ class ListMemory:
     watched: list[Watched] | None = None  # with `track_changes`
 
     @cached_property
-    def seen(self) -> list[Mark]:
+    def seen(self) -> list[RowDigest]:
         title_at, day_at = LINK_CHARACTERS, LINK_CHARACTERS + _TITLE_CHARACTERS
         texts = (self.marks[start : start + MARK_LENGTH] for start in range(0, len(self.marks), MARK_LENGTH))
-        return [Mark(text[:title_at], text[title_at:day_at], text[day_at:]) for text in texts]
+        return [RowDigest(text[:title_at], text[title_at:day_at], text[day_at:]) for text in texts]
 
     @property
-    def last(self) -> list[Mark]:
+    def last(self) -> list[RowDigest]:
         return self.seen[: self.last_rows]
 
     @property
@@ -101,13 +101,13 @@ class ListMemory:
         """The rows on the first page, at the last reading."""
         return self.page_sizes[-1] if self.page_sizes else 0
 
-    def after_edit(self) -> "ListMemory":
+    def after_edit(self) -> "ListSnapshot":
         """An edit that changes how rows are read says anew what is normal for the page."""
         return replace(
             self, order=Order.UNKNOWN, frame=None, shapes=[], left_out=None, expects_dates=True, fields=[], digests=[]
         )
 
-    def after_dismissal(self, cause: Cause) -> "ListMemory":
+    def after_dismissal(self, cause: Cause) -> "ListSnapshot":
         if cause == Cause.GAP:
             return replace(self, unconnected=0, gap_since=0, gap_runs=0)
         if cause == Cause.ROWS_PASSED_OVER:
@@ -118,11 +118,11 @@ class ListMemory:
         return json.dumps({name: getattr(self, name) for name in self.__dataclass_fields__})
 
     @classmethod
-    def from_text(cls, text: str) -> "ListMemory":
+    def from_text(cls, text: str) -> "ListSnapshot":
         values = json.loads(text or "{}")
         values["order"] = Order(values.get("order", Order.UNKNOWN))
         if values.get("frame"):
-            values["frame"] = Frame(*values["frame"])
+            values["frame"] = PageSignature(*values["frame"])
         if values.get("watched"):
             values["watched"] = [Watched(*row) for row in values["watched"]]
         return cls(**values)

@@ -14,7 +14,7 @@ from rulecrawler.core.text.display import one_line
 from rulecrawler.fetch.service import fetching
 from rulecrawler.web.admin import add, boards, context, items, login, overview, picker, repairs, rules, subscriptions
 from rulecrawler.web.admin import crawls as crawl_views
-from rulecrawler.web.admin.context import Desk, refusal, t
+from rulecrawler.web.admin.context import AdminContext, refusal, t
 from rulecrawler.web.admin.jobs import Busy, Forgotten, Unfinished
 from rulecrawler.web.admin.throttle import Throttle
 from rulecrawler.web.crawls import Crawls
@@ -38,12 +38,12 @@ class _Id(IntegerConverter):
 def console(app: Flask, crawls: Crawls) -> Iterator[None]:
     """Adds the console to the website. It fetches with the crawls' settings until the block ends."""
     with fetching(crawls.settings) as service:
-        install(app, Desk(crawls.database, crawls, service))
+        install(app, AdminContext(crawls.database, crawls, service))
         yield
 
 
-def install(app: Flask, desk: Desk) -> None:
-    app.extensions["console"] = desk
+def install(app: Flask, admin_context: AdminContext) -> None:
+    app.extensions["console"] = admin_context
     app.config.update(ADMIN=True)
     app.url_map.converters["id"] = _Id
     install_login(app, overview, add, boards, picker, rules, crawl_views, repairs, subscriptions, items)

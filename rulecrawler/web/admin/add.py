@@ -4,7 +4,7 @@ import re
 
 from flask import Blueprint, Response, render_template, request
 
-from rulecrawler.actions.discovery.probe import Request
+from rulecrawler.actions.discovery.attempt import Request
 from rulecrawler.core.text.display import one_line
 from rulecrawler.rules.request.curl import curl_request
 from rulecrawler.rules.request.source import host_in

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 
 from flask import Blueprint, Response, render_template, request
 
-from rulecrawler.actions.add.page import Board, Wishes
+from rulecrawler.actions.add.page import AddOptions, Board
 from rulecrawler.actions.add.picker import save_board
 from rulecrawler.actions.add.site import SiteAdded, add_all
-from rulecrawler.actions.discovery.probe import Request
+from rulecrawler.actions.discovery.attempt import Request
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.store.db.connection import Database
-from rulecrawler.web.admin.context import desk, given_text, go_to, now, t
+from rulecrawler.web.admin.context import admin_context, given_text, go_to, now, t
 from rulecrawler.web.admin.crawls import start_crawl
-from rulecrawler.web.admin.picker import open_picker, study_of
+from rulecrawler.web.admin.picker import open_picker, picker_page_of
 
 routes = Blueprint("boards", __name__)
 
 
 @dataclass
-class _TourProgress:
+class _WalkProgress:
     pages: int = 0
     boards: int = 0
 
@@ -30,20 +30,20 @@ class _TourProgress:
 
 
 def find_boards(asked: Request) -> Response:
-    progress = _TourProgress()
+    progress = _WalkProgress()
 
     def work(database: Database, service: FetchService) -> tuple[Request, SiteAdded]:
-        wishes = Wishes(dry_run=True, request=asked)
-        return asked, add_all(database, service, asked["crawl_url"], wishes, now(), progress.note)
+        options = AddOptions(dry_run=True, request=asked)
+        return asked, add_all(database, service, asked["crawl_url"], options, now(), progress.note)
 
     doing = t("Looking through the site for its boards. This can take a minute…")
-    job = desk().jobs.start("boards", doing, desk().fetching(work), progress=progress.in_words)
+    job = admin_context().jobs.start("boards", doing, admin_context().fetching(work), progress=progress.in_words)
     return go_to(f"/admin/boards/{job.key}")
 
 
 @routes.post("/picker/<key>/boards")
 def boards_instead(key: str) -> Response:
-    return find_boards(study_of(key).request)
+    return find_boards(picker_page_of(key).request)
 
 
 @routes.post("/boards/<key>/page")
@@ -64,7 +64,7 @@ def save(key: str) -> Response:
     for number, found in enumerate(site.boards):
         if found.chosen and str(number) in request.form.getlist("board"):
             board = Board(found.url, given_text("app_name") or None, given_text(f"info_area-{number}") or None)
-            if rule_id := save_board(desk().database, found, board, now()).rule_id:
+            if rule_id := save_board(admin_context().database, found, board, now()).rule_id:
                 rule_ids.append(rule_id)
     if rule_ids:
         return start_crawl(rule_ids, are_new=True)
@@ -72,7 +72,7 @@ def save(key: str) -> Response:
 
 
 def _site(key: str) -> tuple[Request, SiteAdded]:
-    return desk().jobs.result("boards", key)
+    return admin_context().jobs.result("boards", key)
 
 
 def _page(key: str, status: int, problem: str = "") -> Response:

@@ -16,7 +16,7 @@ from rulecrawler.fetch.service import FetchService
 from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.store.db.connection import Database
 from rulecrawler.tracking.health.messages import advice, explain
-from rulecrawler.tracking.health.status import Verdict
+from rulecrawler.tracking.health.status import HealthStatus
 from rulecrawler.web.admin.jobs import Busy, Jobs
 from rulecrawler.web.crawls import Crawls
 from rulecrawler.web.site.params import address, language_code
@@ -28,7 +28,7 @@ _LONGEST_NUMBER = 15  # digits
 
 
 @dataclass
-class Desk:
+class AdminContext:
     database: Database
     crawls: Crawls
     service: FetchService
@@ -50,7 +50,7 @@ class Desk:
             self._previews.release()
 
 
-def desk() -> Desk:
+def admin_context() -> AdminContext:
     return current_app.extensions["console"]
 
 
@@ -97,19 +97,19 @@ def help_of(column: str) -> str:
     return t(COLUMNS[column].help).rstrip(".。")
 
 
-def cause_of(verdict: Verdict) -> tuple[str, str]:
+def cause_of(rule_status: HealthStatus) -> tuple[str, str]:
     """Why the rule needs a person, in plain words, and then what its run reported."""
-    if not verdict.why:
-        return one_line(verdict.reason or ""), ""
-    facts = dict(verdict.why.facts)
+    if not rule_status.why:
+        return one_line(rule_status.reason or ""), ""
+    facts = dict(rule_status.why.facts)
     detail = one_line(facts.pop("message", ""))
     say = translations(language_code(), "reasons").gettext
-    words = one_line(explain(Reason(verdict.why.cause, facts), say, current_app.config["ZONE"]))
+    words = one_line(explain(Reason(rule_status.why.cause, facts), say, current_app.config["ZONE"]))
     return words[:1].upper() + words[1:], detail
 
 
-def advice_for(verdict: Verdict) -> str:
-    return advice(verdict.why, translations(language_code(), "reasons").gettext) if verdict.why else ""
+def advice_for(rule_status: HealthStatus) -> str:
+    return advice(rule_status.why, translations(language_code(), "reasons").gettext) if rule_status.why else ""
 
 
 def moment(time: dt.datetime) -> str:

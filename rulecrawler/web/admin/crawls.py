@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flask import Blueprint, Response
 
 from rulecrawler.store.rules.rules import last_run, rule_rows
-from rulecrawler.web.admin.context import desk, go_to, t
+from rulecrawler.web.admin.context import admin_context, go_to, t
 
 routes = Blueprint("crawling", __name__)
 
@@ -18,14 +18,14 @@ class _Crawled(NamedTuple):
 
 def start_crawl(rule_ids: Sequence[int], are_new: bool = False) -> Response:
     """Leads to a page that waits for it."""
-    crawls = desk().crawls
+    crawls = admin_context().crawls
 
     def crawl() -> _Crawled:
         crawls.run(rule_ids)
         return _Crawled(list(rule_ids), are_new)
 
     doing = t("Saved. The first crawl is running…") if are_new else t("Crawling…")
-    return go_to(f"/admin/crawls/{desk().jobs.start('crawl', doing, crawl).key}")
+    return go_to(f"/admin/crawls/{admin_context().jobs.start('crawl', doing, crawl).key}")
 
 
 @routes.post("/rules/<id:rule_id>/crawl")
@@ -36,8 +36,8 @@ def crawl_now(rule_id: int) -> Response:
 @routes.get("/crawls/<key>")
 def outcome(key: str) -> Response:
     """New rules that work end at their items and feed. Any other ends at its own page, which tells of the run."""
-    crawled: _Crawled = desk().jobs.result("crawl", key)
-    with desk().database.reading() as session:
+    crawled: _Crawled = admin_context().jobs.result("crawl", key)
+    with admin_context().database.reading() as session:
         rows = rule_rows(session, crawled.rule_ids)
         failed = [row["id"] for row in rows if not (run := last_run(session, row["id"])) or not run.is_good]
     if failed or not rows or not crawled.are_new:

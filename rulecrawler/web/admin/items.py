@@ -9,7 +9,7 @@ from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import entries
 from rulecrawler.store.queries.keyset import Scope
 from rulecrawler.store.rules.rules import StoredItem, hidden_items, items_by_id, set_hidden
-from rulecrawler.web.admin.context import desk, given_number, given_text, go_to
+from rulecrawler.web.admin.context import admin_context, given_number, given_text, go_to
 
 PAGE = 50
 
@@ -19,14 +19,14 @@ routes = Blueprint("hiding", __name__)
 @routes.get("/items")
 def items() -> str:
     skip = given_number("skip")
-    with desk().database.reading() as session:
+    with admin_context().database.reading() as session:
         found = _asked_for(session, skip)
     return render_template("admin/items.html", items=found[:PAGE], paging=(skip, PAGE, len(found) > PAGE))
 
 
 @routes.post("/items/<id:item_id>")
 def hide(item_id: int) -> Response:
-    with desk().database.writing() as session:
+    with admin_context().database.writing() as session:
         set_hidden(session, item_id, request.form.get("hidden") == "true")
     return go_to("/admin/items", id=item_id)
 

@@ -3,11 +3,11 @@
 from flask import Blueprint, render_template
 
 from rulecrawler.search.words import fold
-from rulecrawler.store.rules.health import all_verdicts
+from rulecrawler.store.rules.health import all_statuses
 from rulecrawler.store.rules.privacy import private_rules
 from rulecrawler.store.rules.rules import deleted_rules
-from rulecrawler.tracking.health.status import AILING
-from rulecrawler.web.admin.context import desk, given_number, given_text
+from rulecrawler.tracking.health.status import UNHEALTHY
+from rulecrawler.web.admin.context import admin_context, given_number, given_text
 
 PAGE = 100
 _DELETED_SHOWN = 50
@@ -18,15 +18,15 @@ routes = Blueprint("overview", __name__)
 @routes.get("/", strict_slashes=False)
 def rules() -> str:
     wanted, skip = fold(given_text("name")).split(), given_number("skip")
-    with desk().database.reading() as session:
-        verdicts, deleted = all_verdicts(session), deleted_rules(session, _DELETED_SHOWN)
+    with admin_context().database.reading() as session:
+        rule_statuses, deleted = all_statuses(session), deleted_rules(session, _DELETED_SHOWN)
         private = private_rules(session)
-    found = [v for v in verdicts if all(word in fold(f"{v.app_name} {v.info_area or ''}") for word in wanted)]
+    found = [v for v in rule_statuses if all(word in fold(f"{v.app_name} {v.info_area or ''}") for word in wanted)]
     return render_template(
         "admin/rules.html",
-        total=len(verdicts),
-        ailing=sum(verdict.health in AILING for verdict in verdicts),
-        verdicts=found[skip : skip + PAGE],
+        total=len(rule_statuses),
+        unhealthy=sum(rule_status.health in UNHEALTHY for rule_status in rule_statuses),
+        rule_statuses=found[skip : skip + PAGE],
         paging=(skip, PAGE, len(found) > skip + PAGE),
         deleted=deleted,
         private=private,

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from flask import Blueprint, Response, abort, render_template, request
 
 from rulecrawler.actions.add import picker
-from rulecrawler.actions.add.picker import Choices, Study
-from rulecrawler.actions.discovery.probe import Request
+from rulecrawler.actions.add.picker import Choices, PickerPage
+from rulecrawler.actions.discovery.attempt import Request
 from rulecrawler.actions.rule_edit import shown_statement
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.text.display import masked_address
@@ -14,7 +14,7 @@ from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.draft.picks import PARTS, Clicks
 from rulecrawler.store.db.connection import Database
 from rulecrawler.store.rules.rules import rule_rows
-from rulecrawler.web.admin.context import desk, given_number, given_text, go_to, now, t
+from rulecrawler.web.admin.context import admin_context, given_number, given_text, go_to, now, t
 from rulecrawler.web.admin.crawls import start_crawl
 
 routes = Blueprint("picker", __name__)
@@ -35,9 +35,9 @@ class Unreadable(Exception):
 
 
 def open_picker(asked: Request) -> Response:
-    def work(_: Database, service: FetchService) -> Study:
+    def work(_: Database, service: FetchService) -> PickerPage:
         try:
-            return picker.study(service, asked, now())
+            return picker.picker_page(service, asked, now())
         except RunFailure as failure:
             raise Unreadable(asked, failure) from None
 
@@ -46,9 +46,9 @@ def open_picker(asked: Request) -> Response:
 
 @routes.post("/rules/<id:rule_id>/pick")
 def correct(rule_id: int) -> Response:
-    with desk().database.reading() as session:
+    with admin_context().database.reading() as session:
         [row] = rule_rows(session, [rule_id]) or abort(404)
-    return _start(lambda database, service: picker.study_rule(database, service, row, now()))
+    return _start(lambda database, service: picker.fetch_for_rule(database, service, row, now()))
 
 
 @routes.route("/picker/<key>", methods=["GET", "POST"])
@@ -64,29 +64,31 @@ def save(key: str) -> Response:
 @routes.get("/picker/<key>/page")
 def copy_of_page(key: str) -> Response:
     headers = {"Content-Security-Policy": _COPY_POLICY, "X-DNS-Prefetch-Control": "off"}
-    return Response(study_of(key).copy, headers=headers)
+    return Response(picker_page_of(key).copy, headers=headers)
 
 
-def study_of(key: str) -> Study:
-    return desk().jobs.result("study", key)
+def picker_page_of(key: str) -> PickerPage:
+    return admin_context().jobs.result("study", key)
 
 
-def _start(work: Callable[[Database, FetchService], Study]) -> Response:
-    job = desk().jobs.start("study", t("Reading the page and looking for its list…"), desk().fetching(work))
+def _start(work: Callable[[Database, FetchService], PickerPage]) -> Response:
+    job = admin_context().jobs.start(
+        "study", t("Reading the page and looking for its list…"), admin_context().fetching(work)
+    )
     return go_to(f"/admin/picker/{job.key}")
 
 
 def _picker(key: str, save: bool) -> Response:
-    study, choices = study_of(key), _choices()
-    with desk().previewing():
-        proposal = picker.propose(desk().database, study, choices, now(), save)
+    picker_page, choices = picker_page_of(key), _choices()
+    with admin_context().previewing():
+        proposal = picker.propose(admin_context().database, picker_page, choices, now(), save)
     if proposal.saved_id:
-        return start_crawl([proposal.saved_id], are_new=not study.rule)
-    rule_id = study.rule["id"] if study.rule else None
+        return start_crawl([proposal.saved_id], are_new=not picker_page.rule)
+    rule_id = picker_page.rule["id"] if picker_page.rule else None
     page = render_template(
         "admin/picker.html",
         key=key,
-        study=study,
+        picker_page=picker_page,
         choices=choices,
         proposal=proposal,
         statement=shown_statement(rule_id, proposal.columns) if proposal.columns else "",

@@ -8,11 +8,11 @@ from rulecrawler.actions import rule_edit
 from rulecrawler.actions.repair.run import Repaired, describe, repair_rules
 from rulecrawler.actions.rule_edit import Outdated, Versions
 from rulecrawler.core.causes import AutomaticRepair
-from rulecrawler.rules.secrets import concealed
-from rulecrawler.store.rules.health import all_verdicts
+from rulecrawler.rules.secrets import masked_column
+from rulecrawler.store.rules.health import all_statuses
 from rulecrawler.store.rules.repairs import automatic_repairs
-from rulecrawler.tracking.health.status import AILING, Verdict
-from rulecrawler.web.admin.context import desk, given_number, go_to, now, t
+from rulecrawler.tracking.health.status import UNHEALTHY, HealthStatus
+from rulecrawler.web.admin.context import admin_context, given_number, go_to, now, t
 from rulecrawler.web.admin.crawls import start_crawl
 from rulecrawler.web.site.params import language_code
 
@@ -22,29 +22,33 @@ _REPAIRS_SHOWN = 30
 routes = Blueprint("mending", __name__)
 
 
-class _Mended(NamedTuple):
+class _AutoRepaired(NamedTuple):
     repair: AutomaticRepair
     story: str
     versions: Versions
 
 
 @routes.get("/mend")
-def ailing() -> str:
+def unhealthy() -> str:
     skip, only = given_number("skip"), given_number("rule")
-    with desk().database.reading() as session:
-        verdicts = [verdict for verdict in all_verdicts(session) if _is_listed(verdict, only)]
-        mended = [
-            _Mended(repair, _story(repair), rule_edit.versions_of(session, repair.rule_id))
+    with admin_context().database.reading() as session:
+        rule_statuses = [rule_status for rule_status in all_statuses(session) if _is_listed(rule_status, only)]
+        repaired_rules = [
+            _AutoRepaired(repair, _story(repair), rule_edit.versions_of(session, repair.rule_id))
             for repair in automatic_repairs(session, most=_REPAIRS_SHOWN)
         ]
-    paging = (skip, PAGE, len(verdicts) > skip + PAGE)
-    return render_template("admin/mend.html", verdicts=verdicts[skip : skip + PAGE], paging=paging, mended=mended)
+    paging = (skip, PAGE, len(rule_statuses) > skip + PAGE)
+    return render_template(
+        "admin/mend.html", rule_statuses=rule_statuses[skip : skip + PAGE], paging=paging, repaired_rules=repaired_rules
+    )
 
 
 @routes.post("/mend/<id:rule_id>")
 def begin(rule_id: int) -> Response:
-    work = desk().fetching(lambda database, service: list(repair_rules(database, service, [rule_id], False, now())))
-    job = desk().jobs.start("repair", t("Drafting a repair…"), work)
+    work = admin_context().fetching(
+        lambda database, service: list(repair_rules(database, service, [rule_id], False, now()))
+    )
+    job = admin_context().jobs.start("repair", t("Drafting a repair…"), work)
     return go_to(f"/admin/mend/drafts/{job.key}")
 
 
@@ -66,21 +70,21 @@ def accept(key: str) -> Response:
     """It saves the very draft that was shown."""
     repaired = _drafted(key)
     if repaired.repair.changes:
-        rule_edit.accept(desk().database, repaired.row, repaired.repair.changes)
+        rule_edit.accept(admin_context().database, repaired.row, repaired.repair.changes)
     return start_crawl([repaired.row["id"]])
 
 
-def _is_listed(verdict: Verdict, only: int) -> bool:
+def _is_listed(rule_status: HealthStatus, only: int) -> bool:
     """A rule that is asked for is listed from its first failure, before that counts against its health."""
-    return verdict.rule_id == only and bool(verdict.reason) if only else verdict.health in AILING
+    return rule_status.rule_id == only and bool(rule_status.reason) if only else rule_status.health in UNHEALTHY
 
 
 def _drafted(key: str) -> Repaired:
-    if not (found := desk().jobs.result("repair", key)):
+    if not (found := admin_context().jobs.result("repair", key)):
         raise Outdated
     return found[0]
 
 
 def _story(repair: AutomaticRepair) -> str:
-    changes = {name: concealed(name, value) for name, value in repair.changes.items()}
+    changes = {name: masked_column(name, value) for name, value in repair.changes.items()}
     return describe(repair._replace(changes=changes), language_code())

@@ -16,10 +16,10 @@ from rulecrawler.rules.columns import COLUMNS, Topic
 from rulecrawler.rules.form import Typed, as_text
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.store.db.connection import Database
-from rulecrawler.store.rules.health import all_verdicts
+from rulecrawler.store.rules.health import all_statuses
 from rulecrawler.store.rules.privacy import private_rules
 from rulecrawler.store.rules.rules import last_run
-from rulecrawler.web.admin.context import desk, given_number, go_to, now, refusal, t
+from rulecrawler.web.admin.context import admin_context, given_number, go_to, now, refusal, t
 from rulecrawler.web.admin.jobs import Unfinished
 
 routes = Blueprint("editing", __name__)
@@ -42,17 +42,19 @@ def form(rule_id: int | None = None) -> Response:
     versions = _versions(rule_id)
     if not versions.current:
         return go_to(f"/admin/rules/{rule_id}/history")
-    with desk().database.reading() as session:
-        verdict = next((verdict for verdict in all_verdicts(session) if verdict.rule_id == rule_id), None)
+    with admin_context().database.reading() as session:
+        rule_status = next(
+            (rule_status for rule_status in all_statuses(session) if rule_status.rule_id == rule_id), None
+        )
         run, private = last_run(session, rule_id), private_rules(session)
-    return _form_page(versions, versions.latest, verdict=verdict, run=run, private=private)
+    return _form_page(versions, versions.latest, rule_status=rule_status, run=run, private=private)
 
 
 @routes.post("/rules/new")
 @routes.post("/rules/<id:rule_id>")
 def save(rule_id: int | None = None) -> Response:
     version = given_number("version")
-    edit = rule_edit.save(desk().database, rule_id, version, _typed(), given_number("overruled", -1))
+    edit = rule_edit.save(admin_context().database, rule_id, version, _typed(), given_number("overruled", -1))
     if edit.saved_id:
         return go_to(f"/admin/rules/{edit.saved_id}", done="saved")
     return _form_page(edit.versions, version, 409 if edit.is_acceptable else 422, edit=edit, is_refused=True)
@@ -64,8 +66,8 @@ def fetch(rule_id: int | None = None) -> Response:
     """Only this asks the site, so that no request goes to an address that is half typed."""
     edit = _review(rule_id)
     if edit.can_be_tried:
-        work = desk().fetching(lambda database, service: _first_page(database, service, edit.row))
-        desk().jobs.start("page", t("Fetching the page…"), work, _request_key(edit.row))
+        work = admin_context().fetching(lambda database, service: _first_page(database, service, edit.row))
+        admin_context().jobs.start("page", t("Fetching the page…"), work, _request_key(edit.row))
     return go_to(f"/admin/rules/{rule_id or 'new'}/preview", 307)
 
 
@@ -73,7 +75,7 @@ def fetch(rule_id: int | None = None) -> Response:
 @routes.post("/rules/<id:rule_id>/preview")
 def preview(rule_id: int | None = None) -> Response:
     edit, version = _review(rule_id), given_number("version")
-    job = desk().jobs.find("page", _request_key(edit.row))
+    job = admin_context().jobs.find("page", _request_key(edit.row))
     if not job or not edit.can_be_tried:
         return _form_page(edit.versions, version, edit=edit)
     try:
@@ -82,26 +84,26 @@ def preview(rule_id: int | None = None) -> Response:
         return _form_page(edit.versions, version, 202, edit=edit, job=job)
     except RunFailure as failure:
         return _form_page(edit.versions, version, edit=edit, failure=failure)
-    with desk().previewing():
-        attempt = try_out(desk().database, edit.row, fetched.page, now())
+    with admin_context().previewing():
+        attempt = try_out(admin_context().database, edit.row, fetched.page, now())
     return _form_page(edit.versions, version, edit=edit, attempt=attempt, fetched_at=fetched.at)
 
 
 @routes.post("/rules/<id:rule_id>/enabled")
 def set_enabled(rule_id: int) -> Response:
-    rule_edit.set_enabled(desk().database, rule_id, request.form.get("enabled") == "true")
+    rule_edit.set_enabled(admin_context().database, rule_id, request.form.get("enabled") == "true")
     return go_to(f"/admin/rules/{rule_id}")
 
 
 @routes.post("/rules/<id:rule_id>/dismiss")
 def dismiss(rule_id: int) -> Response:
-    health.dismiss(desk().database, rule_id, now())
+    health.dismiss(admin_context().database, rule_id, now())
     return go_to(f"/admin/rules/{rule_id}")
 
 
 @routes.post("/rules/<id:rule_id>/delete")
 def delete(rule_id: int) -> Response:
-    rule_edit.delete(desk().database, rule_id)
+    rule_edit.delete(admin_context().database, rule_id)
     return go_to(f"/admin/rules/{rule_id}/history")
 
 
@@ -113,13 +115,13 @@ def history(rule_id: int) -> str:
 
 @routes.post("/rules/<id:rule_id>/restore")
 def restore(rule_id: int) -> Response:
-    if note := rule_edit.restore(desk().database, rule_id, given_number("version"), given_number("seen")):
+    if note := rule_edit.restore(admin_context().database, rule_id, given_number("version"), given_number("seen")):
         return refusal(200, t("The rule is restored, but not wholly."), note)
     return go_to(f"/admin/rules/{rule_id}", done="restored")
 
 
 def _versions(rule_id: int) -> Versions:
-    with desk().database.reading() as session:
+    with admin_context().database.reading() as session:
         versions = rule_edit.versions_of(session, rule_id)
     return versions if versions.current or versions.earlier else abort(404)
 
@@ -131,7 +133,7 @@ def _typed() -> Typed:
 
 
 def _review(rule_id: int | None) -> Edit:
-    with desk().database.reading() as session:
+    with admin_context().database.reading() as session:
         return rule_edit.review(session, rule_id, given_number("version"), _typed())
 
 

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, abort, render_template, request
 
 from rulecrawler.actions import subscriptions
 from rulecrawler.store.queries.sections import all_sections
-from rulecrawler.web.admin.context import desk, given_text, go_to, t
+from rulecrawler.web.admin.context import admin_context, given_text, go_to, t
 
 routes = Blueprint("subscribing", __name__)
 
@@ -15,7 +15,7 @@ _COLUMNS = ("target", "kind", "app_name", "info_area", "query", "title_regex", "
 
 @routes.get("/subscriptions")
 def overview() -> str:
-    with desk().database.reading() as session:
+    with admin_context().database.reading() as session:
         return render_template("admin/subscriptions.html", subscriptions=subscriptions.overview(session))
 
 
@@ -41,29 +41,29 @@ def save(number: int | None = None) -> Response:
         return _form_page(number, stored | _typed(), problems, 422)
     # Only what this person changed is written, so that another's change to some other column stays.
     changes = {name: text for name, text in _typed().items() if not stored or text != given_text(f"shown_{name}")}
-    with desk().database.writing() as session:
+    with admin_context().database.writing() as session:
         subscriptions.save(session, changes | {"target": given_text("target")}, number)
     return go_to("/admin/subscriptions", done="saved")
 
 
 @routes.post("/subscriptions/<id:number>/enabled")
 def set_enabled(number: int) -> Response:
-    with desk().database.writing() as session:
+    with admin_context().database.writing() as session:
         subscriptions.save(session, {"enabled": request.form.get("enabled") == "true"}, number)
     return go_to("/admin/subscriptions")
 
 
 @routes.post("/subscriptions/<id:number>/delete")
 def delete(number: int) -> Response:
-    with desk().database.writing() as session:
+    with admin_context().database.writing() as session:
         subscriptions.delete(session, number)
     return go_to("/admin/subscriptions", done="deleted")
 
 
 @routes.post("/subscriptions/<id:number>/test")
 def send_test(number: int) -> Response:
-    database = desk().database
-    job = desk().jobs.start(
+    database = admin_context().database
+    job = admin_context().jobs.start(
         "message",
         t("Sending a test message…"),
         lambda: subscriptions.send_test(database, number),
@@ -74,14 +74,14 @@ def send_test(number: int) -> Response:
 
 @routes.get("/subscriptions/<id:number>/test")
 def test_result(number: int) -> str:
-    return render_template("admin/tested.html", error=desk().jobs.result("message", str(number)))
+    return render_template("admin/tested.html", error=admin_context().jobs.result("message", str(number)))
 
 
 def _stored(number: int | None) -> dict[str, Any]:
     """Its target is masked. A new subscription has no columns."""
     if number is None:
         return {}
-    with desk().database.reading() as session:
+    with admin_context().database.reading() as session:
         return next((one for one in subscriptions.overview(session) if one["id"] == number), None) or abort(404)
 
 
@@ -91,14 +91,14 @@ def _typed() -> dict[str, str]:
 
 
 def _problems(without_target: bool) -> dict[str, str]:
-    with desk().database.reading() as session:
+    with admin_context().database.reading() as session:
         problems = subscriptions.check(session, {name: given_text(name) for name in _COLUMNS})
     return {name: problem for name, problem in problems.items() if name != "target" or not without_target}
 
 
 def _form_page(number: int | None, columns: dict[str, Any], problems: dict[str, str], status: int = 200) -> Response:
     is_asked = request.method == "POST" and not set(problems) - {"target"} and columns["kind"] != "health"
-    with desk().previewing(), desk().database.reading() as session:
+    with admin_context().previewing(), admin_context().database.reading() as session:
         found = subscriptions.preview(session, _typed()) if is_asked else None
         sections = all_sections(session, "") if request.method == "GET" else []
     page = render_template(

@@ -31,7 +31,7 @@ class _Gauges(Collector):
             rules.add_metric([health], found.rules.get(health, 0))
         yield rules
         yield GaugeMetricFamily("rulecrawler_items", "Items that are not hidden.", found.items)
-        yield GaugeMetricFamily("rulecrawler_announcements_waiting", "Not yet sent.", found.waiting_announcements)
+        yield GaugeMetricFamily("rulecrawler_announcements_waiting", "Not yet sent.", found.waiting_alerts)
         yield GaugeMetricFamily("rulecrawler_subscriptions_failing", "By their last try.", found.failing_subscriptions)
         if found.last_run_at:
             age = dt.datetime.now(dt.UTC) - found.last_run_at

@@ -12,8 +12,8 @@ from rulecrawler.core.text.display import printable
 from rulecrawler.store.queries import cursors
 from rulecrawler.store.queries.entries import entries_by_id, record
 from rulecrawler.store.queries.sections import Section
-from rulecrawler.store.rules.health import all_verdicts
-from rulecrawler.tracking.health.status import Verdict
+from rulecrawler.store.rules.health import all_statuses
+from rulecrawler.tracking.health.status import HealthStatus
 from rulecrawler.web.api.openapi import DEFAULT_LIMIT, LARGEST_LIMIT, description
 from rulecrawler.web.site.params import address, asked, number
 
@@ -50,8 +50,8 @@ def changes() -> Response:
 @routes.get("/rules")
 def rules() -> Response:
     with asked() as (session, view):
-        verdicts = sorted(all_verdicts(session), key=lambda verdict: verdict.rule_id)
-    wanted = (one for one in verdicts if view.scope.covers(Section(one.app_name, one.info_area or "")))
+        rule_statuses = sorted(all_statuses(session), key=lambda rule_status: rule_status.rule_id)
+    wanted = (one for one in rule_statuses if view.scope.covers(Section(one.app_name, one.info_area or "")))
     return _json({"rules": list(map(_rule, wanted))})
 
 
@@ -69,15 +69,15 @@ def _position() -> tuple[int, int]:
     return after, min(limit or DEFAULT_LIMIT, LARGEST_LIMIT)
 
 
-def _rule(verdict: Verdict) -> dict[str, Any]:
+def _rule(rule_status: HealthStatus) -> dict[str, Any]:
     return {
-        "id": verdict.rule_id,
-        "app_name": printable(verdict.app_name),
-        "info_area": printable(str(verdict.info_area)) if verdict.info_area else None,
-        "health": verdict.health,
-        "cause": verdict.why and verdict.why.cause,
-        "reason": verdict.explained(),
-        "last_ok_at": verdict.last_ok_at,
+        "id": rule_status.rule_id,
+        "app_name": printable(rule_status.app_name),
+        "info_area": printable(str(rule_status.info_area)) if rule_status.info_area else None,
+        "health": rule_status.health,
+        "cause": rule_status.why and rule_status.why.cause,
+        "reason": rule_status.explained(),
+        "last_ok_at": rule_status.last_ok_at,
     }
 
 

@@ -17,7 +17,7 @@ from rulecrawler.store.queries.sections import all_sections, few_sites
 from rulecrawler.store.search.query import LOWEST_RANK, find
 from rulecrawler.web.feeds.calendar import date_fields
 from rulecrawler.web.site import visits
-from rulecrawler.web.site.pagination import Leaf, beyond, leaf
+from rulecrawler.web.site.pagination import ResultPage, beyond, page_of
 from rulecrawler.web.site.params import View, address, asked, number, requested_view
 from rulecrawler.web.site.sources import why_empty
 
@@ -35,7 +35,7 @@ def items() -> str:
         if query := view.query:
             return _results(session, view, query)
         if request.path == "/search":
-            return _shown(session, view, "search.html", Leaf([], True, True), lambda _: None)
+            return _shown(session, view, "search.html", ResultPage([], True, True), lambda _: None)
         page = _page(session, view, lambda start: walk(session, view.scope, start))
         return _shown(session, view, "latest.html", page, lambda entry: entry.day)
 
@@ -79,19 +79,24 @@ def _results(session: Session, view: View, query: Query) -> str:
 
 def _page(
     session: Session, view: View, keys: Callable[[Start], Iterator[Key]], query: Query | None = None
-) -> Leaf[Hit]:
+) -> ResultPage[Hit]:
     def hits(start: Start) -> Iterator[Hit]:
         entries = load(session, view.scope, keys(start), PAGE + 1, with_text=bool(query))
         return (hit(query, entry) if query else Hit(entry) for entry in entries)
 
     before, after = number("before", LOWEST_RANK), number("after", LOWEST_RANK)
     if after is not None:
-        return leaf(hits, Start(after, upwards=True), PAGE)
-    return leaf(hits, FROM_THE_TOP if before is None else Start(before), PAGE)
+        return page_of(hits, Start(after, upwards=True), PAGE)
+    return page_of(hits, FROM_THE_TOP if before is None else Start(before), PAGE)
 
 
 def _shown(
-    session: Session, view: View, template: str, page: Leaf[Hit], group: Callable[[Entry], object], **values: object
+    session: Session,
+    view: View,
+    template: str,
+    page: ResultPage[Hit],
+    group: Callable[[Entry], object],
+    **values: object,
 ) -> str:
     now, entries = dt.datetime.now(dt.UTC), [one.entry for one in page.rows]
     is_empty = page.is_first and not entries and template != "search.html"

@@ -9,7 +9,7 @@ from rulecrawler.store.queries.keyset import FROM_THE_TOP, Start
 Row = TypeVar("Row")
 
 
-class Leaf(NamedTuple, Generic[Row]):
+class ResultPage(NamedTuple, Generic[Row]):
     """One page of a list."""
 
     rows: list[Row]
@@ -17,14 +17,14 @@ class Leaf(NamedTuple, Generic[Row]):
     is_last: bool
 
 
-def leaf(walk: Callable[[Start], Iterator[Row]], start: Start, size: int) -> Leaf[Row]:
+def page_of(walk: Callable[[Start], Iterator[Row]], start: Start, size: int) -> ResultPage[Row]:
     """The page that lies beyond `start`. Going back ends on the whole first page, not on what is left of it."""
     rows = list(islice(walk(start), size + 1))
     if not start.upwards:
-        return Leaf(rows[:size], is_first=start == FROM_THE_TOP, is_last=len(rows) <= size)
+        return ResultPage(rows[:size], is_first=start == FROM_THE_TOP, is_last=len(rows) <= size)
     if len(rows) <= size:
-        return leaf(walk, FROM_THE_TOP, size)
-    return Leaf(rows[:size][::-1], is_first=False, is_last=False)
+        return page_of(walk, FROM_THE_TOP, size)
+    return ResultPage(rows[:size][::-1], is_first=False, is_last=False)
 
 
 def beyond(ranked: list[tuple[int, Row]], start: Start) -> Iterator[Row]:

@@ -17,12 +17,12 @@ from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.item_parts import public_address, web_link
 from rulecrawler.store.queries.keyset import FROM_THE_TOP, Scope, Start
 from rulecrawler.store.queries.sections import Section, board_addresses
-from rulecrawler.store.rules.health import all_verdicts
+from rulecrawler.store.rules.health import all_statuses
 from rulecrawler.store.rules.runs import MOST, PastRun, recent_runs
 from rulecrawler.tracking.health import messages
-from rulecrawler.tracking.health.status import WORST_FIRST, Verdict
+from rulecrawler.tracking.health.status import WORST_FIRST, HealthStatus
 from rulecrawler.web.site.i18n import Language, language
-from rulecrawler.web.site.pagination import Leaf, beyond, leaf
+from rulecrawler.web.site.pagination import ResultPage, beyond, page_of
 from rulecrawler.web.site.params import asked, number
 
 _HEIGHT, _TALLEST_GOOD, _LEAST_HEIGHT = 24, 18, 3
@@ -81,30 +81,30 @@ def _kind(run: PastRun) -> str:
     return "news" if run.items_new else "quiet"
 
 
-class Ailment(NamedTuple):
+class Problem(NamedTuple):
     """What ails a rule, in the reader's language."""
 
-    verdict: Verdict
+    rule_status: HealthStatus
     cause: str
     advice: str = ""
     report: str = ""  # the run's own, in English
 
 
 class SourceRow(NamedTuple):
-    verdict: Verdict
+    rule_status: HealthStatus
     position: int
-    trouble: Ailment
+    trouble: Problem
     board: str | None
     chart: Chart
 
 
-class Emptiness(NamedTuple):
+class EmptyList(NamedTuple):
     """Why a list has no items."""
 
     rules: int
     enabled: int
     has_run: bool
-    failures: list[Ailment]
+    failures: list[Problem]
 
 
 @routes.get("/sources")
@@ -113,12 +113,12 @@ def sources() -> str:
     if health not in ("", *WORST_FIRST):
         abort(400, "health")
     with asked() as (session, view):
-        every = _verdicts(session, view.scope)
+        every = _statuses(session, view.scope)
         named = _named(every, name)
         # A page's walk goes from high ranks to low ones.
-        ranked = [(-_position(verdict), verdict) for verdict in named if health in ("", verdict.health)]
-        page = leaf(lambda start: beyond(ranked, start), _start(), PAGE)
-        ids = [verdict.rule_id for verdict in page.rows]
+        ranked = [(-_position(rule_status), rule_status) for rule_status in named if health in ("", rule_status.health)]
+        page = page_of(lambda start: beyond(ranked, start), _start(), PAGE)
+        ids = [rule_status.rule_id for rule_status in page.rows]
         runs, addresses = recent_runs(session, ids), board_addresses(session, ids)
     charts = Charts(language(), current_app.config["ZONE"])
     rows = [
@@ -131,36 +131,36 @@ def sources() -> str:
         name=name,
         health=health,
         has_rules=bool(every),
-        counts=Counter(verdict.health for verdict in named),
-        page=Leaf(rows, page.is_first, page.is_last),
+        counts=Counter(rule_status.health for rule_status in named),
+        page=ResultPage(rows, page.is_first, page.is_last),
         kinds=charts.kinds,
     )
 
 
-def why_empty(session: Session, scope: Scope) -> Emptiness:
-    verdicts = _verdicts(session, scope)
-    enabled = [verdict for verdict in verdicts if verdict.health != "disabled"]
-    failures = [verdict for verdict in enabled if verdict.reason]
-    has_run = any(verdict.last_ok_at or verdict.reason for verdict in verdicts)
-    return Emptiness(len(verdicts), len(enabled), has_run, list(map(_trouble, failures[:_FAILURES_NAMED])))
+def why_empty(session: Session, scope: Scope) -> EmptyList:
+    rule_statuses = _statuses(session, scope)
+    enabled = [rule_status for rule_status in rule_statuses if rule_status.health != "disabled"]
+    failures = [rule_status for rule_status in enabled if rule_status.reason]
+    has_run = any(rule_status.last_ok_at or rule_status.reason for rule_status in rule_statuses)
+    return EmptyList(len(rule_statuses), len(enabled), has_run, list(map(_trouble, failures[:_FAILURES_NAMED])))
 
 
-def _verdicts(session: Session, scope: Scope) -> list[Verdict]:
-    verdicts = all_verdicts(session)
+def _statuses(session: Session, scope: Scope) -> list[HealthStatus]:
+    rule_statuses = all_statuses(session)
     if scope.is_all:
-        return verdicts
-    in_section = (one for one in verdicts if scope.covers(Section(one.app_name, one.info_area or "")))
+        return rule_statuses
+    in_section = (one for one in rule_statuses if scope.covers(Section(one.app_name, one.info_area or "")))
     return [one for one in in_section if scope.rule in (0, one.rule_id)]
 
 
-def _named(verdicts: list[Verdict], name: str) -> list[Verdict]:
+def _named(rule_statuses: list[HealthStatus], name: str) -> list[HealthStatus]:
     for word in fold(name).split():
-        verdicts = [one for one in verdicts if word in fold(f"{one.app_name} {one.info_area or ''}")]
-    return verdicts
+        rule_statuses = [one for one in rule_statuses if word in fold(f"{one.app_name} {one.info_area or ''}")]
+    return rule_statuses
 
 
-def _position(verdict: Verdict) -> int:
-    return WORST_FIRST.index(verdict.health) * _IDS_PER_HEALTH + verdict.rule_id
+def _position(rule_status: HealthStatus) -> int:
+    return WORST_FIRST.index(rule_status.health) * _IDS_PER_HEALTH + rule_status.rule_id
 
 
 def _start() -> Start:
@@ -170,15 +170,15 @@ def _start() -> Start:
     return FROM_THE_TOP if after is None else Start(-after)
 
 
-def _trouble(verdict: Verdict) -> Ailment:
+def _trouble(rule_status: HealthStatus) -> Problem:
     """`one_line` also masks the secrets in what an earlier release stored."""
-    if not verdict.why:
-        return Ailment(verdict, one_line(verdict.reason or ""))
+    if not rule_status.why:
+        return Problem(rule_status, one_line(rule_status.reason or ""))
     gettext = translations(language().code, "reasons").gettext
-    why = verdict.why
+    why = rule_status.why
     cause = messages.cause(why, gettext, current_app.config["ZONE"])
-    report = messages.report(why) if why.facts else verdict.reason or ""
-    return Ailment(verdict, one_line(cause), messages.advice(why, gettext), one_line(report))
+    report = messages.report(why) if why.facts else rule_status.reason or ""
+    return Problem(rule_status, one_line(cause), messages.advice(why, gettext), one_line(report))
 
 
 def _board(page_url: str | None, list_url: str) -> str | None:
