@@ -11,9 +11,9 @@ from rulecrawler.actions.discovery.probe import look_further
 from rulecrawler.actions.discovery.site_walk import MOST_PAGES, SiteWalk, WalkedPage
 from rulecrawler.core.text.display import counted
 from rulecrawler.core.urls.parts import host_of
+from rulecrawler.core.urls.patterns import leads_to_an_item
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.draft.drafts import Draft, Drafts
-from rulecrawler.infer.fields.link import leads_to_an_item
 from rulecrawler.infer.navigation.site_links import Priority
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.store.db.connection import Database

@@ -7,8 +7,8 @@ from rulecrawler.actions.discovery.attempt import Explorer, ProbeResult, changed
 from rulecrawler.core.text.display import shortened
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.core.urls.parts import join, without_login
+from rulecrawler.core.urls.patterns import is_home_page
 from rulecrawler.fetch.errors import HttpError
-from rulecrawler.infer.discovery.rendered_rows import is_home_page
 from rulecrawler.infer.navigation.forms import EntryForm, FormKind, entry_forms_on
 
 MOST_GATES = 3  # one after another

@@ -1,7 +1,6 @@
 """Walks through a site from its home page, the likeliest links first. It touches no database."""
 
 import datetime as dt
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -13,6 +12,7 @@ from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.core.urls.parts import without_login
+from rulecrawler.core.urls.patterns import without_index_page
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.navigation.site_links import Priority, SiteLink, SiteLinks, site_links
 from rulecrawler.rules.request.redirects import linked_address
@@ -20,7 +20,6 @@ from rulecrawler.rules.request.source import Source, source_of
 
 MOST_PAGES = 60
 _MOST_CLICKS = 3
-_FRONT_PAGE = re.compile(r"(?i)(?<=/)(?:index|default)\.\w{3,5}$")
 
 
 @dataclass(eq=False)
@@ -100,7 +99,7 @@ class SiteWalk:
 
 
 def _key(url: str) -> str:
-    return page_key(_FRONT_PAGE.sub("", url))
+    return page_key(without_index_page(url))
 
 
 def _without_scheme(url: str) -> str:

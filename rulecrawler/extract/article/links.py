@@ -8,13 +8,14 @@ from urllib.parse import urljoin
 
 from rulecrawler.core import limits
 from rulecrawler.core.text.clean import clean
+from rulecrawler.core.urls.patterns import DOWNLOAD_TYPES
 from rulecrawler.extract.parse.links import Resolver
 from rulecrawler.extract.parse.trees import Element, text_of
 
 NO_HOST = "http://file.invalid/"  # stands in for the address of a file, and is never shown
 
 _LINKING = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "embed": "src", "object": "data"}
-_FILE = r"\.(?:pdf|docx?|xlsx?|xlsm|pptx?|od[tsp]|rtf|txt|csv|wps|et|dps|ofd|caj|hwpx?|epub|zip|rar|7z|gz|tgz|tar)"
+_FILE = rf"\.(?:{DOWNLOAD_TYPES})"
 _FILE_IN_URL = re.compile(rf"{_FILE}(?:[?&;#]|$)", re.I)
 _FILE_IN_TEXT = re.compile(rf"\S{_FILE}(?:[\s(（\[【)）\]】]|$)", re.I)
 _ORIGIN = re.compile(r"^(?:https?:)?//[^/]*")

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from rulecrawler.core.text.clean import clean, text_of_html
+from rulecrawler.core.urls.patterns import link_shape
 from rulecrawler.extract.rows.rows import Row
 from rulecrawler.rules.rule import Rule
 
 ANCHOR = re.compile(r"""<a\s[^<>]{0,1000}?\bhref\s*=\s*["']?([^"'\s>]+)[^<>]{0,1000}>(.{0,2000}?)</a""", re.I | re.S)
 _OPENING_TAG = re.compile(r"""<(\w+)(?:[^<>]{0,300}?\bclass\s*=\s*["']?([^"'<>]*))?""")
-_VARYING = re.compile(r"[^/]*[\d%][^/]*?(?=(?:\.[a-z]{2,5})?(?:/|$))|[^/.]*[-_][^/.]*[-_][^/.]*", re.I)
 _BY_CONTENT = re.compile(r":contains\(|contains\((?:\.|text\(\)|string|normalize)|starts-with\(|re:test\(")
 _NEGATED = re.compile(r"not\(([^()]*(?:\([^()]*\))?[^()]*)\)")
 _LEVELS_UP, _MOST_LOOKED_AT = 4, 300
@@ -26,13 +26,6 @@ _SHORTEST_TITLE = 8  # characters, for a row whose link is unlike the others
 class UnmatchedRow(NamedTuple):
     kind: str  # its tag and classes
     title: str
-
-
-def link_shape(link: str) -> str:
-    """What the links of one list share: the path without its numbers and slugs, and the names of the parameters."""
-    path, _, query = link.strip().partition("#")[0].partition("?")
-    names = sorted({parameter.partition("=")[0] for parameter in query.split("&") if "=" in parameter})
-    return f"{_VARYING.sub('*', path[:500])}?{'&'.join(names)}"
 
 
 def passed_over(rule: Rule, area: Row, rows: Sequence[Row]) -> list[UnmatchedRow]:

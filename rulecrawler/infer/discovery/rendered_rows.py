@@ -32,7 +32,7 @@ _ASKS_FOR_DATA = re.compile(r"\.(?:ajax|getJSON|get|post|load)\(|\bfetch\(|XMLHt
 _HOLDS_ROWS = re.compile(r"(?i)list|result|rows|items|news|notice|table|grid|\b(?:app|root)\b")
 _HOLDS_SOMETHING_ELSE = re.compile(r"(?i)search|suggest|complete|comment|share|menu|error|modal|dialog|related")
 _LONGEST_PLACEHOLDER = 20  # characters, as in "Loading…"
-_FRONT_PAGE = re.compile(r"(?i)[^/]*//[^/]*/(?:(?:index|default|home|main)(?:\.\w+)?/?)?(?:[?#;].*)?")
+
 _LEAST_ROWS = 3
 _REPLIES_STUDIED = 8
 _SHORTEST_STEM = 8  # characters of a title that the page cuts short
@@ -40,10 +40,6 @@ _SHORTEST_STEM = 8  # characters of a title that the page cuts short
 
 def has_scripts(page: Page) -> bool:
     return not page.is_plain_text and bool(_SCRIPT.search(page.text))
-
-
-def is_home_page(url: str) -> bool:
-    return bool(_FRONT_PAGE.fullmatch(url))
 
 
 def awaits_rows(page: Page, now: dt.datetime, budget: Budget) -> bool:

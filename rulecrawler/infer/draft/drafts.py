@@ -12,13 +12,13 @@ from rulecrawler.core.item import Item
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.display import counted, shortened
+from rulecrawler.core.urls.patterns import is_document, leads_to_an_item, shape_of
 from rulecrawler.extract import trial
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.extract.results import Extraction
 from rulecrawler.infer.draft.extra_fields import extra_fields
 from rulecrawler.infer.draft.names import names
 from rulecrawler.infer.draft.selectors import expressions, tried
-from rulecrawler.infer.fields.link import is_document, leads_to_an_item, shape_of
 from rulecrawler.infer.fields.title import wordiness
 from rulecrawler.infer.navigation.order import order_columns
 from rulecrawler.infer.navigation.page_urls import guessed_paging

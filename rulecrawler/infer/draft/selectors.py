@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.text.clean import common_start
+from rulecrawler.core.urls.patterns import DOCUMENT_TYPES
 from rulecrawler.extract import extract
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.fields import read_link, read_title
 from rulecrawler.extract.rows.rows import ElementRow
-from rulecrawler.infer.fields.link import DOCUMENT_TYPES
 from rulecrawler.infer.page.outline import Outline
 from rulecrawler.infer.page.selector_parts import BARE, GENERATED, POSITION, Steps, anchors, classes, name_cost, steps
 from rulecrawler.infer.ranking.candidate import ListCandidate

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean
+from rulecrawler.core.urls.patterns import leads_to_an_item, may_follow
 from rulecrawler.extract.navigation.pager_labels import NEXT_WORDS
 from rulecrawler.extract.parse.trees import Element, text_of
 from rulecrawler.infer.fields.date_parts import dates_in
-from rulecrawler.infer.fields.link import is_document, leads_to_an_item
 from rulecrawler.infer.fields.title import letters
 from rulecrawler.infer.page.outline import title_parts
 from rulecrawler.infer.page.selector_parts import HEADINGS
@@ -29,10 +29,7 @@ _OF_NOTICES = re.compile(
     r"(?i)news|notice|announce|tender|press|event|bulletin|aktuell|meldung|actualit|noticia|новост|объявл"
     r"|通知|公告|公示|新闻|动态|招[标聘生]|讲座|お知らせ|공지"
 )
-_NO_BOARD = re.compile(
-    r"(?i)log_?(?:in|on|out|off)|sign_?(?:in|out|up)|delete|unsubscribe|search|sitemap"
-    r"|\.(?:jpe?g|png|gif|mp[34]|zip|rar|exe|apk|ics|xml|rss)(?:$|\?)|/(?:feed|rss)/?$"
-)
+_NO_LIST = re.compile(r"(?i)://[^/]*/(?:.*[^a-z])?(?:search|sitemap|(?:feed|rss|xml)/?(?:$|\?))")
 _A_PERIOD = re.compile(r"\W*(?:\w+ )?(?:19|20)\d\d\W*(?:年(?:\d\d?月)?)?\W*\d*\W*")
 _DECORATION = re.compile(r"^[^\w\"'«“(\[【]+|[\s>»›→+|/:：-]+$")
 _LONGEST_LABEL = 50  # characters
@@ -69,16 +66,9 @@ def site_links(page: Page, now: dt.datetime, items: Collection[str], budget: Bud
     found = [SiteLink(url, "", Priority.FRAME) for url in frames if url]
     titled = {url for link, url in analysis.links.items() if _is_a_title(link, analysis)}
     for link, url in islice(analysis.links.items(), _MOST_LINKS):
-        if url not in items and url not in titled and not is_document(url) and not _is_no_board(url):
+        if url not in items and url not in titled and may_follow(url) and not _NO_LIST.search(url):
             found += filter(None, [_site_link(link, url.partition("#")[0], analysis)])
     return SiteLinks(found, set(_labels(analysis)))
-
-
-def _is_no_board(url: str) -> bool:
-    """By a word of its path, so that "research" is no search."""
-    path = url.partition("://")[2].partition("/")[2]
-    starts = (word.start() for word in re.finditer(r"(?i)(?<![a-z])[a-z]|[./]", f"/{path}"))
-    return any(_NO_BOARD.match(f"/{path}", start) for start in starts)
 
 
 def _is_a_title(link: Element, analysis: PageAnalysis) -> bool:

@@ -10,10 +10,11 @@ from itertools import groupby, islice, pairwise, takewhile
 from math import log2, prod
 from statistics import fmean
 
+from rulecrawler.core.urls.patterns import home_of, is_document, leads_to_an_item, pattern_of
 from rulecrawler.dates.names import month_number
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.fields.date import DateColumn, Days, date_columns
-from rulecrawler.infer.fields.link import choose_link, home_of, is_document, leads_to_an_item, pattern_of
+from rulecrawler.infer.fields.link import choose_link
 from rulecrawler.infer.fields.title import choose_title, trimmed, wordiness, wording
 from rulecrawler.infer.page.regions import Place
 from rulecrawler.infer.scoring import thresholds

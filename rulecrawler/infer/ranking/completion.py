@@ -6,8 +6,8 @@ from itertools import islice, pairwise, takewhile
 from statistics import fmean
 
 from rulecrawler.core import limits
+from rulecrawler.core.urls.patterns import is_document, pattern_of, shape_of
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.fields.link import is_document, pattern_of, shape_of
 from rulecrawler.infer.fields.title import wordiness, wording
 from rulecrawler.infer.page.selector_parts import kind
 from rulecrawler.infer.ranking.candidate import ListCandidate, Part, read_table, run_on

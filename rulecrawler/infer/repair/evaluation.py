@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
+from rulecrawler.core.urls.patterns import link_shape
 from rulecrawler.extract.results import Extraction
-from rulecrawler.extract.rows.unmatched import link_shape
 from rulecrawler.infer.draft.selectors import expressions, tried
 from rulecrawler.infer.navigation.pagers import next_page_selector
 from rulecrawler.infer.ranking.candidate import ListCandidate

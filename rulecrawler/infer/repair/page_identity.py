@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import islice, takewhile
 from urllib.parse import parse_qsl, urlsplit
 
+from rulecrawler.core.urls.patterns import is_sent_home
 from rulecrawler.extract.page_kind import is_error_page, signature_of
 from rulecrawler.extract.parse.trees import Element, text_of
 from rulecrawler.infer.ranking.candidate import ListCandidate
 from rulecrawler.infer.repair.evidence import KnownItems
 from rulecrawler.infer.repair.result import Objection, ObjectionCode
 from rulecrawler.infer.tables.analysis import PageAnalysis
-from rulecrawler.rules.request.redirects import is_sent_home
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SEARCH_PARAMETERS = frozenset({"q", "s", "wd", "query", "search", "keyword", "keywords", "searchword"})

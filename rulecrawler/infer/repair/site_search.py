@@ -1,7 +1,6 @@
 """One step of the search for a list that has moved: whether a page has it, and which of its links may lead to it."""
 
 import datetime as dt
-import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.urls.parts import host_of
+from rulecrawler.core.urls.patterns import may_follow
 from rulecrawler.extract.page_kind import signature_of
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.repair.candidates import known_elements
@@ -33,9 +33,6 @@ _LONGEST_ENTRY = 30  # characters of a menu's entry
 _LEVELS_TO_A_BOX = 5
 _MOST_CONTROLS = 3  # a box with more short links than that is a menu
 _MOST_LEADS = 200
-_NO_PAGE = re.compile(r"(?i)\.(?:pdf|docx?|xlsx?|pptx?|zip|rar|7z|jpe?g|png|gif|svg|mp[34]|ics|css|js)$")
-# The search has the rule's cookies, so it must not follow a link that does something.
-_AN_ACTION = re.compile(r"(?i)(?:log|sign)[-_]?(?:out|off|in|on)\b|delete|remove|unsubscribe")
 
 
 class CandidateLink(NamedTuple):
@@ -93,10 +90,7 @@ class _Links:
                 yield CandidateLink(_OF_A_KNOWN_ITEM, url, label, is_item=True)
 
     def _may_follow(self, url: str) -> bool:
-        if not url or host_of(url) != host_of(self._analysis.page.url) or "{" in url:
-            return False
-        parts = urlsplit(url)
-        return not _NO_PAGE.search(parts.path) and not _AN_ACTION.search(f"{parts.path}?{parts.query}")
+        return bool(url) and host_of(url) == host_of(self._analysis.page.url) and "{" not in url and may_follow(url)
 
     def _priority(self, element: Element, url: str, label: str) -> float:
         if element.tag.endswith("frame"):

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Set
 from itertools import takewhile
 from typing import Any
 
+from rulecrawler.core.urls.patterns import link_shape
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.extract.results import Extraction
-from rulecrawler.extract.rows.unmatched import link_shape
 from rulecrawler.infer.draft.selectors import row_selector, tried
 from rulecrawler.infer.page.selector_parts import steps
 from rulecrawler.infer.repair.evidence import KnownItems

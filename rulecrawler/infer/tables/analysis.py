@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from rulecrawler.core import limits
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
+from rulecrawler.core.urls.patterns import leads_to_an_item
 from rulecrawler.extract.parse.links import Resolver, base_of
 from rulecrawler.extract.parse.trees import Element, is_xml, parse_xml
-from rulecrawler.infer.fields.link import leads_to_an_item
 from rulecrawler.infer.page.outline import Outline
 from rulecrawler.infer.page.regions import Places
 from rulecrawler.infer.tables import json_tables

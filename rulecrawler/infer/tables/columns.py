@@ -7,8 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from rulecrawler.core.text.clean import clean, completes
+from rulecrawler.core.urls.patterns import DOCUMENT_TYPES
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.fields.link import DOCUMENT_TYPES
 from rulecrawler.infer.page.outline import LINK_ATTRIBUTES, UNSEEN, Outline
 from rulecrawler.infer.page.selector_parts import BARE, NAMED, PATH, POSITION, Steps, as_xpath, attribute_of, steps
 from rulecrawler.infer.tables.table import Column, Selected, least_filled, position_in

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
+from rulecrawler.core.urls.patterns import shape_of
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.fields.link import shape_of
 from rulecrawler.infer.page.outline import Outline
 from rulecrawler.infer.page.regions import Places
 from rulecrawler.infer.page.selector_parts import STYLING, classes, kind, name_cost

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rulecrawler.core.text.clean import clean, decode_attribute, text_of_html
+from rulecrawler.core.urls.patterns import DOCUMENT_TYPES
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.fields.link import DOCUMENT_TYPES
 from rulecrawler.infer.tables.table import Column, Table, sample
 
 Record = dict[str, str]  # a selector, and what it reads

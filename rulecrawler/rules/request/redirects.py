@@ -17,7 +17,6 @@ from rulecrawler.rules.rule import Rule
 
 _PERMANENT = (301, 308)
 _KEEPS_THE_BODY = (308,)
-_HOME_PATH = re.compile(r"(?i)(?:/(?:(?:index|default|main|home)(?:\.\w{2,5})?/?)?)?")
 # What belongs to the old address, and would be wrong at one that a search of the site has found.
 _OF_THE_OLD_ADDRESS = ("post_body", "steps_after", "page_url", "next_page_url", "first_page", "page_step")
 
@@ -61,20 +60,6 @@ def linked_address(url: str, old: str) -> str:
     url = as_literal(without_login(url))
     start = join("about:blank", sample(old))
     return _with_login(url, old) if start and _is_as_safe(start, url) else url
-
-
-def is_sent_home(asked: str, reached: str) -> bool:
-    """Whether a list's address has led to its site's home page. It may well move to the root of another host."""
-    return _is_home(reached) and not _is_home(asked) and _site(reached) == _site(asked)
-
-
-def _is_home(url: str) -> bool:
-    parts = urlsplit(url)
-    return bool(_HOME_PATH.fullmatch(parts.path)) and not parts.query
-
-
-def _site(url: str) -> str:
-    return (urlsplit(url).hostname or "").removeprefix("www.")
 
 
 def _is_as_safe(asked: str, target: str) -> bool:

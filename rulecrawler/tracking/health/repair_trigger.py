@@ -5,7 +5,8 @@ from typing import NamedTuple
 from rulecrawler.core.causes import Cause
 from rulecrawler.core.errors import GOOD, Status
 from rulecrawler.core.urls.identity import digest
-from rulecrawler.rules.request.redirects import after_redirects, is_sent_home
+from rulecrawler.core.urls.patterns import is_sent_home
+from rulecrawler.rules.request.redirects import after_redirects
 from rulecrawler.tracking.health import history as health
 from rulecrawler.tracking.result import Result
 

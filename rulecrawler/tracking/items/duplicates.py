@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from rulecrawler.extract.rows.unmatched import link_shape
-from rulecrawler.tracking.items.matcher import differ_in_numbers, id_tokens
+from rulecrawler.core.urls.patterns import differ_in_numbers, id_tokens, link_shape
 from rulecrawler.tracking.lists.snapshot import LINK_CHARACTERS, ListSnapshot
 
 

@@ -13,19 +13,16 @@ from typing import NamedTuple
 from rulecrawler.core.item import Item
 from rulecrawler.core.text.display import public_link
 from rulecrawler.core.urls.identity import link_identity
+from rulecrawler.core.urls.patterns import differ_in_numbers, id_tokens, link_shape
 from rulecrawler.extract.rows.identity import identity
-from rulecrawler.extract.rows.unmatched import link_shape
 from rulecrawler.rules.rule import Rule
 from rulecrawler.tracking.lists.snapshot import ListSnapshot, digest_of, title_digest
 
 _LEAST_RUN = 3  # rows in the same order as before, which is no chance
 _MOSTLY = 0.8
 _MOST_NEWER = 50  # rows that may have arrived between the last run and an edit
-_NUMBER = re.compile(r"\d+")
 _A_DAY = re.compile(r"20\d\d\D?[01]\d\D?[0-3]\d")
 _TIMESTAMP = re.compile(r"=1\d{9}")
-_TOKEN = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
-_LONG_NUMBER = re.compile(r"(?<![^\W_])[^\W\d_]*(\d{3,})(?![^\W_])")  # as in `n123`, but not inside a hash
 
 
 class Matches(NamedTuple):
@@ -201,18 +198,6 @@ class Matcher:
         """Those whose old link has a number or slug that, of all the rows, only this one's link has."""
         own = {token for token in id_tokens(self._rows[place].url) if self._token_counts[token] == 1}
         return [item_id for item_id in ids if own & id_tokens(self._own[item_id].url)]
-
-
-def id_tokens(url: str) -> set[str]:
-    """The parts of a link that could name one item: numbers, codes and slugs."""
-    rest = url.partition("://")[2].partition("/")[2]
-    names = {token for token in _TOKEN.findall(rest) if "-" in token or any(map(str.isdigit, token))}
-    return names | set(_LONG_NUMBER.findall(rest))
-
-
-def differ_in_numbers(url: str, other: str) -> bool:
-    """Whether the links are the same but for their numbers, as those of two notices of one board are."""
-    return url != other and _NUMBER.sub("0", url) == _NUMBER.sub("0", other)
 
 
 def _is_next_issue(url: str, old: str, shares_an_id: bool) -> bool:

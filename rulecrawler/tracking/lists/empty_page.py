@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 from rulecrawler.core.causes import Cause
 from rulecrawler.core.errors import RunFailure, Status
@@ -12,9 +11,10 @@ from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean, text_of_html
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import join
+from rulecrawler.core.urls.patterns import is_sent_home, link_shape
 from rulecrawler.extract.page_kind import PageSignature, count_links, signature_of
 from rulecrawler.extract.results import Extraction
-from rulecrawler.extract.rows.unmatched import ANCHOR, link_shape
+from rulecrawler.extract.rows.unmatched import ANCHOR
 from rulecrawler.tracking.lists.snapshot import ListSnapshot, title_digest
 
 _SHAPES_KEPT = 5
@@ -65,14 +65,9 @@ def _other_page(page: Page, snapshot: ListSnapshot) -> Cause | None:
     is_new_login = not usual.asks_password if usual else count_links(page) < _FEW_LINKS or frame.is_error_page
     if frame.asks_password and (is_new_login or not is_like):
         return Cause.LOGIN_PAGE
-    if page.hops and not frame.is_error_page and (not is_like or _is_sent_home(page)):
+    if page.hops and not frame.is_error_page and (not is_like or is_sent_home(page.hops[0].url, page.url)):
         return Cause.MOVED
     return None if is_like else Cause.OTHER_PAGE
-
-
-def _is_sent_home(page: Page) -> bool:
-    asked, reached = urlsplit(page.hops[0].url), urlsplit(page.url)
-    return asked.path != "/" and reached.path == "/" and not reached.query
 
 
 def _notices_shown(page: Page, snapshot: ListSnapshot) -> int:

@@ -1,11 +1,10 @@
 """Add: a pasted address leads to the picker, or to the site's boards if it is a home page."""
 
-import re
-
 from flask import Blueprint, Response, render_template, request
 
 from rulecrawler.actions.discovery.attempt import Request
 from rulecrawler.core.text.display import one_line
+from rulecrawler.core.urls.patterns import is_home_page
 from rulecrawler.rules.request.curl import curl_request
 from rulecrawler.rules.request.source import host_in
 from rulecrawler.web.admin.boards import find_boards
@@ -13,8 +12,6 @@ from rulecrawler.web.admin.context import given_text, t
 from rulecrawler.web.admin.picker import Unreadable, open_picker
 
 routes = Blueprint("adding", __name__)
-
-_HOME_PAGE = re.compile(r"(?i)https?://[^/?#]+(?:/|/(?:index|default|main|home)\.\w+)?")
 
 
 @routes.get("/add")
@@ -41,8 +38,8 @@ def unreadable(page: Unreadable) -> Response:
 
 
 def _look_at(asked: Request) -> Response:
-    is_home_page = _HOME_PAGE.fullmatch(asked["crawl_url"]) and not asked.get("post_body")
-    return find_boards(asked) if is_home_page else open_picker(asked)
+    is_a_site = is_home_page(asked["crawl_url"]) and not asked.get("post_body")
+    return find_boards(asked) if is_a_site else open_picker(asked)
 
 
 def _ask_again(url: str, problem: str, detail: str = "") -> Response:
