@@ -36,9 +36,6 @@ _INVISIBLE = re.compile(
 _SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 _SURROGATE_REFERENCES = re.compile(r"(?:&#(?:5[5-7]\d{3}|xd[89a-f][0-9a-f]{2});){2,}", re.I)
 _REFERENCE = re.compile(r"&(#\d{1,8};?|#[xX][0-9a-fA-F]{1,8};?|[A-Za-z0-9]+;?)(=?)")
-_ELLIPSIS = re.compile(r"(?:\.{3}|…)$")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
-_SHORT_WORD = 3  # letters
 _HUGE_REFERENCE = re.compile(r"&#\d{9,};?")
 
 
@@ -103,29 +100,8 @@ def decode_attribute(value: str) -> str:
     return _REFERENCE.sub(decoded, value) if "&" in value else value
 
 
-def completes(short: str, full: str) -> bool:
-    """Whether `short` was cut off with an ellipsis, and `full` holds the rest."""
-    if not _ELLIPSIS.search(short):
-        return False
-    stem = short.rstrip(".… \ufffd")  # a cut by bytes can leave half a character
-    return full != short and full.startswith(stem) and len(full.rstrip(".…")) > len(stem)
-
-
 def common_start(texts: Sequence[str]) -> str:
     """What they all begin with."""
     first, last = min(texts, default=""), max(texts, default="")
     length = next((place for place, letter in enumerate(first) if letter != last[place]), len(first))
     return first[:length]
-
-
-def share_a_word(one: str, other: str) -> bool:
-    """Short words, such as "of", count only where a text has no others."""
-    ours, theirs = _words(one), _words(other)
-    telling = [{word for word in words if len(word) > _SHORT_WORD or not word.isascii()} for words in (ours, theirs)]
-    return bool(telling[0] & telling[1] if all(telling) else ours & theirs)
-
-
-def _words(text: str) -> set[str]:
-    """In scripts without spaces, each pair of characters counts as a word."""
-    pairs = {run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(len(run) - 1)}
-    return pairs | set(re.findall(r"\w+", _UNSPACED.sub(" ", text).casefold()))

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rulecrawler.core import limits
-from rulecrawler.core.text.clean import clean, completes
+from rulecrawler.core.text.clean import clean
+from rulecrawler.core.text.titles import completes
 from rulecrawler.dates.parser import read_dates
 from rulecrawler.extract.parse.trees import Element, text_of
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from rulecrawler.core.text.clean import clean, completes, decode_attribute, text_of_html, with_only_html_tags
+from rulecrawler.core.text.clean import clean, decode_attribute, text_of_html, with_only_html_tags
+from rulecrawler.core.text.titles import completes
 from rulecrawler.dates.parser import Stamp
 from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.selectors import Selector, scalar_text

@@ -5,26 +5,15 @@ import re
 from collections.abc import Sequence
 
 from rulecrawler.core.item import Item
+from rulecrawler.core.text.titles import folded, is_same_title
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.page.outline import Outline
 
-_SHORTEST_STEM = 6  # characters of a title that a page cuts short
 _LONGEST_TITLE = 400  # characters
 _TITLES_SOUGHT = 10
 _NEW_ON_A_NEXT_PAGE = 0.3  # the share of its rows; the others may be pinned, or kept by "load more"
 _ESCAPE = re.compile(r"\\+u([\da-fA-F]{4})")
-
-
-def folded(text: str) -> str:
-    return "".join(text.casefold().split())
-
-
-def is_same_title(shown: str, full: str) -> bool:
-    """Both are folded. A page may cut a title short, or put a tag beside it."""
-    stem = shown.rstrip(".…")
-    is_cut = len(stem) >= _SHORTEST_STEM and stem != shown and full.startswith(stem)
-    return bool(full) and (is_cut or (full in shown and len(full) * 2 > len(shown)))
 
 
 def paired(shown: Sequence[Item], titles: Sequence[str]) -> dict[int, Item]:

@@ -8,6 +8,7 @@ from math import prod
 from statistics import fmean
 
 from rulecrawler.core.text.clean import BLOCKS, common_start
+from rulecrawler.core.text.titles import folded, is_same_title
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.fields.date_parts import FULL_DATES
 from rulecrawler.infer.page.outline import Outline
@@ -281,12 +282,12 @@ def _in_full(title: Column, table: Table) -> Column:
         if not all(full for _, full in pairs) or all(shown == full for shown, full in pairs):
             continue
         some_are_equal = any(shown == full for shown, full in pairs)
-        if fmean(_is_same_title(shown, full, some_are_equal) for shown, full in pairs) >= thresholds.NEARLY_ALL:
+        if fmean(_is_shortened(shown, full, some_are_equal) for shown, full in pairs) >= thresholds.NEARLY_ALL:
             return column.but(elements=title.elements, origin=title.origin)
     return title
 
 
-def _is_same_title(shown: str, full: str, may_be_cut_unmarked: bool) -> bool:
-    is_decorated = full in shown and len(full) * 2 > len(shown)
-    is_cut = _CUT.sub("", shown)[:-1] in full and (may_be_cut_unmarked or bool(_CUT.search(shown)))
-    return is_decorated or is_cut
+def _is_shortened(shown: str, full: str, may_be_cut_unmarked: bool) -> bool:
+    return is_same_title(folded(shown), folded(full)) or (
+        _CUT.sub("", shown)[:-1] in full and (may_be_cut_unmarked or bool(_CUT.search(shown)))
+    )

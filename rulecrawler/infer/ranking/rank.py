@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from rulecrawler.core.text.clean import clean
+from rulecrawler.core.text.titles import folded, is_cut_short
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.ranking.candidate import ListCandidate, read_table
 from rulecrawler.infer.ranking.completion import completed
@@ -13,7 +14,6 @@ from rulecrawler.infer.tables.table import Column
 
 GROUPS_STUDIED = 30
 _LONGEST_TITLE = 400  # characters
-_SHORTEST_STEM = 6  # characters of a title that the page cuts short
 _ROW_BEFORE_TITLE = 3  # elements
 
 
@@ -94,14 +94,12 @@ def _with_example(analysis: PageAnalysis, example: str) -> Iterator[ListCandidat
 
 
 def _folded(text: str) -> str:
-    return "".join(clean(text).casefold().split())
+    return folded(clean(text))
 
 
 def _is_like(example: str, text: str) -> bool:
     """A user may type a part of the title, or all of one that the page cuts short."""
-    text = _folded(text)
-    stem = text.rstrip(".…")
-    return example in text or (stem != text and len(stem) >= _SHORTEST_STEM and example.startswith(stem))
+    return example in _folded(text) or is_cut_short(_folded(text), example)
 
 
 def _distance(example: str, column: Column) -> int | None:

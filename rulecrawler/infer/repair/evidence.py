@@ -11,7 +11,7 @@ from itertools import dropwhile, takewhile
 from typing import Any, NamedTuple
 
 from rulecrawler.core.item import Item
-from rulecrawler.core.text.clean import completes
+from rulecrawler.core.text.titles import are_one_title
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.extract.page_kind import PageSignature
 
@@ -131,7 +131,7 @@ class RowIndex:
             return is_dateless or item.date in (None, date)
 
         if known := self.at(url):
-            same = [item for item in known if _same_title(title, item.title) and has_the_date(item)]
+            same = [item for item in known if are_one_title(title, item.title) and has_the_date(item)]
             return _Match(title, date, _MatchKind.SAME if same else _MatchKind.DIFFERING, (same or known)[0])
         if namesakes := [item for item in self.titled(title) if date and item.date == date]:
             has_left = not all(map(self.is_on_page, namesakes))
@@ -188,10 +188,6 @@ def as_read(items: Iterable[Item]) -> list[Read]:
 
 def _is_unknown(match: _Match) -> bool:
     return match.item is None
-
-
-def _same_title(one: str, other: str) -> bool:
-    return one == other or completes(one, other) or completes(other, one)
 
 
 def _longest_rise(numbers: Sequence[int]) -> int:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from rulecrawler.core.text.clean import clean, completes
+from rulecrawler.core.text.clean import clean
+from rulecrawler.core.text.titles import completes
 from rulecrawler.core.urls.patterns import DOCUMENT_TYPES
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.page.outline import LINK_ATTRIBUTES, UNSEEN, Outline

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from statistics import median
 
 from rulecrawler.core.item import Change, Item, Known
-from rulecrawler.core.text.clean import completes, share_a_word
+from rulecrawler.core.text.titles import completes, share_a_word
 from rulecrawler.core.urls.identity import is_another_part
 from rulecrawler.tracking.lists.scan import ListScan, Stop
 from rulecrawler.tracking.lists.snapshot import Order, Watched
