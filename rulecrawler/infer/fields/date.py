@@ -2,10 +2,9 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from math import prod
 from statistics import median
 
@@ -15,6 +14,7 @@ from rulecrawler.dates.parser import read_dates
 from rulecrawler.infer.fields import date_parts
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.table import Column, Table, spread
+from rulecrawler.tracking.lists.order import orderliness
 
 Days = list[dt.date | None]
 
@@ -32,7 +32,6 @@ _YEAR_FIRST_LANGUAGES = ("zh", "ja", "ko")
 _SHORT_DATE_TEXT, _LONGEST_DATE_TEXT = 30, 600  # characters
 _PROBES = 5  # values that are tried before a whole column is read
 _YEARS_AHEAD = 15
-_UNKNOWN_ORDER = 0.8  # how orderly days are that are all the same
 _SAME_SPAN = 60  # days by which two readings' spans may differ and still count as alike
 _UNLIKELY_ORDER = 1000  # a cost that leaves such a reading to a repair, which knows better
 _find_date = lru_cache(maxsize=65536)(find_date)
@@ -157,12 +156,6 @@ def _length(column: Column) -> float:
 
 def _has_year(column: Column) -> bool:
     return sum(bool(_YEAR.search(value)) for value in column.values) * 2 > sum(map(bool, column.values))
-
-
-def orderliness(days: Sequence[dt.date]) -> float:
-    """1 if they only fall or only rise, 0 if they do each as often."""
-    falls = [earlier > later for earlier, later in pairwise(days) if earlier != later]
-    return abs(2 * sum(falls) / len(falls) - 1) if falls else _UNKNOWN_ORDER
 
 
 def readings(column: Column, now: dt.datetime, language: str) -> Iterator[DateColumn]:

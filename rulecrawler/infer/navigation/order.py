@@ -1,5 +1,6 @@
 """Whether new items come at the top of a list, so that a crawl may stop at the first page with nothing new."""
 
+import datetime as dt
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,6 +11,8 @@ from rulecrawler.infer.navigation.pagers import last_page_number
 from rulecrawler.infer.ranking.candidate import ListCandidate
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.rules.columns import COLUMNS
+from rulecrawler.tracking.lists.order import order_of
+from rulecrawler.tracking.lists.snapshot import Order
 
 _LEAST_STEPS = 4  # between unequal rows; fewer may rise by chance
 _MOST_PAGES = 200
@@ -19,22 +22,22 @@ _NUMBER = re.compile(r"\d{1,18}")
 
 def order_columns(candidate: ListCandidate, items: Sequence[Item]) -> dict[str, Any]:
     """The columns that make each run read the whole list, if it needs that."""
-    if is_newest_first(items):
+    order = _order(items, candidate.analysis.now.date())
+    if order in (Order.NEWEST_FIRST, Order.UNKNOWN):
         return {}
-    is_oldest_first = (_rising([item.date for item in items if item.date]) or 1) >= thresholds.SORTED
+    is_oldest_first = order == Order.OLDEST_FIRST
     pages = min(_MOST_PAGES, _ROOM_TO_GROW * last_page_number(candidate)) if is_oldest_first else 0
     return {"read_all_pages": True} | ({"max_pages": pages} if pages > int(COLUMNS["max_pages"].default or 0) else {})
 
 
-def is_newest_first(items: Sequence[Item]) -> bool:
-    """It is taken to be, unless its dates or the numbers in its links rise, or its titles follow the alphabet."""
-    if (by_date := _rising([item.date for item in items if item.date])) is not None:
-        return by_date < thresholds.RISING
+def _order(items: Sequence[Item], today: dt.date) -> Order:
+    """By the dates, as a crawl judges it. Without dates, by the numbers in the links and by the alphabet."""
     if len({item.date for item in items} - {None}) > 1:
-        return True
+        return order_of(items, today)
     numbers = [[int(number) for number in _NUMBER.findall(item.url)] for item in items]
     titles = [item.title.casefold() for item in items]
-    return all((_rising(values) or 0) < thresholds.SORTED for values in (numbers, titles))
+    is_rising = any((_rising(values) or 0) >= thresholds.SORTED for values in (numbers, titles))
+    return Order.OLDEST_FIRST if is_rising else Order.UNKNOWN
 
 
 def _rising(values: Sequence[Any]) -> float | None:

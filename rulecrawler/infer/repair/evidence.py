@@ -2,7 +2,6 @@
 
 import datetime as dt
 import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from rulecrawler.core.item import Item
 from rulecrawler.core.text.titles import are_one_title
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.extract.page_kind import PageSignature
+from rulecrawler.tracking.lists.order import longest_rise
 
 Read = tuple[str, str, dt.date | None]  # a row's title, link and date
 
@@ -121,7 +121,7 @@ class RowIndex:
             unknown,
             among_known=self._among_known(unawaited) + self._in_place_of_known(unawaited, ranks),
             by_title=sum(m.kinship == _MatchKind.MOVED and not (m.date and m.item and m.item.date) for m in matches),
-            displaced=len(ranks) - max(_longest_rise(ranks), _longest_rise(ranks[::-1])),
+            displaced=len(ranks) - max(longest_rise(ranks), longest_rise(ranks[::-1])),
             holes=len(set(range(top, bottom)) - set(ranks)),
             gone_from_top=sum(not self.is_on_page(item) for item in self._last_read[:top]),
         )
@@ -188,12 +188,3 @@ def as_read(items: Iterable[Item]) -> list[Read]:
 
 def _is_unknown(match: _Match) -> bool:
     return match.item is None
-
-
-def _longest_rise(numbers: Sequence[int]) -> int:
-    """How many of the numbers stand in rising order, with any others between them."""
-    ends: list[int] = []
-    for number in numbers:
-        place = bisect_left(ends, number)
-        ends[place : place + 1] = [number]
-    return len(ends)

@@ -43,7 +43,6 @@ HIDDEN = 0.4  # such as a tab that isn't shown
 
 # Whether it runs newest first
 
-RISING = 0.35  # the share of steps to a later date that a few pinned rows don't explain
 SORTED = 0.9  # the share of steps up, by number or by the alphabet, that is no chance
 
 # Which column is the title
