@@ -13,13 +13,19 @@ NEXT_WORDS = re.compile(
     r"|следующая(?: страница)?|след|далее|дальше|впер[её]д|наступна)\W*"
 )
 LOAD_MORE = re.compile(r"(?i)\W*(?:load|show|view) more\b.{0,12}|加载更多|mehr laden|voir plus|показать ещ[её]")
-ARROWS = (">", "›", "→")
+ARROWS = (">", "›", "→", "▶", "❯")
 DOUBLE_ARROWS = ("»", ">>")  # they often lead to the last page
 NEXT_NAME = re.compile(r"(?i)(?:^|[-_]|page)next(?:$|[-_]|page)")  # of a class
 
+_LATER_PAGE = re.compile(r"\W*(?:2|[尾末]页)\W*")
 _CONTROL = re.compile(r"(?is)<(a|button)\b([^<>]{0,1000})>(.{0,300}?)</\1|<input\b([^<>]{0,1000})>")
 _ATTRIBUTE = re.compile(r"""(?i)\b(title|alt|aria-label|value|rel|class)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _SECOND_PAGE = re.compile(r"(?i)page\w*=2\b")
+
+
+def is_pager_label(text: str) -> bool:
+    """Whether a link with this text leads to a further page."""
+    return bool(NEXT_WORDS.fullmatch(text) or LOAD_MORE.fullmatch(text) or _LATER_PAGE.fullmatch(text))
 
 
 def has_pager(page: Page) -> bool:
@@ -31,8 +37,8 @@ def has_pager(page: Page) -> bool:
         for name, *value in _ATTRIBUTE.findall(attributes + inside + of_input):
             names += "".join(value).split() if name.lower() in ("rel", "class") else []
             labels += ["".join(value)] if name.lower() not in ("rel", "class") else []
-        is_labelled = any(NEXT_WORDS.fullmatch(label) or LOAD_MORE.fullmatch(label) for label in labels)
-        is_signed = labels[0].strip("[] ") in ("2", *ARROWS, *DOUBLE_ARROWS)
+        is_labelled = is_pager_label(labels[0]) or any(map(NEXT_WORDS.fullmatch, labels))
+        is_signed = labels[0] in (*ARROWS, *DOUBLE_ARROWS)
         if is_labelled or is_signed or _SECOND_PAGE.search(attributes) or any(map(NEXT_NAME.search, names)):
             return True
     return False

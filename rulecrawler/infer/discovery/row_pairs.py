@@ -7,10 +7,7 @@ from collections.abc import Sequence
 from rulecrawler.core.item import Item
 from rulecrawler.core.text.titles import folded, is_same_title
 from rulecrawler.core.urls.identity import link_identity
-from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.page.outline import Outline
 
-_LONGEST_TITLE = 400  # characters
 _TITLES_SOUGHT = 10
 _NEW_ON_A_NEXT_PAGE = 0.3  # the share of its rows; the others may be pinned, or kept by "load more"
 _ESCAPE = re.compile(r"\\+u([\da-fA-F]{4})")
@@ -64,12 +61,3 @@ def mentions(source: str, shown: Sequence[Item]) -> bool:
     text = folded(html.unescape(_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), source)))
     pieces = [max(re.findall(r"\w{1,8}", row.title.casefold()) or [""], key=len) for row in shown[:_TITLES_SOUGHT]]
     return sum(piece in text for piece in pieces) * 2 > len(pieces)
-
-
-def holder_of(title: str, outline: Outline) -> Element | None:
-    """The innermost element that shows the title."""
-    wanted = folded(title)
-    short = (element for element in outline.elements if 0 < outline.size[element] < _LONGEST_TITLE)
-    texts = {element: folded(outline.text(element)) for element in short}
-    holders = [element for element, text in texts.items() if wanted in text or is_same_title(text, wanted)]
-    return min(reversed(holders), key=lambda element: len(texts[element]), default=None)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.extract.navigation.clicks import control_at, is_switched_off
-from rulecrawler.extract.navigation.pager_labels import LOAD_MORE, NEXT_WORDS
+from rulecrawler.extract.navigation.pager_labels import ARROWS, LOAD_MORE, NEXT_WORDS
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.discovery.row_pairs import holder_of
 from rulecrawler.infer.navigation import controls
+from rulecrawler.infer.page.outline import holder_of
 from rulecrawler.infer.page.selector_parts import classes, xpath_step
 from rulecrawler.infer.tables.analysis import PageAnalysis
 
@@ -24,7 +24,6 @@ _NAMED_NEXT = re.compile(r"(?i)\bnext\b|nextpage|\b(?:load|show) ?more\b")
 _MORE = re.compile(
     r"(?i)\W*(?:more(?: \w+)?|mehr(?: \w+)?|(?:cargar|ver) m[áa]s|.{0,4}更多.{0,2}|もっと見る|더 ?보기)\W*"
 )
-_ARROWS = (">", "›", "→", "▶", "❯")
 _NOT_A_PAGER = re.compile(r"(?i)carousel|slick|swiper|slide|owl|gallery|calendar|picker|month|year|banner|wizard")
 _NAMES_A_PAGER = re.compile(r"(?i)\bpag(?:e|es|er|ing|ination|inator)\b")
 _MARKS_THE_CURRENT = re.compile(r"(?i)cur|active|selected|^on$|this|now")
@@ -104,7 +103,7 @@ def _finds(elements: list[Element], analysis: PageAnalysis) -> Iterator[_Find]:
             yield _Find(element, controls.within_scopes(element, 'contains(concat(@href, @onclick), "Page$Next")'))
         yield _Find(element, _by_name(element), _is_in_a_pager(element))
     for element, text, test in labelled:
-        if text in _ARROWS and _is_in_a_pager(element):
+        if text in ARROWS and _is_in_a_pager(element):
             yield _Find(element, controls.within_scopes(element, test))
     for element, text, _ in labelled:
         if text.strip(_BRACKETS) == "2":

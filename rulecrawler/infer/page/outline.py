@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.text.clean import NOT_TEXT, clean
+from rulecrawler.core.text.titles import folded, is_same_title
 from rulecrawler.extract.parse.trees import Element, mirror, parse_html, text_of
 
 LINK_ATTRIBUTES = ("href", "data-href", "data-url", "data-link", "onclick")
@@ -16,6 +17,7 @@ _LIKE_A_DATE = re.compile(r"\d[-/.年月]\s?\d|\b(?:19|20)\d\d\b|\b\d{8}\b|\bago
 _TITLE_SEPARATOR = re.compile(
     r"\s+[-–—:·•»«>/]+\s+|\s*(?:[|｜_]|::|--+|——)\s*|(?<=[^\x00-\u2e7f])[-－>]|[-－>](?=[^\x00-\u2e7f])"
 )
+_LONGEST_TITLE = 400  # characters
 
 
 def title_parts(title: str) -> list[str]:
@@ -89,3 +91,12 @@ class Outline:
     @cached_property
     def _by_node(self) -> dict[int, Element]:
         return {node.mem_id: element for element, node in self._nodes.items()}
+
+
+def holder_of(title: str, outline: Outline) -> Element | None:
+    """The innermost element that shows the title."""
+    wanted = folded(title)
+    short = (element for element in outline.elements if 0 < outline.size[element] < _LONGEST_TITLE)
+    texts = {element: folded(outline.text(element)) for element in short}
+    holders = [element for element, text in texts.items() if wanted in text or is_same_title(text, wanted)]
+    return min(reversed(holders), key=lambda element: len(texts[element]), default=None)

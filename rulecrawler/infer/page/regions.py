@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from rulecrawler.extract.navigation.pager_labels import is_pager_label
 from rulecrawler.extract.parse.trees import Element, text_of
 from rulecrawler.infer.page.outline import Outline, title_parts
 from rulecrawler.infer.page.selector_parts import HEADINGS
@@ -22,7 +23,6 @@ _ASIDE_HEADING = re.compile(
     r"|recent (?:posts|comments)|(?:quick|useful) links|archives?$|meistgelesen|les plus lus|lo más|популярн"
     r"|热门|热点|相关|推荐|友情链接|.{0,4}排行|関連|人気)"
 )
-_PAGER_TEXT = re.compile(r"(?i)\W*(?:2|next(?: page)?|older \w+|下一?[页頁]|[尾末]页|次へ|다음|weiter|далее)\W*")
 _NAMES_A_LAYOUT = re.compile(r"(?i)(?:^|[-_])(?:has|with|without|no|layout|template|page)[-_]|content.sidebar")
 _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none")
 _SHOWN = re.compile(r"(?i)(?:^|[-_])(?:active|current|selected|show|on)$")
@@ -115,7 +115,7 @@ class Places:
         outline, start = self._outline, self._outline.end(row)
         links = (e for e in outline.elements[start : start + _PAGER_WITHIN] if e.tag == "a" and outline.size[e])
         short = takewhile(lambda link: outline.size[link] <= _LONGEST_PAGER_LINK, islice(links, _LINKS_OF_A_PAGER))
-        return any(_PAGER_TEXT.fullmatch(outline.text(link)) for link in short)
+        return any(is_pager_label(outline.text(link)) for link in short)
 
     def _margin(self, element: Element) -> str | None:
         is_wrapper = element in self._wrappers
