@@ -93,3 +93,10 @@ THEN_UNTIL = re.compile(
 BARE_DAY = re.compile(r"(\d\d?)(?:[日号일]|\W*$)")
 ANY_YEAR = re.compile(rf"{_START}{_OUR_YEAR}(?!\d)")
 DOT_NET = re.compile(r"\bdate\((-?\d{9,13})(?:[+-]\d{4})?\)")  # milliseconds
+
+# Quick tests for drafting, on text as the page writes it.
+LIKE_A_DATE = re.compile(r"\d[-/.年月]\s?\d|\b(?:19|20)\d\d\b|\b\d{8}\b|\bago\b|前")
+ONLY_A_DATE = re.compile(
+    r"\W*(?:\d{1,4}\s?[-/.年月]\s?\d\d?[\d\W月日]*|\w{3,9}\.? \d\d?,? \d{4}|\d\d?\.? \w{3,9}\.? \d{4})\W*"
+)
+ONLY_A_PERIOD = re.compile(r"\W*(?:\w+ )?(?:19|20)\d\d\W*(?:年(?:\d\d?月)?)?\W*\d*\W*")

@@ -9,7 +9,6 @@ from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.identity import digest
 from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.rules.request.source import host_in
-from rulecrawler.rules.secrets import masked_column
 
 
 def label(rule_id: int, app_name: str, info_area: str | None) -> str:
@@ -66,6 +65,3 @@ def _is_given(name: str, value: Any) -> bool:
     if value is None or value == "":
         return False
     return value != COLUMNS[name].default if name in COLUMNS else name == "id"
-
-
-shown = masked_column

@@ -14,7 +14,8 @@ from rulecrawler.core.i18n import translations
 from rulecrawler.core.text.display import one_line
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.repair.result import ObjectionCode, Repair
-from rulecrawler.rules.row import RuleRow, shown
+from rulecrawler.rules.row import RuleRow
+from rulecrawler.rules.secrets import masked_column
 from rulecrawler.store.alerts import outbox
 from rulecrawler.store.db.connection import Database, DataError, Session
 from rulecrawler.store.rules import health, repairs, rules
@@ -91,7 +92,7 @@ def save_automatically(session: Session, row: dict[str, Any], repair: Repair, no
     if version is None:
         return None
     rule = RuleRow(row)
-    changes = {name: shown(name, value) for name, value in repair.changes.items()}
+    changes = {name: masked_column(name, value) for name, value in repair.changes.items()}
     record = AutomaticRepair(version, rule.id, now, repair.remedy, changes, repair.lost_fields)
     repairs.insert_repair(session, record)
     outbox.queue_health(

@@ -1,15 +1,17 @@
 """How `add` tells what became of a URL."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from rulecrawler.actions.add.page import Added
+from rulecrawler.actions.rule_edit import shown_statement
 from rulecrawler.cli.output import print_table, say
 from rulecrawler.core.item import Item
 from rulecrawler.core.text.display import counted, one_line, redacted
 from rulecrawler.infer.draft.drafts import CandidateSummary
-from rulecrawler.rules.row import label, shown
+from rulecrawler.rules.row import label
+from rulecrawler.rules.secrets import masked_column
 
 _ITEMS_SHOWN, _ITEMS_SHOWN_OF_MANY = 50, 5
 
@@ -21,7 +23,7 @@ def as_data(added: Added, explain: bool = False) -> dict[str, Any]:
         "url": redacted(added.url),
         "outcome": outcome,
         "rule_id": added.existing.id if added.existing else added.rule_id,
-        "rule": {name: shown(name, value) for name, value in added.columns.items()} or None,
+        "rule": {name: masked_column(name, value) for name, value in added.columns.items()} or None,
         "items": items_as_data(chosen.items if chosen else []),
         "fields": chosen.fields if chosen else {},
         "notes": [one_line(note) for note in added.reasons or added.notes],
@@ -43,9 +45,9 @@ def show(added: Added, explain: bool = False, is_one_of_a_site: bool = False) ->
         _show_candidates(added.candidates)
     if chosen := added.chosen:
         show_items(chosen.items, _ITEMS_SHOWN_OF_MANY if is_one_of_a_site else _ITEMS_SHOWN)
-        say(insert_statement(added.columns))
+        say(shown_statement(None, added.columns))
         say()
-        if any(shown(name, value) != value for name, value in added.columns.items()):
+        if any(masked_column(name, value) != value for name, value in added.columns.items()):
             say("Note: *** stands for what may be a secret, which the saved rule has in full.")
         if chosen.next_url and "next_page_selector" in added.columns:
             say(f"Next page: {one_line(chosen.next_url)}")
@@ -90,13 +92,3 @@ def _show_other_lists(added: Added) -> None:
         dated = " with dates" if any(item.date for item in draft.items) else ""
         first = one_line(draft.items[0].title, 70)
         say(f"  --pick {number}: {counted(len(draft.items), 'item')}{dated}, the first being '{first}'")
-
-
-def insert_statement(columns: Mapping[str, Any]) -> str:
-    """Both databases read it."""
-    values = ",\n".join(f"    {_literal(shown(name, value))}" for name, value in columns.items())
-    return f"INSERT INTO rules ({', '.join(columns)}) VALUES (\n{values}\n);"
-
-
-def _literal(value: str | int | bool) -> str:
-    return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else str(value).upper()

@@ -8,7 +8,8 @@ from rulecrawler.cli.rules.add_output import items_as_data, show_items
 from rulecrawler.core.text.display import counted, one_line
 from rulecrawler.infer.repair.evidence import Evidence
 from rulecrawler.rules.columns import COLUMNS, DRAFTED
-from rulecrawler.rules.row import RuleRow, shown
+from rulecrawler.rules.row import RuleRow
+from rulecrawler.rules.secrets import masked_column
 
 
 def _outcome(repaired: Repaired) -> str:
@@ -24,7 +25,10 @@ def _outcome(repaired: Repaired) -> str:
 
 def as_data(repaired: Repaired) -> dict[str, Any]:
     row, repair = repaired.row, repaired.repair
-    changes = {name: {"old": shown(name, row[name]), "new": shown(name, new)} for name, new in repair.changes.items()}
+    changes = {
+        name: {"old": masked_column(name, row[name]), "new": masked_column(name, new)}
+        for name, new in repair.changes.items()
+    }
     return {
         "rule_id": row["id"],
         "outcome": _outcome(repaired),
@@ -58,7 +62,10 @@ def _show_columns(row: dict[str, Any], changes: dict[str, Any]) -> None:
     """Those that change, and the expressions that stay."""
     names = [name for name in COLUMNS if name in changes or (row[name] and name in (*DRAFTED, "next_page_selector"))]
     new = row | changes
-    print_table(["column", "old", "new"], [(name, shown(name, row[name]), shown(name, new[name])) for name in names])
+    print_table(
+        ["column", "old", "new"],
+        [(name, masked_column(name, row[name]), masked_column(name, new[name])) for name in names],
+    )
 
 
 def _conclusion(repaired: Repaired) -> str:

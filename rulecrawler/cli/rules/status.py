@@ -142,7 +142,7 @@ def history(
     """
     from rulecrawler.core.environment import default_zone
     from rulecrawler.rules.columns import COLUMNS
-    from rulecrawler.rules.row import shown
+    from rulecrawler.rules.secrets import masked_column
     from rulecrawler.store.db.migrate import open_database
     from rulecrawler.store.rules import rules
 
@@ -157,7 +157,9 @@ def history(
             versions = rules.earlier_versions(session, rule_id)
             current = rules.rule_rows(session, [rule_id]) if versions else [rules.rule_row(session, rule_id)]
     if as_json:
-        return print_json([{name: shown(name, value) for name, value in version.items()} for version in versions])
+        return print_json(
+            [{name: masked_column(name, value) for name, value in version.items()} for version in versions]
+        )
     if not versions:
         return say(f"Rule {rule_id} has never been changed.")
     for old, new in zip(versions, [*versions[1:], *(current or [{}])], strict=True):
@@ -165,7 +167,7 @@ def history(
         say(f"version {old['id']}, {'deleted' if deleted else 'changed'} at {_time(old['changed_at'], default_zone())}")
         for name in COLUMNS:
             if deleted and old[name] is not None:
-                say(f"  {name}: {shown(name, old[name])!r}")
+                say(f"  {name}: {masked_column(name, old[name])!r}")
             elif not deleted and old[name] != new.get(name):
-                say(f"  {name}: {shown(name, old[name])!r} -> {shown(name, new.get(name))!r}")
+                say(f"  {name}: {masked_column(name, old[name])!r} -> {masked_column(name, new.get(name))!r}")
     return say(f"To go back: rulecrawler history {rule_id} --restore {versions[-1]['id']}")

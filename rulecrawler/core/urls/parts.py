@@ -1,6 +1,7 @@
 """Addresses, joined and taken apart as a browser would."""
 
 import re
+from base64 import b64encode
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -45,3 +46,8 @@ def without_login(url: str) -> str:
 def for_url(value: str) -> str:
     """The value, escaped for any part of a URL or of a form's body."""
     return quote(value, safe="", errors="replace")
+
+
+def basic_login(login: bytes) -> str:
+    """The value of an Authorization header for `user:password`."""
+    return f"Basic {b64encode(login).decode()}"

@@ -1,7 +1,6 @@
 """An HTTP proxy, reached with or without TLS, and the tunnel that it opens to an https site."""
 
 import re
-from base64 import b64encode
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -11,6 +10,7 @@ from twisted.python.failure import Failure
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.text.display import one_line
+from rulecrawler.core.urls.parts import basic_login
 
 _MOST_HEAD_BYTES = 65_536
 _SUCCESS = re.compile(rb"HTTP/1\.\d 2\d\d")
@@ -26,7 +26,7 @@ class Proxy(NamedTuple):
     def from_url(cls, text: str, login: bytes | None = None) -> "Proxy":
         url = urlsplit(text if "://" in text else f"http://{text}")
         if url.username:
-            login = b"Basic " + b64encode(unquote(f"{url.username}:{url.password or ''}").encode("latin-1", "replace"))
+            login = basic_login(unquote(f"{url.username}:{url.password or ''}").encode("latin-1", "replace")).encode()
         is_https = url.scheme == "https"
         return cls(url.hostname or "", url.port or (443 if is_https else 80), is_https, login)
 

@@ -12,6 +12,7 @@ from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.item import Item
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
+from rulecrawler.core.text.titles import folded
 from rulecrawler.extract.parse.trees import Element, text_of
 from rulecrawler.infer.discovery import link_templates, row_pairs
 from rulecrawler.infer.discovery.responses import draft_like, drafts_with_link, tables_of
@@ -21,7 +22,7 @@ from rulecrawler.infer.draft.selectors import tried
 from rulecrawler.infer.fields.date import date_columns
 from rulecrawler.infer.fields.title import choose_title, wordiness
 from rulecrawler.infer.navigation import controls
-from rulecrawler.infer.page.outline import title_parts
+from rulecrawler.infer.page.outline import holder_of, title_parts
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import Table
@@ -112,9 +113,7 @@ def unlinked_rows(
         for table in tables_of(analysis):
             shown = [row for row in _notices(table, analysis) if _is_in(seen, row.title)]
             new = row_pairs.not_among(shown, known)
-            is_wanted = (
-                not example or known or any(row_pairs.folded(example) in row_pairs.folded(row.title) for row in new)
-            )
+            is_wanted = not example or known or any(folded(example) in folded(row.title) for row in new)
             if is_wanted and len(new) > len(best) and len(shown) >= _LEAST_ROWS - 2 * bool(known):
                 best = new
     return best
@@ -138,11 +137,11 @@ def _seen_text(analysis: PageAnalysis) -> str:
     outline = analysis.outline
     shown = (e for e in outline.elements if outline.size[e] and not analysis.places.of(e).by_tag)
     texts = (text for element in shown for text in (element.text, *(child.tail for child in element)))
-    return row_pairs.folded("".join(filter(None, texts)))
+    return folded("".join(filter(None, texts)))
 
 
 def _is_in(seen: str, title: str) -> bool:
-    text = row_pairs.folded(title)
+    text = folded(title)
     if text in seen:
         return True
     cut = (text[:end] + dots for end in range(_SHORTEST_STEM, len(text)) for dots in "….")
@@ -167,7 +166,7 @@ def linked_by(
 def selector_for_row(page: Page, title: str, now: dt.datetime, budget: Budget) -> str | None:
     """One for the element that shows the title, unless that is a button of some form."""
     analysis = PageAnalysis(page, now, budget)
-    holder = row_pairs.holder_of(title, analysis.outline)
+    holder = holder_of(title, analysis.outline)
     if holder is None or any(map(controls.is_button, (holder, *holder.iterancestors("button")))):
         return None
     return f"xpath:{holder.getroottree().getpath(holder)}"

@@ -7,6 +7,7 @@ from dataclasses import replace
 from rulecrawler.core.item import Item
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
+from rulecrawler.core.text.titles import folded
 from rulecrawler.infer.discovery import link_templates, row_pairs
 from rulecrawler.infer.draft.drafts import DRAFTS, Draft, Drafts, written
 from rulecrawler.infer.fields.date import date_columns
@@ -75,4 +76,4 @@ def drafts_with_link(page: Page, template: str, example: str | None, now: dt.dat
 
 
 def _has(candidate: ListCandidate, example: str) -> bool:
-    return any(row_pairs.folded(example) in row_pairs.folded(title) for title in candidate.title.values)
+    return any(folded(example) in folded(title) for title in candidate.title.values)

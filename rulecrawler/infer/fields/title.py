@@ -9,6 +9,7 @@ from statistics import fmean
 
 from rulecrawler.core.text.clean import BLOCKS, common_start
 from rulecrawler.core.text.titles import folded, is_same_title
+from rulecrawler.dates.patterns import ONLY_A_DATE
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.fields.date_parts import FULL_DATES
 from rulecrawler.infer.page.outline import Outline
@@ -34,9 +35,6 @@ _NAMES_ANOTHER_PART = re.compile(
 _WIDE = re.compile("[\u2e80-\u9fff\uac00-\ud7af]")
 _LETTER = re.compile(r"[^\W\d_]")
 _DIGITS = re.compile(r"\d+")
-_JUST_A_DATE = re.compile(
-    r"\W*(?:\d{1,4}\s?[-/.年月]\s?\d\d?[\d\W月日]*|\w{3,9}\.? \d\d?,? \d{4}|\d\d?\.? \w{3,9}\.? \d{4})\W*"
-)
 _FILE_NAME_OR_CODE = re.compile(r"[!-~]*(?:_[!-~]+|\.[a-z]{3,4}|-\w+-\w+-\w+)|[\da-f]{16,}")
 _TWO_PARTIES = re.compile(r"\S (?:vs?|c|[VC]S?\.)\.? \S|(?i:^in (?:re|the matter of)\b)")
 _ENUMERATION = re.compile(r"[^,;、]{1,20}(?:[,;、][^,;、]{1,20}){2,}")
@@ -137,7 +135,7 @@ def signals(column: Column, table: Table) -> Signals:
         "wordy": fmean(map(wordiness, few)) ** thresholds.WORDY_POWER,
         "prose": fmean(map(_prose, few)) ** 2,
         "no sentences": 1 - thresholds.SENTENCES * fmean(map(_is_a_sentence, few)),
-        "no date": 1 - thresholds.JUST_A_DATE * fmean(bool(_JUST_A_DATE.fullmatch(value)) for value in few),
+        "no date": 1 - thresholds.JUST_A_DATE * fmean(bool(ONLY_A_DATE.fullmatch(value)) for value in few),
         "no code": 1 - thresholds.FILE_NAME * fmean(bool(_FILE_NAME_OR_CODE.fullmatch(value)) for value in few),
         "no enumeration": 1 - thresholds.ENUMERATION * fmean(bool(_ENUMERATION.fullmatch(value)) for value in few),
         "two parties": 1 + thresholds.TWO_PARTIES * fmean(map(_names_two_parties, few)),
@@ -264,7 +262,7 @@ def _wholeness(element: Element, row: Element, outline: Outline) -> float:
     """Lower for each other kind of thing that it holds: a link or a block beside other text, a date, a second line."""
     inside = list(islice(element.iterdescendants(), _PARTS))
     parts = [part for part in inside if 0 < outline.size[part] < outline.size[element]]
-    has_date = any(_JUST_A_DATE.fullmatch(outline.text(part)) for part in parts)
+    has_date = any(ONLY_A_DATE.fullmatch(outline.text(part)) for part in parts)
     undated = thresholds.HOLDS_A_DATE if has_date else 1
     if any(part.tag == "a" or part.tag in BLOCKS for part in parts):
         return thresholds.HOLDS_A_BLOCK * undated

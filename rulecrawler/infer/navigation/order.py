@@ -30,6 +30,10 @@ def order_columns(candidate: ListCandidate, items: Sequence[Item]) -> dict[str, 
     return {"read_all_pages": True} | ({"max_pages": pages} if pages > int(COLUMNS["max_pages"].default or 0) else {})
 
 
+def is_newest_first(items: Sequence[Item], today: dt.date) -> bool:
+    return _order(items, today) in (Order.NEWEST_FIRST, Order.UNKNOWN)
+
+
 def _order(items: Sequence[Item], today: dt.date) -> Order:
     """By the dates, as a crawl judges it. Without dates, by the numbers in the links and by the alphabet."""
     if len({item.date for item in items} - {None}) > 1:

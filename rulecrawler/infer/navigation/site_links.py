@@ -11,6 +11,7 @@ from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.urls.patterns import leads_to_an_item, may_follow
+from rulecrawler.dates.patterns import ONLY_A_PERIOD
 from rulecrawler.extract.navigation.pager_labels import NEXT_WORDS
 from rulecrawler.extract.parse.trees import Element, text_of
 from rulecrawler.infer.fields.date_parts import dates_in
@@ -30,7 +31,6 @@ _OF_NOTICES = re.compile(
     r"|通知|公告|公示|新闻|动态|招[标聘生]|讲座|お知らせ|공지"
 )
 _NO_LIST = re.compile(r"(?i)://[^/]*/(?:.*[^a-z])?(?:search|sitemap|(?:feed|rss|xml)/?(?:$|\?))")
-_A_PERIOD = re.compile(r"\W*(?:\w+ )?(?:19|20)\d\d\W*(?:年(?:\d\d?月)?)?\W*\d*\W*")
 _DECORATION = re.compile(r"^[^\w\"'«“(\[【]+|[\s>»›→+|/:：-]+$")
 _LONGEST_LABEL = 50  # characters
 _LEVELS = 6  # from a "more" link up to the box that it shares with a list
@@ -93,7 +93,7 @@ def _site_link(link: Element, url: str, analysis: PageAnalysis) -> SiteLink | No
     if (is_more or is_heading) and (box := _box_of(link, analysis)) is not None:
         teased = frozenset(analysis.links[title] for title in _titles_in(box, analysis))
         return SiteLink(url, _heading_in(box, analysis) if is_more else text, Priority.MORE, teased)
-    is_of_a_pager = not letters(text) or NEXT_WORDS.fullmatch(text) or _A_PERIOD.fullmatch(text) or dates_in(text)
+    is_of_a_pager = not letters(text) or NEXT_WORDS.fullmatch(text) or ONLY_A_PERIOD.fullmatch(text) or dates_in(text)
     if is_of_a_pager and text:
         return None
     priority = Priority.NAMED_LIKE_A_BOARD if is_more or _OF_NOTICES.search(text) else Priority.MENU

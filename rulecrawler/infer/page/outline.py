@@ -8,12 +8,12 @@ from selectolax.lexbor import LexborNode
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.text.clean import NOT_TEXT, clean
 from rulecrawler.core.text.titles import folded, is_same_title
+from rulecrawler.dates.patterns import LIKE_A_DATE
 from rulecrawler.extract.parse.trees import Element, mirror, parse_html, text_of
 
 LINK_ATTRIBUTES = ("href", "data-href", "data-url", "data-link", "onclick")
 UNSEEN = NOT_TEXT | {"head", "select", "svg", "noscript", "textarea"}
 _LONGEST_FIELD = 2000  # characters
-_LIKE_A_DATE = re.compile(r"\d[-/.年月]\s?\d|\b(?:19|20)\d\d\b|\b\d{8}\b|\bago\b|前")
 _TITLE_SEPARATOR = re.compile(
     r"\s+[-–—:·•»«>/]+\s+|\s*(?:[|｜_]|::|--+|——)\s*|(?<=[^\x00-\u2e7f])[-－>]|[-－>](?=[^\x00-\u2e7f])"
 )
@@ -58,12 +58,12 @@ class Outline:
     def _add_text(self, element: Element, text: str | None) -> None:
         if text and not text.isspace():
             self.size[element] += len(" ".join(text.split()))
-            if _LIKE_A_DATE.search(text):
+            if LIKE_A_DATE.search(text):
                 self.dated.add(element)
 
     @staticmethod
     def is_dated(text: str | None) -> bool:
-        return bool(text and _LIKE_A_DATE.search(text))
+        return bool(text and LIKE_A_DATE.search(text))
 
     def end(self, element: Element) -> int:
         """The place in `elements` of what comes after the element and all that it holds."""

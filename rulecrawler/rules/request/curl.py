@@ -2,13 +2,12 @@
 
 import json
 import re
-from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
 from rulecrawler.core.text.display import remember_secret
-from rulecrawler.core.urls.parts import for_url, join
+from rulecrawler.core.urls.parts import basic_login, for_url, join
 
 _PIECE = re.compile(
     r"""(?P<continuation>\\[ \t]*\n)
@@ -179,7 +178,7 @@ class _Request:
             self._take_header(f"Cookie: {value}")
         elif option == "user":
             remember_secret(value.partition(":")[2])
-            self.headers["Authorization"] = f"Basic {b64encode(value.encode(errors='replace')).decode()}"
+            self.headers["Authorization"] = basic_login(value.encode(errors="replace"))
         elif option in _AS_HEADER:
             self.headers[_AS_HEADER[option]] = value
         else:

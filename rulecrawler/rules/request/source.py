@@ -3,7 +3,6 @@
 import datetime as dt
 import json
 import re
-from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -16,7 +15,7 @@ from w3lib.encoding import resolve_encoding
 from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.text.secrecy import LOGIN
-from rulecrawler.core.urls.parts import for_url, join, origin_of, upgraded, without_login
+from rulecrawler.core.urls.parts import basic_login, for_url, join, origin_of, upgraded, without_login
 from rulecrawler.core.zones import time_zone
 from rulecrawler.rules.request.steps import KeepStep, OpenStep, RuleStep, WaitStep, parse_steps
 from rulecrawler.rules.request.templates import (
@@ -242,7 +241,7 @@ def _login_header(url: URL) -> dict[str, str]:
     if not url.username and not url.password:
         return {}
     login = unquote_to_bytes(f"{url.username}:{url.password}")
-    return {"Authorization": f"Basic {b64encode(login).decode()}"}
+    return {"Authorization": basic_login(login)}
 
 
 def _next_page_url(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rulecrawler.store.db.connection import Session, as_time, stamp
+from rulecrawler.store.db.connection import Session, as_time_or_none, stamp
 
 KINDS = ("items", "changes", "health")
 EDITABLE = ("enabled", "target", "kind", "app_name", "info_area", "title_regex", "query", "schedule")
@@ -58,16 +58,8 @@ def _select(session: Session, condition: str, **values: Any) -> list[Subscriptio
     for row in rows:
         row["enabled"] = bool(row["enabled"])
         for name in ("last_sent_at", "gathers_since"):
-            row[name] = _time(row[name])
+            row[name] = as_time_or_none(row[name])
     return [Subscription(**row) for row in rows]
-
-
-def _time(text: str | None) -> dt.datetime | None:
-    """SQLite lets a user store anything, and one bad row must not stop the other subscriptions."""
-    try:
-        return as_time(text or None)
-    except (ValueError, OverflowError):
-        return None
 
 
 def has_rule(session: Session, app_name: str | None, info_area: str | None) -> bool:

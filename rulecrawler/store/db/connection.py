@@ -241,6 +241,15 @@ def as_time(value: Any) -> dt.datetime | None:
     return moment and (moment.astimezone(dt.UTC) if moment.tzinfo else moment.replace(tzinfo=dt.UTC))
 
 
+def as_time_or_none(value: Any) -> dt.datetime | None:
+    """For a column in which SQLite lets a user store anything. A time at the calendar's edge has no other zone."""
+    try:
+        moment = as_time(value or None)
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment and dt.MINYEAR < moment.year < dt.MAXYEAR else None
+
+
 def as_date(value: Any) -> dt.date | None:
     """A column's date; SQLite gives text, and whatever else a user put there counts as no date."""
     try:

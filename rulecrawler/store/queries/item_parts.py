@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from rulecrawler.core.text.display import printable
-from rulecrawler.store.db.connection import Session, as_time
+from rulecrawler.store.db.connection import Session, as_time_or_none
 from rulecrawler.store.queries.keyset import Key, among, number_list
 
 ARTICLE = "FROM articles a WHERE a.item_id = t.id AND a.status = 'ok'"  # of the row `t`
@@ -101,12 +101,7 @@ def read_fields(stored: str | None) -> dict[str, str | None]:
 
 
 def read_time(text: str) -> dt.datetime:
-    """SQLite lets a user store anything, and a time at the calendar's edge can't be put in another zone."""
-    try:
-        moment = as_time(text)
-    except (ValueError, OverflowError):
-        return EPOCH
-    return moment if moment and dt.MINYEAR < moment.year < dt.MAXYEAR else EPOCH
+    return as_time_or_none(text) or EPOCH
 
 
 def public_address(url: str) -> str:
