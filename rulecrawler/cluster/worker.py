@@ -8,7 +8,6 @@ import asyncio
 import datetime as dt
 import logging
 import signal
-import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -127,7 +126,7 @@ class Worker:
         """A crawl that fails is not repeated: the shard's next turn does that."""
         settings = [part for setting in self._schedule.settings for part in ("-s", setting)]
         last_resort = int(self._schedule.deadline) + 2 * tethered.GRACE
-        command = [sys.executable, "-P", "-m", tethered.__name__, str(last_resort), "-a", f"shard={shard}", *settings]
+        command = tethered.crawl_command(last_resort, "-a", f"shard={shard}", *settings)
         # In a session of its own, so that Ctrl-C reaches the worker alone.
         crawl = await asyncio.create_subprocess_exec(
             *command, stdin=PIPE, stdout=PIPE, stderr=STDOUT, start_new_session=True

@@ -6,8 +6,14 @@ import sys
 import threading
 
 from rulecrawler.commands import run_crawl
+from rulecrawler.core.process.child import command_for
 
 GRACE = 10  # seconds that a crawl gets to store what has finished, once it is told to stop
+
+
+def crawl_command(most_seconds: int, *options: str) -> list[str]:
+    """Start it with a pipe as its standard input, and keep that open."""
+    return [*command_for("rulecrawler.commands.tethered"), str(most_seconds), *options]
 
 
 def _watch_parent() -> None:

@@ -15,7 +15,8 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from rulecrawler.core.page import Page
-from rulecrawler.core.process.sandbox import at_once, child_environment, sandboxed_async
+from rulecrawler.core.process.child import child_environment, command_for
+from rulecrawler.core.process.sandbox import at_once, sandboxed_async
 from rulecrawler.extract import extract
 from rulecrawler.extract.results import Extraction
 from rulecrawler.rules.rule import Rule
@@ -56,9 +57,8 @@ class ParseWorker:
     async def _run_other_process(self) -> None:
         """It ends when its input is closed, so it never outlives the crawl."""
         pipe = asyncio.subprocess.PIPE
-        command = sys.executable, "-P", "-m", __name__
         process = await asyncio.create_subprocess_exec(
-            *command, stdin=pipe, stdout=pipe, env=child_environment(), start_new_session=True
+            *command_for(__name__), stdin=pipe, stdout=pipe, env=child_environment(), start_new_session=True
         )
         assert process.stdin
         assert process.stdout

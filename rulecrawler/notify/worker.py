@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from rulecrawler.core.errors import BadColumn, RulecrawlerError
-from rulecrawler.core.process.sandbox import child_environment
+from rulecrawler.core.process.child import Child
 from rulecrawler.notify.message import SEND_SECONDS, Channel, Message, Receipt, Turn
 
 _MOST_MEMORY = 500_000_000  # bytes; a target may answer without end
@@ -51,41 +51,31 @@ class WorkerPool:
 
     def __init__(self, seconds: int = SEND_SECONDS) -> None:
         self._seconds = seconds
-        self._process: subprocess.Popen[bytes] | None = None
+        self._child: Child | None = None
         self._lock = threading.Lock()
 
     def __enter__(self) -> "WorkerPool":
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._process:
-            self._door.close()
-            self._process.kill()
-            self._process.wait()
+        if self._child:
+            self._child.stop()
 
     @contextmanager
     def worker(self, target: str, wait_for: Callable[[Turn], None] = lambda _: None) -> Iterator[SendWorker]:
         ours, theirs = socket.socketpair()
         with Connection(ours.detach()) as line:
             with theirs, self._lock:
-                if not self._process:
-                    self._start()
-                socket.send_fds(self._door, [b"."], [theirs.fileno()])
+                # Its standard error is dropped, since a library's warning could quote the target.
+                self._child = self._child or Child(__name__, stderr=subprocess.DEVNULL)
+                with socket.socket(fileno=os.dup(self._child.connection.fileno())) as pool:
+                    socket.send_fds(pool, [b"."], [theirs.fileno()])
             yield SendWorker(line, target, self._seconds, wait_for)
-
-    def _start(self) -> None:
-        self._door, theirs = socket.socketpair()
-        env = child_environment()
-        quiet = subprocess.DEVNULL  # a library's warning could quote the target
-        with theirs:
-            command = [sys.executable, "-P", "-m", __name__]
-            self._process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=quiet, stderr=quiet, env=env)
 
 
 def _run_pool(door: socket.socket) -> None:
     """Forks a courier for each line that is handed in."""
     import_module("rulecrawler.notify.services")  # once, for all couriers
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # nobody waits for the couriers
     while lines := socket.recv_fds(door, 1, 1)[1]:
         with Connection(lines[0]) as line:

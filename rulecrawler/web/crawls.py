@@ -3,7 +3,6 @@
 import logging
 import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -64,4 +63,4 @@ class Crawls:
         options = [part for name, value in settings.items() for part in ("-s", f"{name}={value}")]
         if rule_ids:
             options += ["-a", f"rule={','.join(map(str, rule_ids))}"]
-        return [sys.executable, "-P", "-m", tethered.__name__, str(LONGEST_CRAWL), "--quiet", *options]
+        return tethered.crawl_command(LONGEST_CRAWL, "--quiet", *options)

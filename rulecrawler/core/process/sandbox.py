@@ -7,25 +7,23 @@ the limit.
 
 import asyncio
 import atexit
-import os
 import pickle
 import re
 import resource
 import signal
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import IO, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from rulecrawler.core.environment import read_seconds
 from rulecrawler.core.errors import RunFailure, Status, our_fault
 from rulecrawler.core.limits import Budget
-from rulecrawler.core.resources import HOME
+from rulecrawler.core.process.child import Child, parent_connection
 
 T = TypeVar("T")
 
@@ -36,8 +34,8 @@ _REPLY_BYTES = 50_000_000  # what comes back takes the parent's memory
 _GRACE = 0.5  # seconds in which a child may still report its own overrun
 _A_MOMENT = 0.2  # seconds for which downloads may be kept waiting
 _CHILDREN = 4
-_idle: list["subprocess.Popen[bytes]"] = []
-_all: set["subprocess.Popen[bytes]"] = set()
+_idle: list[Child] = []
+_all: set[Child] = set()
 _waiters = ThreadPoolExecutor(_CHILDREN, "sandbox")
 
 
@@ -63,17 +61,17 @@ class _Moment(_Deadline):
         raise _TooHeavy
 
 
-class _Announcing(_Deadline):
+class _ReportingDeadline(_Deadline):
     """Tells the parent which column is at work, so that it can be named if the child is killed."""
 
-    def __init__(self, seconds: float, pipe: IO[bytes]) -> None:
+    def __init__(self, seconds: float, parent: Connection) -> None:
         super().__init__(seconds, time.process_time)
-        self._pipe, self._column = pipe, ""
+        self._parent, self._column = parent, ""
 
     def left(self, column: str) -> float:
         if column != self._column and "selector" in column:
             self._column = column
-            _send(self._pipe, "column", column)
+            self._parent.send(("column", column))
         return super().left(column)
 
 
@@ -103,17 +101,14 @@ def in_child(function: Callable[..., T], args: tuple[Any, ...], options: dict[st
     """As `sandboxed`, but never in this process. The function, its arguments and its result must pickle."""
     seconds, column = read_seconds(), "parsing the page"
     child = _idle_child()
-    assert child.stdin
-    assert child.stdout
     try:
-        _send(child.stdin, function, args, options, seconds)
-        while (reply := pickle.load(child.stdout))[0] == "column":
+        child.connection.send((function, args, options, seconds))
+        while (reply := child.connection.recv())[0] == "column":
             column = reply[1]
     except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-        _end(child)
-        if child.returncode == -signal.SIGPROF:
+        if (status := _end(child)) == -signal.SIGPROF:
             raise _Deadline(seconds, time.monotonic).overrun(column) from None
-        raise RunFailure(Status.ERROR, f"the process that read the page ended with status {child.returncode}") from None
+        raise RunFailure(Status.ERROR, f"the process that read the page ended with status {status}") from None
     kind, outcome, is_worn = reply
     if is_worn:
         _end(child)
@@ -124,54 +119,33 @@ def in_child(function: Callable[..., T], args: tuple[Any, ...], options: dict[st
     return cast("T", outcome)
 
 
-def _idle_child() -> "subprocess.Popen[bytes]":
+def _idle_child() -> Child:
     with suppress(IndexError):
         return _idle.pop()
-    # In a session of its own, so that Ctrl-C reaches the parent alone. It ends when its input is closed.
-    command = [sys.executable, "-P", "-m", __name__]
-    pipe = subprocess.PIPE
-    child = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=child_environment(), start_new_session=True)
-    _all.add(child)
+    _all.add(child := Child(__name__))
     return child
 
 
-def child_environment() -> dict[str, str]:
-    """For a Python process that runs one of our modules."""
-    env = os.environ | {"MALLOC_ARENA_MAX": "1"}  # each further arena would reserve 64 MB of the address space
-    if HOME.is_file():  # Scrapyd runs us from an egg
-        env["PYTHONPATH"] = str(HOME)
-    return env
-
-
-def _end(child: "subprocess.Popen[bytes]") -> None:
+def _end(child: Child) -> int:
     _all.discard(child)
-    with suppress(OSError), child:
-        child.kill()
-    child.wait()
+    return child.stop()
 
 
 @atexit.register
 def end_children() -> None:
     _idle.clear()
     for child in list(_all):
-        child.kill()
         _end(child)
 
 
-def _send(pipe: IO[bytes], *message: Any) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
-
-
-def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+def _serve(parent: Connection) -> None:
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
-            function, args, options, seconds = pickle.load(requests)
+            function, args, options, seconds = parent.recv()
             signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE)  # unhandled, the signal ends the process
-            reply = _reply_of(partial(function, *args, budget=_Announcing(seconds, replies), **options))
+            reply = _reply_of(partial(function, *args, budget=_ReportingDeadline(seconds, parent), **options))
             signal.setitimer(signal.ITIMER_PROF, 0)
-            replies.write(reply)
-            replies.flush()
+            parent.send_bytes(reply)
 
 
 def _reply_of(work: Callable[[], object]) -> bytes:
@@ -201,5 +175,4 @@ def _peak_memory() -> int:
 if __name__ == "__main__":
     with suppress(ValueError):  # a lower limit holds already
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-    pipes, sys.stdout = (sys.stdin.buffer, sys.stdout.buffer), sys.stderr
-    _serve(*pipes)
+    _serve(parent_connection())
