@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
+from enum import Flag, StrEnum, auto
 from typing import Any, NamedTuple
 
 
@@ -22,7 +22,7 @@ class Cause(StrEnum):
     ERROR = "error"
     LATER_PAGE_FAILS = "later_page_fails"
     # The rule reads its page, but not all is well.
-    GAP = "gap"  # `since`, a day, and `stop`, a `tracking.reading.Stop`
+    GAP = "gap"  # `since`, a day, and `stop`, a `tracking.lists.scan.Stop`
     UNREAD_PAGES = "unread_pages"  # the list is not newest first, and goes on beyond what is read; `stop`
     LINKS_REPLACED = "links_replaced"  # undated rows kept their titles and got other links; `count`
     ROWS_PASSED_OVER = "rows_passed_over"  # `count`, and the `example` of a title
@@ -35,8 +35,119 @@ class Cause(StrEnum):
     NO_NEWS = "no_news"
 
 
-# Those with which notices may be lost while the rule goes on working.
-LOSSES = (Cause.GAP, Cause.UNREAD_PAGES, Cause.LINKS_REPLACED, Cause.ROWS_PASSED_OVER)
+class Step(StrEnum):
+    """The command that ends a warning, for the rule `{}`."""
+
+    CRAWL = "rulecrawler crawl -a rule={}"  # which also ends a back-off
+    TEST = "rulecrawler test {}"
+    REPAIR = "rulecrawler repair {}"
+    MORE_PAGES = 'echo "UPDATE rules SET max_pages = 2 * COALESCE(max_pages, 10) WHERE id = {}" | rulecrawler sql'
+    KEEP_ALL = """echo "UPDATE rules SET dedupe_by = 'url+title' WHERE id = {}" | rulecrawler sql"""
+
+
+class Trait(Flag):
+    NONE = 0
+    SEARCH_SITE = auto()  # auto-repair looks for the list on other pages, once the cause has lasted two runs
+    REDRAFT = auto()  # auto-repair starts at once, while the page still shows the most known items
+    LACKS_PAGES = auto()  # the repair is paging
+    READS_WELL = auto()  # it says nothing against the rows that the rule does read
+    LOSES_ITEMS = auto()  # while the rule goes on working, so it is reported even if the rule was degraded already
+    PASSES = auto()  # it is no news of a rule that is broken already
+    OF_THE_SHAPE = auto()  # dismissing it makes the list's present size and shares the usual ones
+    STAYS_DISMISSED = auto()  # until an edit changes how the rule reads
+
+
+class About(NamedTuple):
+    """`message` and `advice` are translated in locales/*/reasons.po. The advice is for those with no command line."""
+
+    message: str
+    traits: Trait = Trait.NONE
+    advice: str = "Have the rule repaired."
+    step: Step = Step.REPAIR
+
+
+_PAGING = Trait.REDRAFT | Trait.LACKS_PAGES | Trait.READS_WELL | Trait.LOSES_ITEMS
+_READ_FURTHER = "Let the rule read further: add paging, or raise max_pages."
+ABOUT = {
+    Cause.BAD_RULE: About(
+        "the rule can't be run",
+        Trait.NONE,
+        "Correct the column that is named, or restore an earlier version.",
+        Step.TEST,
+    ),
+    Cause.NO_PAGE: About(
+        "the page can't be fetched",
+        Trait.READS_WELL | Trait.PASSES,
+        "If the site works in a browser, check the rule's address and headers.",
+        Step.CRAWL,
+    ),
+    Cause.GONE: About("the page is gone", Trait.SEARCH_SITE),
+    Cause.MOVED: About("the list seems to have moved, since its address leads to another page", Trait.SEARCH_SITE),
+    Cause.LOGIN_PAGE: About(
+        "the site shows a login page", Trait.SEARCH_SITE, "Renew the rule's cookie or password.", Step.TEST
+    ),
+    Cause.OTHER_PAGE: About(
+        "the site shows some other page, perhaps an error or maintenance page",
+        Trait.SEARCH_SITE,
+        "Wait for the site to come back. If it has moved, have the rule repaired.",
+        Step.CRAWL,
+    ),
+    Cause.REDESIGNED: About(
+        "the rule finds no rows, so the page may have been redesigned", Trait.SEARCH_SITE | Trait.REDRAFT
+    ),
+    Cause.TOO_SLOW: About("reading the page takes too long", Trait.PASSES),
+    Cause.ERROR: About(
+        "the run failed here, not at the site", Trait.NONE, "Try the rule; if it fails again, report that.", Step.TEST
+    ),
+    Cause.LATER_PAGE_FAILS: About(
+        "a later page of the list fails",
+        Trait.READS_WELL | Trait.STAYS_DISMISSED,
+        "Later runs try again. If it lasts, check the rule's paging.",
+        Step.TEST,
+    ),
+    Cause.GAP: About(
+        "notices may have been missed: on {since} a run ended before it reached the rows that it knew",
+        _PAGING,
+        _READ_FURTHER,
+    ),
+    Cause.UNREAD_PAGES: About(
+        "the list runs oldest first, and new notices may stand on pages that are not read",
+        _PAGING | Trait.STAYS_DISMISSED,
+        _READ_FURTHER,
+    ),
+    Cause.LINKS_REPLACED: About(
+        "{count} undated rows have new links under their old titles, and were taken for known items",
+        Trait.READS_WELL | Trait.LOSES_ITEMS | Trait.STAYS_DISMISSED,
+        "If each new link is a new notice, set dedupe_by to url+title.",
+        Step.KEEP_ALL,
+    ),
+    Cause.ROWS_PASSED_OVER: About(
+        "the list has rows that the rule passes over: {count}, such as '{example}'", Trait.REDRAFT | Trait.LOSES_ITEMS
+    ),
+    Cause.DATES_GONE: About("{count} of {rows} rows have no readable date", Trait.REDRAFT | Trait.OF_THE_SHAPE),
+    Cause.FIELD_GONE: About(
+        "the field '{name}' can't be read any more",
+        Trait.REDRAFT | Trait.STAYS_DISMISSED,
+        "Have the rule repaired, or mark the field as optional.",
+    ),
+    Cause.ROWS_SKIPPED: About("{count} of {rows} rows are skipped", Trait.REDRAFT | Trait.OF_THE_SHAPE),
+    Cause.SHRUNK: About(
+        "the list has shrunk to {rows} rows, from at least {usual}", Trait.REDRAFT | Trait.OF_THE_SHAPE
+    ),
+    Cause.NO_RUN: About(
+        "no run since {since}; is cron working?",
+        Trait.NONE,
+        "Check that the crawl is still started regularly.",
+        Step.CRAWL,
+    ),
+    Cause.NO_NEWS: About(
+        "nothing new since {since}, far longer than is usual here", Trait.NONE, "See whether the board has moved."
+    ),
+}
+
+
+def has_trait(cause: str | None, trait: Trait) -> bool:
+    return cause is not None and trait in ABOUT[Cause(cause)].traits
 
 
 class Reason(NamedTuple):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from rulecrawler.core.causes import Cause
+from rulecrawler.core.causes import Cause, Trait, has_trait
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import BadRule
 from rulecrawler.core.item import Item
@@ -23,9 +23,6 @@ from rulecrawler.tracking.lists.snapshot import ListSnapshot, digest_of
 from rulecrawler.tracking.state import RuleState
 
 ITEMS_RECALLED = 5000
-# Causes that say nothing against what the rule does read.
-_READS_WELL = (None, Cause.GAP, Cause.UNREAD_PAGES, Cause.LATER_PAGE_FAILS, Cause.NO_PAGE)
-
 Version = Mapping[str, Any]  # a row of `rule_history`
 
 
@@ -101,7 +98,7 @@ def _recalled_items(session: Session, row: dict[str, Any]) -> list[Item]:
 
 def _known_items(row: dict[str, Any], state: RuleState, items: list[Item]) -> KnownItems:
     snapshot, history = state.snapshot, state.history
-    is_degraded = history.cause not in _READS_WELL
+    is_degraded = bool(history.cause) and not has_trait(history.cause, Trait.READS_WELL)
     size_varies = row["allow_empty"] or "{today:" in f"{row['crawl_url']}{row['post_body']}"
     return KnownItems(
         row,

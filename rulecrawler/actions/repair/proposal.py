@@ -10,7 +10,7 @@ from rulecrawler.actions.repair.case import Case
 from rulecrawler.actions.repair.later_pages import leads_on, proved_further
 from rulecrawler.actions.repair.relocation import SiteSearch
 from rulecrawler.actions.repair.route import Route, other_route
-from rulecrawler.core.causes import Cause, RepairKind
+from rulecrawler.core.causes import Cause, RepairKind, Trait, has_trait
 from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.core.process.sandbox import sandboxed_async
@@ -28,7 +28,6 @@ from rulecrawler.rules.rule import Rule
 _REQUESTS = 32
 # Of those, for another way to the same page. Behind a redirect the list has more likely moved, so the search gets most.
 _FOR_A_ROUTE, _FOR_A_ROUTE_IF_REDIRECTED = 24, 8
-_LACKS_PAGES = (Cause.GAP, Cause.UNREAD_PAGES)
 _REFUSALS = (400, 401, 403, 412, 521)
 _LEFT_TO_A_PERSON = frozenset({ObjectionCode.CLICKS, ObjectionCode.UNDONE})
 # With only these against it, the list is on its page, and a search of the site would be in vain.
@@ -117,7 +116,7 @@ class _Attempt:
 
     async def _for_a_sound_reading(self, sound: Repair, page: Page) -> Repair:
         """The rule reads its page well, but may lack paging, or have an address that is out of date."""
-        if self._case.cause in _LACKS_PAGES and (sound.paging or not self._rule.is_paged):
+        if has_trait(self._case.cause, Trait.LACKS_PAGES) and (sound.paging or not self._rule.is_paged):
             return await self._with_paging(sound)
         if self._case.is_stale:
             found = await self._or_elsewhere(sound, [page.url])

@@ -5,14 +5,15 @@ import json
 from collections.abc import Container
 from typing import Any, NamedTuple
 
-from rulecrawler.core.causes import LOSSES, Cause, Reason
+from rulecrawler.core.causes import Cause, Reason, Trait, has_trait
 from rulecrawler.store.db.connection import Session, as_time, packed
 from rulecrawler.tracking.health.status import WORST_FIRST, HealthStatus
 
 _COLUMNS = """h.rule_id, h.app_name, h.info_area, h.health, h.reason, h.last_ok_at,
     h.cause, h.facts, h.last_run_at, h.last_news_at"""
-_LOSSES = ", ".join(f"'{cause}'" for cause in LOSSES)
-_PASSING = f"'{Cause.NO_PAGE}', '{Cause.TOO_SLOW}'"  # a broken rule's site may well be down now and then
+_LOSSES, _PASSING = (
+    ", ".join(f"'{cause}'" for cause in Cause if has_trait(cause, trait)) for trait in (Trait.LOSES_ITEMS, Trait.PASSES)
+)
 
 
 def all_statuses(session: Session) -> list[HealthStatus]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rulecrawler.core.causes import Cause, Reason
+from rulecrawler.core.causes import Cause, Reason, Trait, has_trait
 from rulecrawler.core.errors import GOOD, NO_USABLE_PAGE, Status
 from rulecrawler.tracking.health.messages import explain
 
@@ -29,9 +29,6 @@ _CAUSES = {
     Status.TIMEOUT: Cause.TOO_SLOW,
     Status.ERROR: Cause.ERROR,
 }
-# Once dismissed, these stay silent until an edit changes how the rule reads. The others warn again of a new case.
-_LASTING = (Cause.UNREAD_PAGES, Cause.LINKS_REPLACED, Cause.FIELD_GONE, Cause.LATER_PAGE_FAILS)
-_OF_THE_SHAPE = (Cause.SHRUNK, Cause.ROWS_SKIPPED, Cause.DATES_GONE)
 
 
 class Shape(NamedTuple):
@@ -145,9 +142,9 @@ def after_dismissal(history: History, reason: Reason, now: int) -> History:
     if reason.cause == Cause.NO_NEWS:
         silences = _noted(history.longest_silences, now // QUARTER, now - history.news_at, QUARTERS_KEPT)
         return history._replace(longest_silences=silences)
-    if reason.cause in _LASTING:
+    if has_trait(reason.cause, Trait.STAYS_DISMISSED):
         history = history._replace(dismissed=[*history.dismissed, reason.key])
-    elif history.shape and reason.cause in _OF_THE_SHAPE:
+    elif history.shape and has_trait(reason.cause, Trait.OF_THE_SHAPE):
         history = _with_usual_shape(history, Shape(*history.shape), now)
     return _judged(history, "ok", None)._replace(doubted=None)
 

@@ -2,29 +2,13 @@
 
 from typing import NamedTuple
 
-from rulecrawler.core.causes import Cause
+from rulecrawler.core.causes import Cause, Trait, has_trait
 from rulecrawler.core.errors import GOOD, Status
 from rulecrawler.core.urls.identity import digest
 from rulecrawler.core.urls.patterns import is_sent_home
 from rulecrawler.rules.request.redirects import after_redirects
 from rulecrawler.tracking.health import history as health
 from rulecrawler.tracking.result import Result
-
-# The page may not have the list at all. Often that passes by itself, so the site is searched only in a second run.
-_NO_LIST = frozenset({Cause.GONE, Cause.MOVED, Cause.OTHER_PAGE, Cause.LOGIN_PAGE, Cause.REDESIGNED})
-# These are mended at once, while the page still shows the most known items.
-_ON_THE_PAGE = frozenset(
-    {
-        Cause.REDESIGNED,
-        Cause.ROWS_PASSED_OVER,
-        Cause.ROWS_SKIPPED,
-        Cause.DATES_GONE,
-        Cause.FIELD_GONE,
-        Cause.SHRUNK,
-        Cause.GAP,
-        Cause.UNREAD_PAGES,
-    }
-)
 
 
 class RuleProblem(NamedTuple):
@@ -74,7 +58,7 @@ def problem_of(result: Result) -> RuleProblem | None:
     page = result.page_mark or result.validators.rows_digest
     return RuleProblem(
         kind,
-        is_urgent=history.cause in _ON_THE_PAGE,
+        is_urgent=has_trait(history.cause, Trait.REDRAFT),
         mark=digest(f"{kind} {page} {result.row.fingerprint}"),
         run_at=history.last_at,
         previous_run_at=before.last_at,
@@ -92,9 +76,11 @@ def _kind(result: Result) -> str | None:
     history = result.state.history
     if history.cause == Cause.LOGIN_PAGE and (result.status == Status.FETCH_FAILED or result.rule.source.steps):
         return None  # a password that was refused is not sent again
-    if history.cause in _NO_LIST or (result.hops and is_sent_home(result.hops[0].url, result.page_url)):
+    if has_trait(history.cause, Trait.SEARCH_SITE) or (
+        result.hops and is_sent_home(result.hops[0].url, result.page_url)
+    ):
         return "no list"
-    if history.cause in _ON_THE_PAGE:
+    if has_trait(history.cause, Trait.REDRAFT):
         return history.cause
     if history.cause or result.status not in GOOD:
         return None

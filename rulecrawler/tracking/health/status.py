@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import NamedTuple
 
-from rulecrawler.core.causes import Cause, Reason
+from rulecrawler.core.causes import ABOUT, Cause, Reason, Step
 from rulecrawler.core.text.display import one_line
 from rulecrawler.rules.row import label
 from rulecrawler.tracking.health import messages
@@ -11,10 +11,7 @@ from rulecrawler.tracking.health import messages
 WORST_FIRST = ("broken", "degraded", "stale", "new", "ok", "disabled")
 UNHEALTHY = WORST_FIRST[:3]
 
-_NEED_A_LOOK = {Cause.BAD_RULE, Cause.LOGIN_PAGE, Cause.ERROR, Cause.LATER_PAGE_FAILS}
-_NEED_A_RUN = {Cause.NO_RUN, Cause.NO_PAGE, Cause.OTHER_PAGE}  # which also ends a back-off
-_KEEP_ALL = """echo "UPDATE rules SET dedupe_by = 'url+title' WHERE id = {}" | rulecrawler sql"""
-_MORE_PAGES = 'echo "UPDATE rules SET max_pages = 2 * COALESCE(max_pages, 10) WHERE id = {}" | rulecrawler sql'
+_STEP_BY_STOP = {"max_pages": Step.MORE_PAGES, "failed": Step.TEST, "crawl_delay": Step.TEST}
 
 
 class HealthStatus(NamedTuple):
@@ -30,15 +27,9 @@ class HealthStatus(NamedTuple):
     def next_command(self) -> str | None:
         if self.health in ("ok", "disabled"):
             return None
-        if not self.why or self.why.cause in _NEED_A_RUN:
-            return f"rulecrawler crawl -a rule={self.rule_id}"
-        if self.why.cause == Cause.LINKS_REPLACED:
-            return _KEEP_ALL.format(self.rule_id)
-        stop = self.why.facts.get("stop")
-        if stop == "max_pages":
-            return _MORE_PAGES.format(self.rule_id)
-        needs_a_look = self.why.cause in _NEED_A_LOOK or stop in ("failed", "crawl_delay")
-        return f"rulecrawler {'test' if needs_a_look else 'repair'} {self.rule_id}"
+        if not self.why:
+            return Step.CRAWL.format(self.rule_id)
+        return _STEP_BY_STOP.get(str(self.why.facts.get("stop")), ABOUT[self.why.cause].step).format(self.rule_id)
 
     @property
     def can_be_dismissed(self) -> bool:
@@ -52,7 +43,7 @@ class HealthStatus(NamedTuple):
 
     def explained(self, say: messages.Say = str, zone: dt.tzinfo = dt.UTC) -> str | None:
         """The reason, with times in that zone."""
-        if self.why and (self.why.facts or say is not str):
+        if self.why and self.why.facts:
             return messages.explain(self.why, say, zone)
         return self.reason and one_line(self.reason)
 

@@ -99,7 +99,7 @@ def help_of(column: str) -> str:
 
 def cause_of(rule_status: HealthStatus) -> tuple[str, str]:
     """Why the rule needs a person, in plain words, and then what its run reported."""
-    if not rule_status.why:
+    if not rule_status.why or not rule_status.why.facts:
         return one_line(rule_status.reason or ""), ""
     facts = dict(rule_status.why.facts)
     detail = one_line(facts.pop("message", ""))

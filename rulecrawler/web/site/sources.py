@@ -172,12 +172,12 @@ def _start() -> Start:
 
 def _trouble(rule_status: HealthStatus) -> Problem:
     """`one_line` also masks the secrets in what an earlier release stored."""
-    if not rule_status.why:
+    if not rule_status.why or not rule_status.why.facts:
         return Problem(rule_status, one_line(rule_status.reason or ""))
     gettext = translations(language().code, "reasons").gettext
     why = rule_status.why
     cause = messages.cause(why, gettext, current_app.config["ZONE"])
-    report = messages.report(why) if why.facts else rule_status.reason or ""
+    report = messages.report(why)
     return Problem(rule_status, one_line(cause), messages.advice(why, gettext), one_line(report))
 
 
