@@ -121,14 +121,14 @@ class _Walk:
         if found.is_empty:  # its digest is that of any other page without rows
             result.validators = result.validators._replace(source_digest="", rows_digest="")
         # Where titles and dates are part of an identity, every row must be matched while that is possible.
-        if self.rule.dedupe_by != "url" and (result.edited or self.state.is_upgraded):
+        if self.rule.dedupe_by != "url" and (result.edited or self.state.must_rematch):
             scan.read_to_the_end()
         return await self.read_on(scan, found)
 
     def usable_validators(self, may_be_unchanged: bool) -> CacheValidators:
         state = self.state
         request = digest(repr(self.rule.source.address(1, self.now)))
-        is_same_rule = state.fingerprint == self.rule.row.fingerprint and not state.is_upgraded
+        is_same_rule = state.fingerprint == self.rule.row.fingerprint and not state.must_rematch
         is_usable = may_be_unchanged and is_same_rule and state.validators.request == request
         return state.validators if is_usable else CacheValidators(request)
 

@@ -20,10 +20,10 @@ def state_after(result: Result, findings: Findings, has_news: bool) -> RuleState
     if wait:
         history = history._replace(facts={**history.facts, "resume_at": history.last_at + wait})
     if findings.snapshot:
-        state = state._replace(remembered=findings.snapshot.as_text(), seen="")
+        state = state._replace(remembered=findings.snapshot.as_text(), must_rematch=False)
     # An edit is settled only once the whole list has been matched with what was read before it.
     is_matched = bool(result.scan) and (not result.edited or (is_good and bool(result.items)))
-    keeps_old_rule = state.is_upgraded and result.edited  # see `RuleState.is_edited`
+    keeps_old_rule = state.must_rematch and result.edited  # see `RuleState.is_edited`
     return state._replace(
         history=history,
         fingerprint=state.fingerprint if keeps_old_rule else row.fingerprint,

@@ -1,14 +1,11 @@
 """What a rule remembers between runs. It is committed with a run's items, never before."""
 
 import datetime as dt
-from dataclasses import replace
 from typing import NamedTuple
 
 from rulecrawler.rules.row import RuleRow
-from rulecrawler.tracking.health.history import History, Shape
-from rulecrawler.tracking.lists.snapshot import LINK_CHARACTERS, MARK_LENGTH, ListSnapshot
-
-_OLD_MARK = 12  # characters
+from rulecrawler.tracking.health.history import History
+from rulecrawler.tracking.lists.snapshot import ListSnapshot
 
 
 class CacheValidators(NamedTuple):
@@ -32,7 +29,7 @@ class RuleState(NamedTuple):
     last_ok_at: float = 0
     resume_at: int = 0  # until then a rule that is not edited leaves its failing site alone
     remembered: str = ""  # `snapshot`, as text: most runs find their page unchanged, and never look at it
-    seen: str = ""  # all that format 0004 remembered of a paged list: the start of each row's identity
+    must_rematch: bool = False  # a migration asks for the rows to be matched with the stored items again
 
     @property
     def has_read(self) -> bool:
@@ -40,23 +37,12 @@ class RuleState(NamedTuple):
         return bool(self.last_ok_at or self.reading_fingerprint)
 
     @property
-    def is_upgraded(self) -> bool:
-        """Whether the list was last read by a release that kept no memory of it."""
-        return self.has_read and not self.remembered
-
-    @property
     def snapshot(self) -> ListSnapshot:
-        snapshot = ListSnapshot.from_text(self.remembered)
-        if not self.is_upgraded:
-            return snapshot
-        links = (self.seen[start : start + LINK_CHARACTERS] for start in range(0, len(self.seen), _OLD_MARK))
-        shape = Shape(*self.history.shape or [0])
-        marks = "".join(link.ljust(MARK_LENGTH, "0") for link in links)
-        return replace(snapshot, marks=marks, expects_dates=shape.undated < shape.rows - shape.skipped)
+        return ListSnapshot.from_text(self.remembered)
 
     def is_edited(self, row: RuleRow) -> bool:
         """In a way that may change the titles, links, dates or identities of its items."""
-        if self.is_upgraded:  # its reading fingerprint was made of other columns
+        if self.must_rematch:  # its reading fingerprint was made of other columns
             return self.fingerprint != row.fingerprint
         return self.reading_fingerprint not in ("", row.reading_fingerprint)
 

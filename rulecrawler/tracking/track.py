@@ -58,7 +58,7 @@ def needs_own_items(result: Result, known: Mapping[int, Known]) -> bool:
     scan = result.scan
     if not scan or not result.items or not result.before.has_read:
         return False
-    if result.edited or result.before.is_upgraded:
+    if result.edited or result.before.must_rematch:
         return True
     titles = {mark.title for mark in scan.snapshot.seen}
     for place, item in enumerate(result.items):
@@ -86,7 +86,7 @@ class _Tracking:
         self.result, self.scan, self.recalled, self.findings = result, scan, recalled, findings
         self.rule, self.snapshot, self.items = scan.rule, scan.snapshot, result.items
         # What an edit or an upgrade alters is a correction, and no doing of the site's.
-        self.is_reread = result.edited or result.before.is_upgraded
+        self.is_reread = result.edited or result.before.must_rematch
         self.is_replay = is_replay(scan)
         self.lost_fields = lost_fields(scan)
         self.unsure_links = 0  # rows that were taken for known items though nothing but their titles says so

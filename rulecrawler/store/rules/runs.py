@@ -46,8 +46,6 @@ def load_states(session: Session, ids: list[int]) -> dict[int, RuleState]:
 def _state_from(validators: str | None, memory: str, reading: str | None, cause: str | None) -> RuleState:
     values = json.loads(memory)
     history = History(**values.pop("history") | {"cause": cause})
-    if values.pop("backs_off", False):  # format 0004 worked the end out each time
-        values["resume_at"] = history.last_at + health.back_off(history)
     return RuleState(CacheValidators(**json.loads(validators or "{}")), history, remembered=reading or "", **values)
 
 
