@@ -10,12 +10,13 @@ from urllib.parse import quote
 from rulecrawler.core.i18n import translations
 from rulecrawler.core.item import Change
 from rulecrawler.core.text.display import printable, shortened
+from rulecrawler.rules.field_types import day_of
 from rulecrawler.store.alerts.pending import Alert
 from rulecrawler.store.queries.entries import Entry
 
 _LONGEST_TITLE, _LONGEST_VALUE = 1000, 300
 _MOST_ATTACHMENTS = 10
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
 _WHOLE_ROOM = "(?:everyone|here|channel|all|room)"
 # The signs that start something live in some chat room, also in one that is sent plain text.
 _LIVE = re.compile(
@@ -86,7 +87,7 @@ class AlertWords:
         own_names = {"title": _("title"), "delivery_date": _("date"), "text": _("text")}
         field = own_names.get(change.field or "") or flat(change.field or "")
         old, new = flat(change.old_value or ""), flat(change.new_value or "")
-        days = [_as_day(old), _as_day(new)]
+        days = [day_of(old), day_of(new)]
         shows_year = any(day and day.year != self._today.year for day in days)
         old, new = (self._value(text, day, shows_year) for text, day in zip((old, new), days, strict=True))
         if not old:
@@ -111,13 +112,6 @@ class AlertWords:
 def flat(text: object, limit: int = _LONGEST_VALUE) -> str:
     """A page's text, on one line."""
     return shortened(" ".join(printable(str(text)).split()), limit)
-
-
-def _as_day(text: str) -> dt.date | None:
-    try:
-        return dt.date.fromisoformat(text) if _ISO_DATE.fullmatch(text) else None
-    except ValueError:
-        return None
 
 
 class Content(NamedTuple):

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from rulecrawler.core.errors import BadColumn
 from rulecrawler.core.text.display import one_line
@@ -12,6 +12,7 @@ from rulecrawler.dates.formats import DateFormat
 from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.expressions.selectors import compile_selector
+from rulecrawler.rules.field_types import TYPES, FieldType
 
 T = TypeVar("T")
 
@@ -27,7 +28,7 @@ class ExtraField:
     name: str
     source: str  # its description, written in one way, so that an edit of it can be noticed
     expression: Field
-    type: Literal["text", "date"] = "text"
+    type: FieldType = TYPES["text"]
     in_article: bool = False
     date_format: DateFormat | None = None
     is_optional: bool = False  # its absence is no warning
@@ -75,15 +76,16 @@ def _field(name: str, description: object) -> ExtraField:
     )
     if not expression:
         raise ValueError("it needs a selector, a regex or both")
-    is_date = _choice(keys, "type", "text", "date") == "date"
+    field_type = TYPES[_choice(keys, "type", *TYPES)]
     date_format = _compiled(keys, "format", DateFormat)
-    if date_format and not is_date:
-        raise ValueError('format needs "type": "date"')
+    for type_name, other in TYPES.items():
+        if misplaced := [key for key in other.keys if keys.get(key) and key not in field_type.keys]:
+            raise ValueError(f'{misplaced[0]} needs "type": "{type_name}"')
     in_article = _choice(keys, "in", "row", "article") == "article"
     if not isinstance(is_optional := keys.get("optional") or False, bool):
         raise ValueError("optional must be true or false")
     source = json.dumps({key: value for key, value in keys.items() if key != "optional"}, sort_keys=True)
-    return ExtraField(name, source, expression, "date" if is_date else "text", in_article, date_format, is_optional)
+    return ExtraField(name, source, expression, field_type, in_article, date_format, is_optional)
 
 
 def _check_name(name: str) -> None:
@@ -93,10 +95,10 @@ def _check_name(name: str) -> None:
         raise ValueError("every item has that already, so choose another name")
 
 
-def _choice(keys: dict[str, Any], key: str, default: str, other: str) -> str:
+def _choice(keys: dict[str, Any], key: str, default: str, *others: str) -> str:
     value = keys.get(key)
-    if value not in (None, default, other):
-        raise ValueError(f"{key} must be {default} or {other}, not '{one_line(value, 40)}'")
+    if value not in (None, default, *others):
+        raise ValueError(f"{key} must be {' or '.join((default, *others))}, not '{one_line(value, 40)}'")
     return value or default
 
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean, text_of_html
-from rulecrawler.dates.parser import Stamp, read_dates
+from rulecrawler.dates.parser import Stamp
 from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.patterns import Pattern
 from rulecrawler.extract.parse.language import language_of
 from rulecrawler.extract.rows.fields import read_date_texts, read_text, stamp_in
 from rulecrawler.extract.rows.rows import Row
 from rulecrawler.rules.extra_fields import ExtraField
+from rulecrawler.rules.field_types import Context, Texts
 from rulecrawler.rules.rule import Rule
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ Values = dict[str, str | None]
 _STRUCK = re.compile(
     r"(<(?=(?:del|s|strike)[\s>]|[^<>]{0,300}line-through)(\w+)[^<>]{0,500}>).{0,2000}?</\2\s*>", re.I | re.S
 )
-VALUE_LENGTH = 10_000  # characters; the rest is left out
 
 
 def read_row_fields(
@@ -37,11 +37,11 @@ def read_row_fields(
     if rule.row_fields:
         rows = [row if row.is_json else row.rewritten(without_struck_text(row.source)) for row in rows]
     for field in rule.row_fields:
-        if field.type == "date":
+        if field.type.is_date:
             texts = [read_date_texts(field.expression, row) for row in rows]
-            column = _as_dates(rule, field, texts, item_dates, now, language)
         else:
-            column = [_as_text(read_text(field.expression, row)) for row in rows]
+            texts = [[read_text(field.expression, row)] for row in rows]
+        column = _read(rule, field, texts, item_dates, now, language)
         for of_row, value in zip(values, column, strict=True):
             of_row[field.name] = value
     return values
@@ -65,11 +65,8 @@ def read_article_fields(
     values: Values = {}
     for field in rule.article_fields:
         text = _text_in_article(field.expression, document, page, budget)
-        if field.type == "date":
-            texts = [text, *_stamps_in_article(field.expression, document)]
-            [values[field.name]] = _as_dates(rule, field, [texts], [item_date], now, language_of(page))
-        else:
-            values[field.name] = _as_text(text)
+        texts = [text, *_stamps_in_article(field.expression, document)] if field.type.is_date else [text]
+        [values[field.name]] = _read(rule, field, [texts], [item_date], now, language_of(page))
         selector = field.expression.selector
         if values[field.name] is None and (text or (selector and document.select(selector))):
             values[field.name] = ""
@@ -104,22 +101,8 @@ def _first_match(pattern: Pattern, text: str, budget: Budget) -> str:
     return next((match[group] or "" for match in pattern.matches(text, budget, most=1)), "")
 
 
-def _as_text(text: str) -> str | None:
-    return text[:VALUE_LENGTH] or None
-
-
-def _as_dates(
-    rule: Rule,
-    field: ExtraField,
-    texts: Sequence[Sequence[str]],
-    item_dates: Sequence[dt.date | None],
-    now: dt.datetime,
-    language: str,
+def _read(
+    rule: Rule, field: ExtraField, texts: Texts, item_dates: Sequence[dt.date | None], now: dt.datetime, language: str
 ) -> list[str | None]:
-    """The rule's `date_format` settles the order of a field's dates too, where they are written in it."""
     since = [day or now.date() for day in item_dates]
-    days = read_dates(texts, field.date_format or rule.date_format, now, language, since).days
-    if rule.date_format and not field.date_format:
-        in_any_form = read_dates(texts, None, now, language, since).days
-        days = [formatted or other for formatted, other in zip(days, in_any_form, strict=True)]
-    return [day.isoformat() if day else None for day in days]
+    return field.type.read(texts, Context(now, language, since, field.date_format, rule.date_format))

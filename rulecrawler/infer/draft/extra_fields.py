@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rulecrawler.infer.fields.date import readings
+from rulecrawler.infer.fields.date import DateColumn, readings
 from rulecrawler.infer.ranking.candidate import ListCandidate
 from rulecrawler.infer.scoring import thresholds
+from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.columns import heading_over
 from rulecrawler.infer.tables.table import Column
+from rulecrawler.rules.extra_fields import TAKEN_NAMES
 
-_TAKEN_NAMES = ("title", "delivery_date", "text")
 _MOST = 12
 _LONGEST_NAME, _LONGEST_DATE = 40, 40  # characters
 _COUNTER = re.compile(r"(?i)views|hits|visits|点击|浏览|阅读|访问|조회")  # it would change in every run
@@ -21,10 +22,10 @@ def extra_fields(candidate: ListCandidate) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for heading, column in _named_columns(candidate):
         name = "_".join(re.findall(r"\w+", heading.lower()))[:_LONGEST_NAME]
-        if name in ("", *fields, *_TAKEN_NAMES) or _COUNTER.search(name):
+        if name in ("", *fields, *TAKEN_NAMES) or _COUNTER.search(name):
             continue
         if _says_more(column, candidate):
-            fields[name] = _described(column, candidate)
+            fields[name] = described(column, candidate.analysis, candidate.date_column)
     return dict(list(fields.items())[:_MOST])
 
 
@@ -56,13 +57,14 @@ def _says_more(column: Column, candidate: ListCandidate) -> bool:
     return not is_serial and not is_button
 
 
-def _described(column: Column, candidate: ListCandidate) -> str | dict[str, str]:
+def described(column: Column, analysis: PageAnalysis, item_dates: DateColumn | None = None) -> str | dict[str, str]:
+    """The column as a field of a rule, with the type that its values show."""
     selector, filled = column.selector or "", sum(map(bool, column.values))
-    date_column = next(readings(column, candidate.analysis.now, candidate.analysis.language), None)
+    date_column = next(readings(column, analysis.now, analysis.language), None)
     is_short = max(map(len, column.values)) <= _LONGEST_DATE
     if not date_column or not is_short or sum(map(bool, date_column.days)) < thresholds.LEAST_REAL_DAYS * filled:
         return selector
     # A date field may lie ahead, so only the list's own dates can settle an order that its values leave open.
-    own_format = candidate.date_column and candidate.date_column.date_format
+    own_format = item_dates and item_dates.date_format
     date_format = own_format if date_column.is_assumed and own_format else date_column.date_format
     return {"selector": selector, "type": "date"} | ({"format": date_format} if date_format else {})

@@ -14,6 +14,7 @@ from rulecrawler.core.page import Page
 from rulecrawler.expressions.selectors import compile_selector
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.draft.drafts import Draft, written
+from rulecrawler.infer.draft.extra_fields import described
 from rulecrawler.infer.draft.selectors import tried
 from rulecrawler.infer.fields.date import DateColumn, date_columns
 from rulecrawler.infer.fields.link import choose_link
@@ -151,12 +152,7 @@ class _Picker:
         return next((date_column for date_column in found if any(date_column.days)), None)
 
     def _as_field(self, column: Column) -> str | dict[str, str] | None:
-        values = [value for value in column.values if value]
-        date_column = self._date_column([column]) if max(map(len, values)) <= _LONGEST_DATE else None
-        if not date_column or sum(map(bool, date_column.days)) < _MOSTLY_DATES * len(values):
-            return column.selector
-        described = {"selector": column.selector, "type": "date", "format": date_column.date_format}
-        return {key: value for key, value in described.items() if value}
+        return column.selector and described(column, self._analysis)
 
 
 def _title_at(element: Element, table: Table) -> Column | None:

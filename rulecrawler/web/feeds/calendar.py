@@ -1,11 +1,11 @@
 """The dates in items' fields, such as deadlines, as an iCalendar file."""
 
 import datetime as dt
-import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from rulecrawler.store.db.connection import Session, as_date
+from rulecrawler.rules.field_types import day_of
+from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import Entry, load
 from rulecrawler.store.queries.feeds import may_have_fields
 from rulecrawler.store.queries.item_parts import fields_of
@@ -15,12 +15,11 @@ from rulecrawler.web.site.params import View
 
 _ITEMS_READ, _MOST_ITEMS = 20_000, 2000
 _CHUNK = 500
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 def date_fields(fields: Mapping[str, str | None], only: str = "") -> dict[str, dt.date]:
     """The fields that hold a date: all of them, or only the one of that name."""
-    days = {name: as_date(value) for name, value in fields.items() if value and _DATE.fullmatch(value)}
+    days = {name: day_of(value) for name, value in fields.items()}
     return {name: day for name, day in days.items() if day and day < dt.date.max and only in ("", name)}
 
 
