@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test test-fast lint bench
 
 install: .venv/installed
 
@@ -22,6 +22,9 @@ demo: .venv/runnable
 test: install
 	$(BIN)/python -m compileall -q rulecrawler
 	$(BIN)/pytest -n 4 --dist worksteal
+
+test-fast: install
+	$(BIN)/pytest -n 2 --quiet tests/pure tests/boards
 
 lint: install
 	$(BIN)/ruff check .

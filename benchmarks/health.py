@@ -114,7 +114,7 @@ def lives_figures(years: int) -> None:
         played = [lives.live(lives.Life(seed, **kind), 365, lives.ORDINARY) for seed in range(years)]
         alarms = sum(later > earlier for life in played for earlier, later in pairwise(life.alarms))
         print(f"  {name:36}{alarms:4}{sum(len(life.posted) for life in played):8,}{sum(map(_faults, played)):4}")
-    print("Troubles, on each kind of rule: how many were mended, told, silent, and wrong")
+    print("Troubles, on each kind of rule: how many were repaired, told, silent, and wrong")
     for problem in (lives.floods, lives.marks_new_rows):
         endings = Counter(_ending(problem, kind, seed) for kind in LIVES.values() for seed in range(years))
         print(f"  {problem.__name__:36}", *(f"{endings[one]:4}" for one in ("kept", "told", "silent", "wrong")))

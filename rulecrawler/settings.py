@@ -18,7 +18,7 @@ ITEM_PROCESSOR = "rulecrawler.pipelines.Pipelines"
 LOG_FORMATTER = "rulecrawler.pipelines.QuietLog"
 LOG_LEVEL = "ERROR"
 
-# Manners
+# Politeness rules
 USER_AGENT = f"Mozilla/5.0 (compatible; rulecrawler/{__version__})"
 ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "rulecrawler"

@@ -176,4 +176,4 @@ class AutomaticRepair(NamedTuple):
     made_at: dt.datetime
     remedy: RepairKind
     changes: Mapping[str, Any]  # the columns' new values, with secrets masked
-    lost_fields: Sequence[str] = ()  # further fields that could not be carried over
+    lost_fields: Sequence[str] = ()  # extra fields that could not be carried over

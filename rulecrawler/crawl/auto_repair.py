@@ -1,4 +1,4 @@
-"""A crawl's upkeep: mends the rules in trouble, and runs them again. It starts when all other rules are done."""
+"""Auto-repair: repairs the rules in trouble, and runs them again. It starts when all other rules are done."""
 
 import asyncio
 import datetime as dt
@@ -31,7 +31,7 @@ _SECONDS_PER_ATTEMPT = 600
 
 
 class AutoRepair:
-    """`run_again` returns when the run is committed, and its trouble noted."""
+    """`run_again` returns when the run is committed, and its problem noted."""
 
     def __init__(
         self,
@@ -58,7 +58,7 @@ class AutoRepair:
             raise errors.exceptions[0] from None
 
     async def _run_host_queue(self, bucket: int, rows: list[RuleRow]) -> None:
-        """If another run has taken the hosts meanwhile, it will meet the same trouble and do the upkeep."""
+        """If another run has taken the hosts meanwhile, it will meet the same problem and do the auto-repair."""
         async with self._turns:
             if not await self._writer.between_commits(lambda _: self._locks.take([bucket])):
                 return

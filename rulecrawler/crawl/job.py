@@ -128,7 +128,7 @@ class Job:
             await read_articles(self._fetcher, self._database, rules, self.report)
 
     async def _auto_repair(self) -> None:
-        """First the other rules' hosts are released and their news is sent, so that nothing waits for upkeep.
+        """First the other rules' hosts are released and their news is sent, so that nothing waits for auto-repair.
 
         The health of a rule that has only now failed is told after the attempt, which may well make that needless.
         """
@@ -154,7 +154,7 @@ class Job:
         self._pipeline.put(result)
 
     def _wrap_up(self) -> None:
-        """After an interruption, announcements wait for the next run."""
+        """After an interruption, alerts wait for the next run."""
         session, now = self._session, dt.datetime.now(dt.UTC)
         waits = {name: host.put_off_until for name, host in self._fetcher.hosts.items() if host.put_off_until}
         with session.transaction():

@@ -1,4 +1,4 @@
-"""Runs the due rules, a lane for each host, and tells a site that is down from a machine that is offline."""
+"""Runs the due rules, a queue for each host, and tells a site that is down from a machine that is offline."""
 
 import asyncio
 import datetime as dt
@@ -28,7 +28,7 @@ class HostQueues:
         """Returns how many rules were put off by their hosts."""
 
         def urgency(host: str) -> tuple[int, int]:
-            """The longest lane starts first, and of equal ones that which has waited longest."""
+            """The longest queue starts first, and of equal ones that which has waited longest."""
             return -len(due[host]), due[host][0].state.history.last_at
 
         host_queues = {host: due[host] for host in sorted(due, key=urgency)}

@@ -1,4 +1,4 @@
-"""The troubles that a crawl's runs have met, kept until its upkeep. A crawl that meets none pays nothing."""
+"""The troubles that a crawl's runs have met, kept until its auto-repair. A crawl that meets none pays nothing."""
 
 from collections.abc import Mapping, Sequence
 

@@ -27,7 +27,7 @@ class Report:
     on_progress: Callable[["Report"], None] = lambda _: None
 
     def add(self, result: Result, items_new: int) -> None:
-        """A rule that was mended and run again counts once, with its last run."""
+        """A rule that was repaired and run again counts once, with its last run."""
         rule = result.row
         if earlier := self.status_of.get(rule.id):
             self.statuses -= Counter([earlier])

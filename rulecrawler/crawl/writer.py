@@ -35,7 +35,7 @@ _MOST_UNSTORED = 60_000  # items; beyond that, reading waits for the database
 
 
 def record(session: Session, results: Sequence[Result], now: dt.datetime) -> list[Stored]:
-    """Items, listings, announcements, runs and states. The caller's transaction makes them one."""
+    """Items, listings, alerts, runs and states. The caller's transaction makes them one."""
     findings = list(map(track, results, recall(session, results)))
     privacy.save_logins(session, ((one.row.given, one.login) for one in results if one.login is not None))
     changes.apply(session, findings, now)

@@ -1,1 +1,1 @@
-"""Gets pages through Scrapy's downloader, with a rule's network options, our manners and the address policy."""
+"""Gets pages through Scrapy's downloader, politely, with a rule's network options and the address policy."""

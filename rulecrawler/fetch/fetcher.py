@@ -1,4 +1,4 @@
-"""Follows redirects hop by hop, since each hop has its own robots.txt, its own manners and its own trust."""
+"""Follows redirects hop by hop, since each hop has its own robots.txt, its own politeness rules and its own trust."""
 
 import asyncio
 import copy
@@ -45,7 +45,7 @@ class Fetcher:
         self.concurrency = settings.getint("CONCURRENT_REQUESTS") or _CONCURRENCY_IF_UNLIMITED
         self.timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self.requests_left = 0  # see `limited`
-        self._is_limited = False
+        self._limit: int | None = None
         self._only_host: str | None = None
         self._headers = {name.title(): value for name, value in settings.getdict("DEFAULT_REQUEST_HEADERS").items()}
         self._headers.setdefault("User-Agent", settings["USER_AGENT"])
@@ -65,11 +65,11 @@ class Fetcher:
     def limited(self, requests: int, host: str | None = None) -> "Fetcher":
         """A view of this fetcher that makes so many requests at most, robots.txt aside, and only to that host."""
         view = copy.copy(self)
-        view._is_limited, view._only_host, view.requests_left = True, host, requests
+        view._limit, view._only_host, view.requests_left = requests, host, requests
         return view
 
     def session_for(self, rule: Rule) -> FetchSession | None:
-        """The visit in which a rule's articles are read. None if they need a session, and its run opened none."""
+        """The session in which a rule's articles are read. None if they need a session, and its run opened none."""
         if rule.source.steps:
             return self.sessions.get(rule.id)
         return self.sessions.get(rule.id) or FetchSession(rule.source)
@@ -93,7 +93,7 @@ class Fetcher:
             await self._robots.check(session, url, self._read_robots)
 
     async def take_turn(self, url: str) -> None:
-        """The manners, for a page that the browser is about to ask for. Raises RunFailure."""
+        """The politeness rules, for a page that the browser is about to ask for. Raises RunFailure."""
         self._count_request(url)
         host = self.host(host_of(url))
         await self.until_ready(host)
@@ -144,12 +144,12 @@ class Fetcher:
         return replace(ask, headers={}) if may_reload else None
 
     def _count_request(self, url: str) -> None:
-        if not self._is_limited:
+        if self._limit is None:
             return
         if self._only_host not in (None, host_of(url)):
             raise RunFailure(Status.BLOCKED, f"{one_line(url, 200)} is not on {self._only_host}")
         if self.requests_left <= 0:
-            raise RunFailure(Status.BLOCKED, f"the requests that may go to {host_of(url)} are used up")
+            raise RunFailure(Status.BLOCKED, f"stopped at the limit of {self._limit} requests to {host_of(url)}")
         self.requests_left -= 1
 
     async def _with_retries(self, session: FetchSession, ask: FetchRequest) -> Page:

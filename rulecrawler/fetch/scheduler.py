@@ -1,4 +1,4 @@
-"""The one scheduler: each host's errands one after another, and many hosts side by side."""
+"""The one scheduler: each host's tasks one after another, and many hosts side by side."""
 
 import asyncio
 from collections import deque
@@ -18,7 +18,7 @@ async def run_by_host(
     work: Callable[[T], Awaitable[None]],
     is_over: Callable[[], bool] = lambda: False,
 ) -> list[T]:
-    """Starts the lanes in their order. Returns the errands left undone, since a host put us off or time was over."""
+    """Starts the queues in their order. Returns the tasks left undone, since a host put us off or time was over."""
     waiting, undone = deque(host_queues.items()), list[T]()
     turns = asyncio.Semaphore(fetcher.concurrency)
 

@@ -1,4 +1,4 @@
-"""Fetching as a crawl does it, for code that is not asynchronous: commands, the console, and a crawl's upkeep.
+"""Fetching as a crawl does it, for code that is not asynchronous: commands, the console, and auto-repair.
 
 Twisted's reactor can't be restarted, so outside a crawl it runs in a thread that lasts as long as the process. Any
 number of services may come and go on it, each with its own settings.

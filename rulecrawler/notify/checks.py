@@ -29,7 +29,7 @@ def resolved_target(target: str) -> str:
 
 
 def bad_values(subscription: Subscription, asks_apprise: bool = False) -> list[BadColumn]:
-    """The columns whose values can't be used. Apprise is slow to import, so a crawl learns its verdict by sending."""
+    """The columns whose values can't be used. Apprise is slow to import, so a crawl checks a target by sending."""
     checks: list[tuple[Callable[[str], object], str | None]] = [
         (_check_service if asks_apprise else resolved_target, subscription.target),
         (_check_kind, subscription.kind),
@@ -115,6 +115,6 @@ def _news(subscription: Subscription, trouble: SubscriptionProblem | None) -> st
     name = f"subscription {subscription.id}"
     if not trouble:
         return f"{name} works again."
-    waiting = counted(subscription.waiting, "announcement")
+    waiting = counted(subscription.waiting, "alert")
     advice = f"rulecrawler notify --test {subscription.id}"
     return f"{name} fails, with {waiting} waiting: {trouble.words.rstrip('.')}. Next: {advice}"

@@ -1,4 +1,4 @@
-"""Makes letters of announcements, in as few messages as a service takes. Pure."""
+"""Makes messages of alerts, in as few messages as a service takes. Pure."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ Part = Sequence[Alert]
 
 
 def split(alerts: Part, channel: Channel, wording: AlertWords) -> Iterator[Part]:
-    """Splits between announcements, so that each message can count as sent on its own."""
+    """Splits between alerts, so that each message can count as sent on its own."""
     subject, rest = wording.subject(alerts), by_section(alerts)
 
     def fits(count: int) -> bool:

@@ -1,4 +1,4 @@
-"""Which announcements a subscription wants, by its `title_regex` and its `query`."""
+"""Which alerts a subscription wants, by its `title_regex` and its `query`."""
 
 import datetime as dt
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What passes between the sender and a courier: what a service takes, one message, and what became of it."""
+"""What passes between the sender and a send worker: what a service takes, one message, and what became of it."""
 
 import json
 from collections.abc import Mapping

@@ -1,6 +1,6 @@
 """Watches what targets answer. Apprise tells only whether it thinks that a message went out, and can be wrong.
 
-This changes requests and smtplib for the whole process, so it is for a courier's process alone.
+This changes requests and smtplib for the whole process, so it is for a send worker's process alone.
 """
 
 import smtplib

@@ -25,9 +25,9 @@ from rulecrawler.store.db.connection import Database, DatabaseError
 from rulecrawler.store.db.locks import FIRST_SUBSCRIPTION, Locks
 
 _TURN_SECONDS = 300  # after which no further message is begun
-_MOST_REFUSALS = 16  # in a turn; enough to find one bad announcement in the largest message
+_MOST_REFUSALS = 16  # in a turn; enough to find one bad alert in the largest message
 _AT_ONCE = 16  # subscriptions
-_LARGEST_DIGEST = 2000  # announcements
+_LARGEST_DIGEST = 2000  # alerts
 
 
 class _Pending(NamedTuple):
@@ -36,7 +36,7 @@ class _Pending(NamedTuple):
 
 
 class Delivery:
-    """An announcement counts as sent only once the service has taken it."""
+    """An alert counts as sent only once the service has taken it."""
 
     def __init__(self, database: Database, subscription: Subscription, wording: AlertWords) -> None:
         self.sent = 0
@@ -47,7 +47,7 @@ class Delivery:
 
     @property
     def summary(self) -> str:
-        outcomes = [f"{counted(self.sent, 'announcement')} sent"] if self.sent else []
+        outcomes = [f"{counted(self.sent, 'alert')} sent"] if self.sent else []
         if self.error:
             outcomes.append(f"{'others ' if self.sent else ''}not sent, and kept for the next run: {self.error}")
         return f"subscription {self._subscription.id}: {'; '.join(outcomes).rstrip('.')}."
@@ -99,7 +99,7 @@ class Delivery:
         return receipt.status is DeliveryStatus.CONTENT_REFUSED
 
     def _narrow_down(self, message: _Pending, receipt: Receipt, queue: deque[_Pending]) -> None:
-        """Tries a refused message again in pieces. Announcements that were refused alone before go last."""
+        """Tries a refused message again in pieces. Alerts that were refused alone before go last."""
         self._refusals_left -= 1
         part = message.part
         if len(part) == 1 or self.is_over:
@@ -199,7 +199,7 @@ def _wait_for(database: Database, turn: Turn) -> None:
 
 
 def _wanted(database: Database, subscription: Subscription) -> Iterator[list[Alert]]:
-    """The announcements to send now, a digest at a time. Those that the subscription doesn't want are dropped."""
+    """The alerts to send now, a digest at a time. Those that the subscription doesn't want are dropped."""
     last_id = 0
     while True:
         with database.reading() as session:

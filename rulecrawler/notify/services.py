@@ -82,7 +82,7 @@ class Service:
         if self._name == "NotifyDingTalk":  # Apprise escapes the signature, and then requests does so again
             sign = plugin.get_signature
             plugin.get_signature = lambda: tuple(map(unquote, sign()))
-        plugin.overflow_mode = apprise.OverflowMode.SPLIT  # for a single announcement that is too long
+        plugin.overflow_mode = apprise.OverflowMode.SPLIT  # for a single alert that is too long
 
     def _style(self) -> Style:
         if self._is_mail:
@@ -151,7 +151,7 @@ class Service:
 
 
 def _failure(seen: Seen) -> Refusal:
-    """The fate of a message that Apprise says has failed, and the cause where we know it better."""
+    """The outcome of a message that Apprise says has failed, and the cause where we know it better."""
     if seen.is_forbidden:
         advice = "to allow it, set RULECRAWLER_ALLOW_NETWORKS"
         return DeliveryStatus.TARGET_DOWN, f"its address is link-local, where clouds keep their keys; {advice}"

@@ -1,6 +1,6 @@
 """Sends in processes that the kernel ends when their time is up, since nothing else stops a target that drips.
 
-A depot imports Apprise once, and forks a courier for each target. Each ends when the sender hangs up.
+A pool imports Apprise once, and forks a send worker for each target. Each ends when the sender hangs up.
 """
 
 import os
@@ -24,7 +24,7 @@ _MOST_MEMORY = 500_000_000  # bytes; a target may answer without end
 
 
 class SendWorker:
-    """Carries letters to one target. Raises RulecrawlerError if the target can't be used, or doesn't answer."""
+    """Carries messages to one target. Raises RulecrawlerError if the target can't be used, or doesn't answer."""
 
     def __init__(self, line: Connection, target: str, seconds: int, wait_for: Callable[[Turn], None]) -> None:
         self._line, self._seconds, self._wait_for = line, seconds, wait_for
@@ -47,7 +47,7 @@ class SendWorker:
 
 
 class WorkerPool:
-    """Its process starts when the first courier is needed. Threads may share it."""
+    """Its process starts when the first send worker is needed. Threads may share it."""
 
     def __init__(self, seconds: int = SEND_SECONDS) -> None:
         self._seconds = seconds
@@ -74,9 +74,9 @@ class WorkerPool:
 
 
 def _run_pool(door: socket.socket) -> None:
-    """Forks a courier for each line that is handed in."""
-    import_module("rulecrawler.notify.services")  # once, for all couriers
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # nobody waits for the couriers
+    """Forks a send worker for each line that is handed in."""
+    import_module("rulecrawler.notify.services")  # once, for all send workers
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # nobody waits for the send workers
     while lines := socket.recv_fds(door, 1, 1)[1]:
         with Connection(lines[0]) as line:
             if os.fork() == 0:

@@ -1,4 +1,4 @@
-"""A rule's further fields, such as a buyer or a deadline: the column `fields`, parsed and checked."""
+"""A rule's extra fields, such as a buyer or a deadline: the column `fields`, parsed and checked."""
 
 import json
 from collections import Counter

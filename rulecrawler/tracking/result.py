@@ -36,7 +36,7 @@ class Result:
     page_url: str = ""  # of the first page
     hops: tuple[Hop, ...] = ()  # on the way to it
     login: str | None = None  # the column by which the run logged in; "" if its steps did not; None if that is unknown
-    page_mark: str = ""  # of a first page that failed, by which upkeep knows that it has changed
+    page_mark: str = ""  # of a first page that failed, by which auto-repair knows that it has changed
     validators: CacheValidators = field(default_factory=CacheValidators)
     cause: Cause | None = None
     may_pass: bool = False  # the site showed a page such as one for maintenance

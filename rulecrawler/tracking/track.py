@@ -1,4 +1,4 @@
-"""The track stage: explains the difference between a rule's last reading and this one, or raises a doubt.
+"""The track stage: explains the difference between a rule's last scan and this one, or raises a warning.
 
 The store is asked beforehand what it knows, and afterwards only writes the findings.
 """
@@ -90,7 +90,7 @@ class _Tracking:
         self.is_replay = is_replay(scan)
         self.lost_fields = lost_fields(scan)
         self.unsure_links = 0  # rows that were taken for known items though nothing but their titles says so
-        self.learnt: dict[str, object] = {}  # for the memory
+        self.learnt: dict[str, object] = {}  # for the snapshot
 
     def run(self) -> None:
         findings, result = self.findings, self.result

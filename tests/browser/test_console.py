@@ -77,8 +77,8 @@ def test_from_a_pasted_address_to_a_feed_behind_nginx(app, site, logged_in, ngin
     press(page, "Undo")
     page.get_by_label("Link", exact=True).check()
     copy.get_by_text("ZIP").nth(2).click()
-    page.get_by_label("Further field", exact=True).check()
-    page.get_by_label("Name of the further field").fill("who")
+    page.get_by_label("Extra field", exact=True).check()
+    page.get_by_label("Name of the extra field").fill("who")
     copy.get_by_text(BUYERS[3]).click()
     expect(found.locator(".further")).to_have_text([f"who: {buyer}" for buyer in BUYERS])
     page.get_by_role("checkbox", name="closes").check()
@@ -198,7 +198,7 @@ def test_a_repair_is_accepted(app, site, logged_in):
     assert serious_faults(page) == []
     press(card, "Accept and crawl")
     expect(page.locator("h1 .health")).to_have_text("ok")
-    press(page, "Mend")
+    press(page, "Repair")
     expect(page.get_by_text("No rule needs a person")).to_be_visible()
     assert app.titles() == sorted(WORKS)
 

@@ -85,7 +85,7 @@ def add_rules(
 
 
 class Adder:
-    """Turns sightings into rules, one for each list however its address is spelled."""
+    """Turns probe results into rules, one for each list however its address is spelled."""
 
     def __init__(self, database: Database, options: AddOptions, now: dt.datetime) -> None:
         self._database, self._options, self._now = database, options, now

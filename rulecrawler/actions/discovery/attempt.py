@@ -145,5 +145,5 @@ class Explorer:
 
     def _count_visit(self) -> None:
         if not self._visits_left:
-            raise RunFailure(Status.BLOCKED, f"the {MOST_VISITS} visits that may go to one address are used up")
+            raise RunFailure(Status.BLOCKED, f"stopped at the limit of {MOST_VISITS} attempts for one address")
         self._visits_left -= 1

@@ -60,7 +60,7 @@ async def _destination(explorer: Explorer, request: Request, title: str) -> str 
 
 
 async def with_scripted_list(explorer: Explorer, plain: ProbeResult) -> ProbeResult:
-    """For a page that may get its list from a script. If it doesn't, the sighting is as it was, with a note on why."""
+    """For a page that may get its list from a script. If it doesn't, the result only gains a note on why."""
     draft = explorer.choice.chosen(plain.drafts)
     try:
         watched = await watch(explorer, plain, ignored=draft.items if draft else [])

@@ -17,7 +17,7 @@ _QUOTED = 40  # characters of a button's label
 
 
 async def entered(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:
-    """The sighting that got furthest. A page with a list that looks like notices costs no request."""
+    """The probe result that got furthest. A page with a list that looks like notices costs no request."""
     for _ in range(MOST_GATES):
         if is_sure(explorer, probe_result) and not _was_sent_elsewhere(probe_result):
             break

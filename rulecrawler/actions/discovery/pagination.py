@@ -1,5 +1,6 @@
 """Finds the further pages of a list without a browser: by a postback, a button, or an address that a script makes."""
 
+import datetime as dt
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -64,7 +65,7 @@ def is_numbered(request: Request) -> bool:
 
 def with_paging(draft: Draft, paging: Request) -> Draft:
     """The draft of a list that has turned out to have further pages."""
-    order = {} if is_newest_first(draft.items) else {"read_all_pages": True}
+    order = {} if is_newest_first(draft.items, dt.date.today()) else {"read_all_pages": True}
     return replace(draft, columns={**without_paging(draft).columns, **paging, **order}, next_url=None)
 
 

@@ -26,7 +26,7 @@ from rulecrawler.rules.request.source import Source, host_in, source_of
 _SIDE_LIST = 6  # rows at most
 _CHALLENGES = (401, 403, 412, 503, 521)  # statuses of pages that may set a cookie by script and reload
 
-_SIDE_BY_SIDE = 20  # addresses, whose sightings are then given before the next are looked into
+_SIDE_BY_SIDE = 20  # addresses, whose probe results are then given before the next are looked into
 
 
 async def explored(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:
@@ -76,7 +76,7 @@ def probe_address(
     pick: int | None = None,
     link: str | None = None,
 ) -> Iterator[ProbeResult]:
-    """Gives a sighting for each request, in their order. Different hosts are asked side by side."""
+    """Gives a probe result for each request, in their order. Different hosts are asked side by side."""
     choice = ListChoice(example, pick, link)
     pages = zip(requests, fetch_pages(service, requests, now), strict=True)
     yield from look_further(service, (_probe_page(request, page, now, choice) for request, page in pages), now, choice)
@@ -98,7 +98,7 @@ def probe_page(request: Request, page: Page | RunFailure, now: dt.datetime, exam
 def look_further(
     service: FetchService, probe_results: Iterable[ProbeResult], now: dt.datetime, choice: ListChoice | None = None
 ) -> Iterator[ProbeResult]:
-    """Each sighting, after whatever its list or the list's further pages stand behind has been worked out."""
+    """Each probe result, after whatever its list or the list's further pages stand behind has been worked out."""
     rest = iter(probe_results)
     while some := list(islice(rest, _SIDE_BY_SIDE)):
         yield from service.run(partial(_explore, probe_results=some, now=now, choice=choice or ListChoice()))

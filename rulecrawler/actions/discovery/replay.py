@@ -19,7 +19,7 @@ _ONLY_FOR_SCRIPTS = ("Accept", "X-Requested-With")  # a page that a step opens m
 
 
 class _Way(NamedTuple):
-    """How much of the browser's visit a replay takes along."""
+    """How much of the browser's session a replay takes along."""
 
     opens_page: bool = False  # for its cookies. A token to keep opens it in any case
     is_wary: bool = False  # of tokens that seem constant
@@ -47,7 +47,7 @@ class _Plan(NamedTuple):
 
 
 async def replayed(explorer: Explorer, plain: ProbeResult, watched: Observed) -> ProbeResult | None:
-    """A sighting that needs no browser, if one reads all that the browser showed. `plain` is what we had without."""
+    """Finds a plain request that reads all that the browser showed. `plain` is the result without a browser."""
     replay = _Replay(explorer, plain, watched)
     first = await replay.bringer_of(watched.first)
     if not watched.second or (first and are_among(watched.second.rows, first.draft.items)):

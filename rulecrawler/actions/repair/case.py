@@ -62,7 +62,7 @@ def manual_case(session: Session, row: dict[str, Any], now: dt.datetime) -> Case
 
 
 def auto_repair_case(session: Session, row: dict[str, Any], has_lasted: bool, now: dt.datetime) -> Case:
-    """For a crawl, which changes an address only for trouble that has lasted, and never overrules a person."""
+    """For a crawl, which changes an address only for a problem that has lasted, and never overrules a person."""
     case = manual_case(session, row, now)
     versions = rules.earlier_versions(session, row["id"])
     ours = {repair.version for repair in repairs.automatic_repairs(session, row["id"])}

@@ -1,4 +1,4 @@
-"""Works out the repair of one rule, for `repair`, the console and a crawl's upkeep alike. It saves nothing."""
+"""Works out the repair of one rule, for `repair`, the console and auto-repair alike. It saves nothing."""
 
 import datetime as dt
 from collections.abc import Mapping

@@ -140,7 +140,7 @@ class SiteSearch:
         if not self._proved:
             return self._guess or Repair(objections=[ObjectionCode.NOT_FOUND.objection(count=self._pages_read)])
         best, *others = sorted(self._proved, key=lambda one: (one.merit, len(one.repair.items)), reverse=True)
-        # A list that stands on several pages alike is part of the site's furniture.
+        # A list that stands on several pages alike is part of the site's boilerplate.
         if not best.is_named and not best.repair.is_paged and others:
             best.repair.objections.append(ObjectionCode.AMBIGUOUS.objection())
         for other in [] if _has_news(best.repair) else self._namesakes:

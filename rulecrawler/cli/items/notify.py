@@ -97,7 +97,7 @@ def notify(
         int | None, typer.Option(metavar="ID", max=2**31, help="Check this subscription, and send it a sample.")
     ] = None,
 ) -> None:
-    """Send the announcements that are waiting. Exits 3 if a target fails.
+    """Send the alerts that are waiting. Exits 3 if a target fails.
 
     \b
     rulecrawler notify

@@ -60,7 +60,7 @@ def status(
         if commands := [one.dismiss_command for one in unhealthy if one.can_be_dismissed]:
             say(f"If a warning is as it should be, end it, as in: {commands[0]}")
         for one in failing:
-            waiting = counted(one["waiting"], "announcement")
+            waiting = counted(one["waiting"], "alert")
             say(f"subscription {one['id']} fails, with {waiting} waiting: {one['last_error']}")
             say(f"  Next: rulecrawler notify --test {one['id']}")
         if cluster:

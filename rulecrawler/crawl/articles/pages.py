@@ -47,7 +47,7 @@ from rulecrawler.tracking.items.article_changes import (
 )
 
 MOST_NEW, MOST_AGAIN, MOST_EARLIER = 1000, 500, 50  # articles of one rule in one run
-MOST_SECONDS = 600  # after which a run starts no more: its announcements, and the next run, are waiting
+MOST_SECONDS = 600  # after which a run starts no more: its alerts, and the next run, are waiting
 _ANSWERED = (Status.OK, Status.NOT_TEXT)
 
 

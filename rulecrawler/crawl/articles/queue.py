@@ -58,7 +58,7 @@ class FetchQueue(ABC, Generic[W, T]):
         self._fetcher, self._database, self._deadline = fetcher, database, deadline
         self._unstored: list[tuple[FetchTask[W], T]] = []
         self._storing = asyncio.Lock()
-        self._total = 0  # of the errands, also those that must wait for a later run
+        self._total = 0  # of the tasks, also those that must wait for a later run
         self._statuses = Counter[str]()
         self._failures: dict[Rule, list[str]] = defaultdict(list)
 
@@ -72,7 +72,7 @@ class FetchQueue(ABC, Generic[W, T]):
 
     @abstractmethod
     def _failed(self, failure: RunFailure) -> T:
-        """The outcome of an errand that ended so."""
+        """The outcome of an task that ended so."""
 
     @abstractmethod
     def _store(self, session: Session, done: Sequence[tuple[FetchTask[W], T]]) -> None:

@@ -145,7 +145,7 @@ def main_content(tree: Element) -> Element:
     """The main text of a document, as a tree of its own.
 
     Trafilatura decides where there is enough to go by. On a brief notice it either picks a stray paragraph, or gives
-    the whole page as one run-on line, so such a page keeps all but the parts that are marked as its furniture.
+    the whole page as one run-on line, so such a page keeps all but the parts that are marked as its boilerplate.
     """
     page = without_banners(tree)
     lines = visible_lines(page)

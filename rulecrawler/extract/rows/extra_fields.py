@@ -1,4 +1,4 @@
-"""The values of a rule's further fields, read from an item's row or from its own page."""
+"""The values of a rule's extra fields, read from an item's row or from its own page."""
 
 import datetime as dt
 import re

@@ -1,4 +1,4 @@
-"""The browser's only way to the network: a proxy on loopback, for one visit, that applies the address policy.
+"""The browser's only way to the network: a proxy on loopback, for one session, that applies the address policy.
 
 Intercepting requests inside the browser would miss WebSockets, workers and pop-ups. Nothing gets round a proxy.
 """

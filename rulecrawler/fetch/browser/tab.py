@@ -245,7 +245,7 @@ class BrowserTab(Tab):
             await self._window.context.add_cookies(cookies)  # type: ignore[arg-type]
 
     async def _in_time(self, call: Awaitable[T]) -> T:
-        """Playwright's own time limits don't hold on a page whose script spins. The manners' waits don't count."""
+        """Playwright's own time limits don't hold on a page whose script spins. Waits for politeness don't count."""
         task = asyncio.ensure_future(call)
         try:
             while True:
@@ -280,7 +280,7 @@ class BrowserTab(Tab):
 
 @asynccontextmanager
 async def open_browser_tab(fetcher: Fetcher, session: FetchSession) -> AsyncIterator[BrowserTab]:
-    """When it closes, the visit has the browser's cookies. Raises RunFailure."""
+    """When it closes, the session has the browser's cookies. Raises RunFailure."""
     source, proxy = session.source, LocalProxy(session, fetcher.settings)
     try:
         async with (

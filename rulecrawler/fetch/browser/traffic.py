@@ -82,7 +82,7 @@ class Traffic:
         self.setback: RunFailure | None = None  # of a request for data; it counts only if the rows then don't come
         self.document: Response | None = None
         self.hops: list[Hop] = []
-        self.waits = 0  # how many requests for the document the manners are holding back
+        self.waits = 0  # how many requests for the document the politeness rules are holding back
         self._fetcher, self._session, self._proxy = fetcher, session, proxy
         self._pending: dict[Request, float] = {}  # and since when
         self._ask, self._requests = FetchRequest(""), 0

@@ -23,10 +23,10 @@ from rulecrawler.rules.rule import Rule
 
 
 class Pager:
-    """Its requests share one visit. `first` and `next` raise RunFailure. Without a rule, it knows of no rows."""
+    """Its requests share one session. `first` and `next` raise RunFailure. Without a rule, it knows of no rows."""
 
     def __init__(self, tab: Tab, rule: Rule | None = None) -> None:
-        self.has_arrived = False  # at the list, so the visit has whatever session that takes
+        self.has_arrived = False  # at the list, so the session has whatever session that takes
         self._tab, self._rule, self._source = tab, rule, tab.session.source
         self._selector = rule.next_page_selector if rule else None
         self._stepper = Stepper(tab)

@@ -39,7 +39,7 @@ _SCRIPTED_TITLE, _LEAST_SCRIPTED = 12, 3  # characters, links
 
 
 def remarks(candidate: ListCandidate, found: Extraction) -> Iterator[str]:
-    """`found` is what the real extractor reads with the listing's rule."""
+    """`found` is what the real extractor reads with the candidate's rule."""
     yield from found.notes
     yield from _about_dates(candidate, found)
     if unread := unread_titles(candidate, found):
@@ -149,7 +149,7 @@ def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | Non
 
 
 class _Shortlist:
-    """Takes the listings best first, and writes a draft for each that is worth offering."""
+    """Takes the candidates best first, and writes a draft for each that is worth offering."""
 
     def __init__(self, most: int, has_example: bool) -> None:
         self.drafts: dict[ListCandidate, Draft] = {}
@@ -189,7 +189,7 @@ def _candidate(candidate: ListCandidate, fate: Outcome) -> CandidateSummary:
 
 
 def written(candidate: ListCandidate) -> Draft | None:
-    """None unless the real extractor reads what the listing promised."""
+    """None unless the real extractor reads what the candidate promised."""
     columns: dict[str, Any] = dict(expressions(candidate))
     if selector := next_page_selector(candidate):
         columns["next_page_selector"] = selector

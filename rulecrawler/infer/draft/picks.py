@@ -1,4 +1,4 @@
-"""Corrects a draft by examples: a click on one row's title, link, date or further field sets it for all rows.
+"""Corrects a draft by examples: a click on one row's title, link, date or extra field sets it for all rows.
 
 An element is named by its number in the page's order, which `inert_copy` writes into the page that people click on.
 """
@@ -26,14 +26,12 @@ from rulecrawler.infer.tables.table import Column, Table
 
 PARTS = ("title", "url", "date")
 _ALSO_SET_BY = {"url": ("prefix",), "date": ("date_format",)}
-_MOSTLY_DATES = 0.7  # the share of a further field's values that makes it a date
-_LONGEST_DATE = 40  # characters; a longer text only mentions one
 
 
 @dataclass(frozen=True)
 class Clicks:
     parts: Mapping[str, int] = field(default_factory=dict)  # by `title`, `url` and `date`
-    fields: Mapping[str, int] = field(default_factory=dict)  # by the further field's name
+    fields: Mapping[str, int] = field(default_factory=dict)  # by the extra field's name
 
 
 @dataclass
@@ -152,7 +150,7 @@ class _Picker:
         return next((date_column for date_column in found if any(date_column.days)), None)
 
     def _as_field(self, column: Column) -> str | dict[str, str] | None:
-        return column.selector and described(column, self._analysis)
+        return column.selector and described(column, self.analysis)
 
 
 def _title_at(element: Element, table: Table) -> Column | None:

@@ -1,4 +1,4 @@
-"""Mends a listing that leaves some of its list unread: its rows are groups of items, or it is only one part."""
+"""Repairs a candidate that leaves some of its list unread: its rows are groups of items, or it is only one part."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ Way = tuple[tuple[str, ...], ...]  # the kinds of the elements from a link up to
 
 
 def completed(candidate: ListCandidate, others: Sequence[ListCandidate]) -> ListCandidate:
-    """`others` are the page's other listings, among which are the finer readings of JSON."""
+    """`others` are the page's other candidates, among which are the finer readings of JSON."""
     if not candidate.rows:
         fuller = (other for other in others if other.count > candidate.count and _reads_more(other, candidate))
         return max(fuller, key=lambda other: other.count, default=candidate)
@@ -42,7 +42,7 @@ def _split(candidate: ListCandidate) -> ListCandidate | None:
 
 
 def _like_links_in_rows(candidate: ListCandidate) -> dict[Element, list[Element]]:
-    """For each row, the links that stand in it as the listing's own do."""
+    """For each row, the links that stand in it as the candidate's own do."""
     ways = {_way(link, row) for row, link in _own_links(candidate)}
     linked = candidate.analysis.outline.links
     return {
@@ -99,7 +99,7 @@ def _readings(group: Group, model: ListCandidate) -> Iterator[ListCandidate]:
 
 
 def _reads_more(fuller: ListCandidate, candidate: ListCandidate) -> bool:
-    """Whether it reads the listing's items, and further ones that have titles of their own."""
+    """Whether it reads the candidate's items, and further ones that have titles of their own."""
     ours = {url: title for title, url, _ in candidate.read()}
     theirs = {url: title for title, url, _ in fuller.read()}
     shared = ours.keys() & theirs.keys()
@@ -138,7 +138,7 @@ def _widened(candidate: ListCandidate) -> ListCandidate | None:
 
 
 def _look_alikes(candidate: ListCandidate) -> Group:
-    """The listing's rows, and the page's other elements that are built like them around a link like theirs."""
+    """The candidate's rows, and the page's other elements that are built like them around a link like theirs."""
     analysis, outline = candidate.analysis, candidate.analysis.outline
     own = _own_links(candidate)
     builds = {_build(row, link) for row, link in own}

@@ -62,7 +62,7 @@ def is_worth_offering(candidate: ListCandidate, best: ListCandidate) -> bool:
 
 
 def _all(analysis: PageAnalysis) -> Iterator[ListCandidate | None]:
-    """Groups come in the order of their promise, and a menu is not studied once a list is found."""
+    """Groups come in the order of their priority, and a menu is not studied once a list is found."""
     has_list = False
     for group in analysis.groups()[:GROUPS_STUDIED]:
         if has_list and analysis.is_menu(group):

@@ -60,7 +60,7 @@ class Evaluator:
         return None if is_known else next(iter(self.lists), None)
 
     def drafted(self, candidate: ListCandidate) -> Repair | None:
-        """The rule with new expressions for this listing. None if they read nothing."""
+        """The rule with new expressions for this candidate. None if they read nothing."""
         old = self.old.row.given
         written: dict[str, Any] = dict(expressions(candidate))
         keeps_a_regex = any(written.get(name, 0) == old.get(name) for name in DRAFTED if "regex" in name)

@@ -1,4 +1,4 @@
-"""Carries a rule's further fields over to new markup, by the values that its known items have."""
+"""Carries a rule's extra fields over to new markup, by the values that its known items have."""
 
 import json
 from collections.abc import Iterator, Mapping

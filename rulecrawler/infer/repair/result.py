@@ -79,7 +79,7 @@ class Repair:
     objections: list[Objection] = field(default_factory=list)  # why it is not proved, or why there is no proposal
     is_needed: bool = True
     remedy: RepairKind = RepairKind.EXPRESSIONS
-    lost_fields: list[str] = field(default_factory=list)  # further fields that could not be carried over
+    lost_fields: list[str] = field(default_factory=list)  # extra fields that could not be carried over
     paging: dict[str, Any] = field(default_factory=dict)  # the further changes that would lead to a second page
     is_paged: bool = False  # a pager follows the list
     has_link_to_more: bool = False

@@ -87,7 +87,7 @@ def mark_sent(session: Session, ids: Collection[int], now: dt.datetime) -> None:
 
 
 def mark_reached(session: Session, ids: Collection[int], recipients: Collection[str]) -> None:
-    """The announcements wait on, for the target's other recipients."""
+    """The alerts wait on, for the target's other recipients."""
     statement = f"UPDATE outbox SET reached = :reached WHERE id {_among(session)}"
     session.run(statement, batch=_ids(ids), reached=json.dumps(sorted(recipients)))
 

@@ -1,4 +1,4 @@
-"""Reads announcements: those that wait for a subscription, and those that it would have had."""
+"""Reads alerts: those that wait for a subscription, and those that it would have had."""
 
 import datetime as dt
 import json

@@ -30,7 +30,7 @@ class Subscription:
     last_error: str | None = None
     told_trouble: str | None = None
     gathers_since: dt.datetime | None = None  # the schedule's next time is counted from here
-    waiting: int = 0  # announcements
+    waiting: int = 0  # alerts
 
 
 def all_subscriptions(session: Session) -> list[Subscription]:

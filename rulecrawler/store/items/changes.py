@@ -88,7 +88,7 @@ def _correct(session: Session, findings: Sequence[Findings]) -> None:
             WHERE title_and_url.id = b.id""",
         batch=packed((item.id, item.title, item.url, item.date, fields_text(item.fields)) for item in items.values()),
     )
-    # A trigger has an article read again when its link is mended. These are the same articles under new links.
+    # A trigger has an article read again when its link is repaired. These are the same articles under new links.
     session.run(
         f"""UPDATE articles SET attempts = 1
             WHERE status = 'ok' AND attempts = 0 AND item_id IN (SELECT id FROM {session.batch("id bigint")} b)""",

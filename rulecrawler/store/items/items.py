@@ -178,7 +178,7 @@ def _insert(session: Session, sightings: list[_ListedRow], now: dt.datetime) -> 
         f"FROM {session.batch('identity text')} b {session.join_item('t.identity = b.identity')}",
         batch=packed([sighting.item.identity] for sighting in sightings),
     )
-    # `index_pending` sees to those that have further fields.
+    # `index_pending` sees to those that have extra fields.
     inserted = ((item_id, place, sightings[index].item) for index, item_id, _, place in rows)
     add_to_index(session, [(item_id, place, item.title, None) for item_id, place, item in inserted if not item.fields])
     ids = {}

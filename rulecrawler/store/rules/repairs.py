@@ -1,4 +1,4 @@
-"""The repairs that crawls have made, and what upkeep remembers of each rule's trouble."""
+"""The repairs that crawls have made, and what auto-repair remembers of each rule's trouble."""
 
 import json
 from collections.abc import Mapping

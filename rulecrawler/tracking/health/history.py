@@ -1,4 +1,4 @@
-"""Judges a rule by its own history. Pure: each run is folded into a small summary, and the verdict read from that.
+"""Judges a rule by its own history. Each run is folded into a small summary, which gives the rule's health.
 
 Times are Unix seconds. docs/tracking.md explains the thresholds to users.
 """
@@ -86,7 +86,7 @@ class History(NamedTuple):
 
     @property
     def warning(self) -> Reason | None:
-        """That of the last reading, which holds while the page is unchanged."""
+        """That of the last scan, which holds while the page is unchanged."""
         return Reason(Cause(self.doubted[0]), self.doubted[1]) if self.doubted else None
 
 

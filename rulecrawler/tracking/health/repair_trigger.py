@@ -1,4 +1,4 @@
-"""Which runs call for upkeep, and when an attempt is due. Times are Unix seconds."""
+"""Which runs call for auto-repair, and when an attempt is due. Times are Unix seconds."""
 
 from typing import NamedTuple
 
@@ -12,9 +12,9 @@ from rulecrawler.tracking.result import Result
 
 
 class RuleProblem(NamedTuple):
-    """What is kept of a run that calls for upkeep, in place of its page and items."""
+    """What is kept of a run that calls for auto-repair, in place of its page and items."""
 
-    kind: str  # equal in two runs that have the same trouble
+    kind: str  # equal in two runs that have the same problem
     is_urgent: bool  # it needn't wait for a second run
     mark: str  # of the rule and its page
     run_at: int
@@ -26,7 +26,7 @@ class RepairAttempts(NamedTuple):
     """Stored as a JSON object, so a new field needs a default."""
 
     kind: str = ""
-    noticed_at: int = 0  # the last run that had this trouble
+    noticed_at: int = 0  # the last run that had this problem
     has_lasted: bool = False  # the run before had it too
     tried_mark: str = ""
     tried_at: int = 0
@@ -44,7 +44,7 @@ class RepairAttempts(NamedTuple):
         return self._replace(tried_mark=self._mark(problem), tried_at=problem.run_at)
 
     def _mark(self, problem: RuleProblem) -> str:
-        """An attempt at trouble that has lasted goes further, so it is another attempt."""
+        """An attempt at a problem that has lasted goes further, so it is another attempt."""
         return f"{problem.mark}{'+' * self.has_lasted}"
 
 

@@ -1,4 +1,4 @@
-"""A rule's health as it is told to people, with the command that ends the trouble."""
+"""A rule's health as it is told to people, with the command that ends the problem."""
 
 import datetime as dt
 from typing import NamedTuple

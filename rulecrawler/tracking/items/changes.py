@@ -13,7 +13,7 @@ from rulecrawler.tracking.lists.snapshot import Order, Watched
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 RUNS_MISSING = 2
-_KEPT_BEYOND = 200  # rows after those that were read, which a longer reading may show again
+_KEPT_BEYOND = 200  # rows after those that were read, which a longer scan may show again
 
 
 def is_another_notice(row: Item, old: Known) -> bool:
@@ -76,7 +76,7 @@ def _comes_round(before: str, after: str) -> bool:
 def watch(scan: ListScan, runs: int) -> tuple[list[Watched], list[str]]:
     """The rows to watch from now on, and the identities of those that count as withdrawn.
 
-    `runs` is the number of runs in a row that have given this reading.
+    `runs` is the number of runs in a row that have given this scan.
     """
     before = scan.snapshot.watched or []
     now = [

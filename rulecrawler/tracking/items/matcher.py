@@ -186,7 +186,7 @@ class Matcher:
         return {place: ids for place, ids in found.items() if not self._taken.issuperset(ids)}
 
     def _runs_in_place(self, snapshot: ListSnapshot) -> dict[int, int]:
-        """The rows whose titles stand in the order of the last reading, with the length of the run that each is in."""
+        """The rows whose titles stand in the order of the last scan, with the length of the run that each is in."""
         newest = list(self._own.values())[: len(self._rows)]
         before = [mark.title for mark in snapshot.last] or [title_digest(item.title) for item in newest]
         now = [title_digest(row.title) for row in self._rows]

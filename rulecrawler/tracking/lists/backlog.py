@@ -17,7 +17,7 @@ def first_news(scan: ListScan, inherited: Set[str]) -> set[str]:
 
 
 def backlog(scan: ListScan, listed: Set[str], is_edited: bool, last_run: dt.date) -> set[str]:
-    """The identities of the old rows that a reading without a gap has met beyond the known ones.
+    """The identities of the old rows that a scan without a gap has met beyond the known ones.
 
     `listed` holds the rows that the rule has listed before, and `is_edited` says that it reads them in another way now.
     """

@@ -12,7 +12,7 @@ from rulecrawler.tracking.lists.snapshot import ListSnapshot, Order, RowDigest
 
 _LEAST_ROWS = 3  # without any date or value, for that to be no chance
 _READINGS_KEPT = 8
-_EARLIER_MARKS, _EARLIER_MARKS_IF_PAGED = 100, 500  # beyond those of the last reading
+_EARLIER_MARKS, _EARLIER_MARKS_IF_PAGED = 100, 500  # beyond those of the last scan
 _KINDS_KEPT = 50
 _RUNS_TO_BELIEVE_A_RETURN, _RUNS_TO_BELIEVE_A_LOSS = 2, 3
 
@@ -108,7 +108,7 @@ def remembered(scan: ListScan, joint: Continuity) -> ListSnapshot:
 
 
 def _marks(scan: ListScan, joint: Continuity) -> tuple[list[RowDigest], int]:
-    """This reading's marks and then the earlier ones, and how many of them stand before a gap."""
+    """This scan's marks and then the earlier ones, and how many of them stand before a gap."""
     snapshot = scan.snapshot
     if not snapshot.marks:
         return scan.marks, 0 if joint.is_connected else len(scan.marks)

@@ -1,4 +1,4 @@
-"""Whether notices may have come and gone between two readings."""
+"""Whether notices may have come and gone between two scans."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,7 +13,7 @@ _CUT_SHORT = (Stop.FAILED, Stop.MAX_PAGES, Stop.CRAWL_DELAY)
 
 
 class Continuity(NamedTuple):
-    """How a reading joins on to the earlier ones."""
+    """How a scan joins on to the earlier ones."""
 
     is_connected: bool  # nothing can stand between its rows and those known before
     gap_since: int = 0

@@ -20,7 +20,7 @@ _SHORT_TAIL = 2  # so many unknown rows at the end have only moved up into free 
 
 
 class Stop(StrEnum):
-    """Why a reading ended. These values are stored."""
+    """Why a scan ended. These values are stored."""
 
     KNOWN = "known"  # a page brought nothing new
     END = "end"
@@ -119,7 +119,7 @@ class ListScan:
         return not self.reaches(self.snapshot.seen[self.snapshot.unconnected :])
 
     def reaches(self, earlier: Sequence[RowDigest]) -> bool:
-        """Whether the reading runs into these rows with none left out. Pinned ones, at either end, don't count."""
+        """Whether the scan runs into these rows with none left out. Pinned ones, at either end, don't count."""
         known = SeenRows(earlier).flags(self.marks)
         if self.order == Order.OLDEST_FIRST:
             return any(known)
@@ -135,7 +135,7 @@ class ListScan:
         return not tail or (self.holds_last_rows() and not is_pinned_below) or self._tail_is_older(tail)
 
     def holds_last_rows(self) -> bool:
-        """Whether one of the rows on which the last reading ended is still there."""
+        """Whether one of the rows on which the last scan ended is still there."""
         return any(SeenRows(self.snapshot.last[-2:]).flags(self.marks))
 
     def _tail_is_older(self, tail: int) -> bool:

@@ -1,4 +1,4 @@
-"""What a rule remembers of its list: enough to explain the next reading, and never more than a few kilobytes."""
+"""What a rule remembers of its list: enough to explain the next scan, and never more than a few kilobytes."""
 
 import json
 from dataclasses import dataclass, field, replace
@@ -63,14 +63,14 @@ class Watched(NamedTuple):
 class ListSnapshot:
     """Stored as a JSON object, so a new field needs a default."""
 
-    marks: str = ""  # those of the last reading in its order, then earlier ones
-    last_rows: int = 0  # how many of them the last reading had
-    page_sizes: list[int] = field(default_factory=list)  # of the first page in recent readings, the latest last
-    digests: list[str] = field(default_factory=list)  # of the first page in recent readings, the latest last
-    replays: int = 0  # runs in a row that showed an earlier reading again
+    marks: str = ""  # those of the last scan in its order, then earlier ones
+    last_rows: int = 0  # how many of them the last scan had
+    page_sizes: list[int] = field(default_factory=list)  # of the first page in recent scans, the latest last
+    digests: list[str] = field(default_factory=list)  # of the first page in recent scans, the latest last
+    replays: int = 0  # runs in a row that showed an earlier scan again
     reach: int = 1  # the most pages that the rule was allowed to read
     order: Order = Order.UNKNOWN
-    overlaps: bool = False  # two readings have shared rows, so the page is a window on a longer list
+    overlaps: bool = False  # two scans have shared rows, so the page is a window on a longer list
     has_turned_over: bool = False  # the last change replaced every row
     unconnected: int = 0  # how many marks, from the front, may have unread rows between them and the rest
     gap_since: int = 0  # Unix seconds
@@ -98,7 +98,7 @@ class ListSnapshot:
 
     @property
     def page_size(self) -> int:
-        """The rows on the first page, at the last reading."""
+        """The rows on the first page, at the last scan."""
         return self.page_sizes[-1] if self.page_sizes else 0
 
     def after_edit(self) -> "ListSnapshot":
@@ -111,7 +111,7 @@ class ListSnapshot:
         if cause == Cause.GAP:
             return replace(self, unconnected=0, gap_since=0, gap_runs=0)
         if cause == Cause.ROWS_PASSED_OVER:
-            return replace(self, left_out=None)  # the next reading notes them anew
+            return replace(self, left_out=None)  # the next scan notes them anew
         return replace(self, expects_dates=False) if cause == Cause.DATES_GONE else self
 
     def as_text(self) -> str:

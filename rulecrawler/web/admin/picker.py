@@ -19,7 +19,7 @@ from rulecrawler.web.admin.crawls import start_crawl
 
 routes = Blueprint("picker", __name__)
 
-_FIELD = "field:"  # before a further field's name, in the form
+_FIELD = "field:"  # before an extra field's name, in the form
 # The copy holds nothing that runs or loads. Should something slip through, the browser refuses it.
 _COPY_POLICY = (
     "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none';"

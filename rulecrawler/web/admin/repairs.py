@@ -1,4 +1,4 @@
-"""Mend: the rules that need a person, each with a drafted repair, and the repairs that crawls have made."""
+"""Repair: the rules that need a person, each with a drafted repair, and the repairs that crawls have made."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from rulecrawler.web.site.params import language_code
 PAGE = 10  # each costs its site a request or more
 _REPAIRS_SHOWN = 30
 
-routes = Blueprint("mending", __name__)
+routes = Blueprint("repairing", __name__)
 
 
 class _AutoRepaired(NamedTuple):

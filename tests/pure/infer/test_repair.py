@@ -1,4 +1,4 @@
-"""Mending a rule after a redesign, and refusing to where that can't be proved."""
+"""Repairing a rule after a redesign, and refusing to where that can't be proved."""
 
 import json
 

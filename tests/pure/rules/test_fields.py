@@ -1,4 +1,4 @@
-"""A rule's further fields: how the column is checked, and what rows and articles give."""
+"""A rule's extra fields: how the column is checked, and what rows and articles give."""
 
 import datetime as dt
 import json

@@ -59,7 +59,11 @@ def test_frames(usual, other, is_like):
 @pytest.mark.parametrize("cause", Cause)
 def test_every_cause_has_words_and_advice_in_both_languages(cause):
     say = translations("zh", "reasons").gettext
-    reason = Reason(cause, {"stop": "max_pages", "runs": 2, "resume_at": 1})
+    reason = Reason(
+        cause,
+        dict.fromkeys(["count", "rows", "usual", "name", "example", "since", "resume_at"], 1)
+        | {"stop": "max_pages", "runs": 2},
+    )
     assert messages.explain(reason).isascii() and messages.advice(reason).isascii()
     assert not any(
         part.isascii() for part in [*messages.explain(reason, say).split("; "), messages.advice(reason, say)]

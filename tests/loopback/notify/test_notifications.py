@@ -78,7 +78,7 @@ def test_a_failed_target_is_retried_and_holds_up_no_other(app, site, subscribe):
     assert (working.numbers(), errors[1]) == ([2, 3, 4], None)
     assert ("500" in errors[0], "title_regex" in errors[2], "Apprise" in errors[3]) == (True, True, True)
     status = app.run("status", status=3).stdout
-    assert f"subscription {failing.id} fails, with 3 announcements waiting" in status
+    assert f"subscription {failing.id} fails, with 3 alerts waiting" in status
     assert "TOKEN123" not in output.stdout + output.stderr + status + app.run("notify", status=3).stdout
     app.sql("UPDATE title_and_url SET hidden = true WHERE title = 'Notice 2'")
     app.sql("DELETE FROM title_and_url WHERE title = 'Notice 3'")
@@ -145,7 +145,7 @@ def test_a_quiet_crawl_tells_once_that_a_subscription_fails_and_once_that_it_wor
         site["/list"] = board(*range(newest, 0, -1))
         done = lite.crawl("--quiet")
         said.append((done.stdout + done.stderr).strip())
-    assert said[1].startswith("subscription 1 fails, with 1 announcement waiting: JSON: ")
+    assert said[1].startswith("subscription 1 fails, with 1 alert waiting: JSON: ")
     assert [said[0], *said[2:]] == ["", "", "subscription 1 works again.", ""]
 
 

@@ -34,7 +34,7 @@ def worker_pool():
 
 @pytest.fixture
 def send(worker_pool, monkeypatch):
-    """Sends what waits, through one depot for all these tests, and returns the errors."""
+    """Sends what waits, through one pool for all these tests, and returns the errors."""
 
     monkeypatch.setattr(sender, "WorkerPool", lambda: nullcontext(worker_pool))
 

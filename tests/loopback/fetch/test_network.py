@@ -1,4 +1,4 @@
-"""Manners, a rule's network options, and the address policy. Every address here is on loopback."""
+"""Politeness rules, a rule's network options, and the address policy. Every address here is on loopback."""
 
 from itertools import pairwise
 

@@ -1,4 +1,4 @@
-"""A crawl mends its own rules: with proof, once, with a notice, and never against a person."""
+"""A crawl repairs its own rules: with proof, once, with a notice, and never against a person."""
 
 import json
 import threading
@@ -143,7 +143,7 @@ def test_an_edit_made_meanwhile_wins(lite, site):
     site.log.clear()
 
     def board(_):
-        if len(site.asked()) == 2:  # upkeep's own request
+        if len(site.asked()) == 2:  # auto-repair's own request
             lite.edit_rule(rule, item_selector="#all tr")
         return town.board()
 
