@@ -2,6 +2,7 @@
 services:
   rulecrawler:
     build: .
+    env_file: [.env]  # for RULECRAWLER_SECRET_*, RULECRAWLER_TRUSTED_PROXIES and the like
     environment:
       DATABASE_URL: postgresql://crawler@postgres/boards
       PGPASSWORD: ${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD=... into .env}

@@ -37,6 +37,7 @@ REDIRECT_MAX_TIMES = 10
 METAREFRESH_MAXDELAY = limits.REFRESH_SECONDS
 
 CHROMIUM_PATH = ""  # the default is `chromium` on PATH, else Playwright's own
+CHROMIUM_SANDBOX = True
 
 # Nothing listens, and nothing but http(s) is fetched.
 TELNETCONSOLE_ENABLED = False
@@ -63,4 +64,4 @@ REQUEST_FINGERPRINTER_CLASS = "rulecrawler.fetch.cache.Fingerprinter"
 HTTPCACHE_STORAGE = "rulecrawler.fetch.cache.DiscreetStorage"
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "rulecrawler.crawl.exporter.CsvExporter"}
+FEED_EXPORTERS = {kind: f"rulecrawler.crawl.exporter.{kind.title()}Exporter" for kind in ("csv", "json", "xml")}

@@ -26,6 +26,7 @@ class Cause(StrEnum):
     UNREAD_PAGES = "unread_pages"  # the list is not newest first, and goes on beyond what is read; `stop`
     LINKS_REPLACED = "links_replaced"  # undated rows kept their titles and got other links; `count`
     ROWS_PASSED_OVER = "rows_passed_over"  # `count`, and the `example` of a title
+    TITLES_GONE = "titles_gone"  # the `example` of a label that is read in their place
     DATES_GONE = "dates_gone"  # `count` of `rows`
     FIELD_GONE = "field_gone"  # `name`
     ROWS_SKIPPED = "rows_skipped"  # `count` of `rows`
@@ -123,6 +124,9 @@ ABOUT = {
     ),
     Cause.ROWS_PASSED_OVER: About(
         "the list has rows that the rule passes over: {count}, such as '{example}'", Trait.REDRAFT | Trait.LOSES_ITEMS
+    ),
+    Cause.TITLES_GONE: About(
+        "the rule reads labels such as '{example}' in place of titles", Trait.REDRAFT | Trait.LOSES_ITEMS
     ),
     Cause.DATES_GONE: About("{count} of {rows} rows have no readable date", Trait.REDRAFT | Trait.OF_THE_SHAPE),
     Cause.FIELD_GONE: About(

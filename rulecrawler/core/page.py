@@ -9,6 +9,7 @@ from typing import NamedTuple
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
 
 from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.text.clean import with_plain_mail_addresses
 
 _SIGNATURES = {
     b"%PDF-": "a PDF file",
@@ -117,4 +118,4 @@ class Page:
         if kind and not (http_content_type_encoding(label) or "").startswith("utf-16"):
             raise RunFailure(Status.NOT_TEXT, f"the page is {kind}, not text ({self.summary})")
         encoding, text = html_to_unicode(label, self.body)
-        return encoding, text.replace("\0", "")
+        return encoding, with_plain_mail_addresses(text.replace("\0", ""))

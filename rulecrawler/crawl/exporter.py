@@ -1,4 +1,4 @@
-"""`crawl -o FILE.csv`: Scrapy's exporter interface, on the CSV writer of `export`."""
+"""Exporters for `crawl -o`, whose files stay readable when a later crawl appends to them."""
 
 import csv
 import io
@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from itemadapter import ItemAdapter
-from scrapy.exporters import BaseItemExporter
+from scrapy.exporters import BaseItemExporter, JsonItemExporter, XmlItemExporter
 
 from rulecrawler.actions.export.table import CsvWriter
 from rulecrawler.items import Notice
+
+_TAIL = 1000  # bytes
 
 
 class CsvExporter(BaseItemExporter):
@@ -33,6 +35,36 @@ class CsvExporter(BaseItemExporter):
 
     def finish_exporting(self) -> None:
         self._stream.detach()  # Scrapy closes the file
+
+
+class JsonExporter(JsonItemExporter):
+    def start_exporting(self) -> None:
+        if (last := _reopened(self.file, b"]")) is None:
+            super().start_exporting()
+        else:
+            self.first_item = last == b"["
+
+
+class XmlExporter(XmlItemExporter):
+    def __init__(self, file: Any, **options: Any) -> None:
+        super().__init__(file, **options)
+        self._file = file
+
+    def start_exporting(self) -> None:
+        if _reopened(self._file, f"</{self.root_element}>".encode()) is None:
+            super().start_exporting()
+
+
+def _reopened(file: Any, ending: bytes) -> bytes | None:
+    """Cuts that ending off an earlier export, and returns the byte before it. None if there is no such export."""
+    with suppress(OSError, AttributeError, TypeError):
+        if file.seekable() and (size := file.tell()):
+            with Path(file.name).open("rb") as earlier:
+                start = earlier.seek(max(0, size - _TAIL))
+                tail = earlier.read().rstrip().removesuffix(ending).rstrip()
+            file.truncate(start + len(tail))
+            return tail[-1:]
+    return None
 
 
 def _earlier_columns(file: BinaryIO) -> list[str] | None:

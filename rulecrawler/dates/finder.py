@@ -27,7 +27,19 @@ class Unordered(NamedTuple):
 
 FoundDate = dt.date | Unordered | None
 
-_ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "民國": 1911, "民国": 1911, "": 1911}
+_ERAS = {
+    "令": 2018,
+    "r": 2018,
+    "平": 1988,
+    "h": 1988,
+    "昭": 1925,
+    "s": 1925,
+    "大": 1911,
+    "明": 1867,
+    "民": 1911,
+    "": 1911,
+}
+_MONTH_FIRST = ("zh", "ja", "ko", "hu", "lt")  # languages
 _FOUR_DIGITS = re.compile(r"\d{4}")
 _LETTER = re.compile(r"[^\W\d_]")
 _JOINED_BEFORE = re.compile(r"[a-z\d][-/]")
@@ -116,7 +128,13 @@ def _month(written: str, view: DateContext) -> Month | None:
 
 
 def _without_year(text: str, view: DateContext) -> list[re.Match[str]]:
-    found = list(_matches(patterns.WITHOUT_YEAR, text, view))
+    forms = patterns.WITHOUT_YEAR + ([] if view.language in _MONTH_FIRST else patterns.DOTTED_DAY)
+    found = list(_matches(forms, text, view))
+    if any(
+        patterns.STRAY_BEFORE.search(text, 0, m.start()) or patterns.STRAY_AFTER.match(text, m.end("all"))
+        for m in found
+    ):
+        return []
     return sorted(found, key=lambda match: match.start()) if view.since else found
 
 
@@ -139,7 +157,7 @@ def _read(match: re.Match[str], view: DateContext) -> FoundDate:
         return dt.datetime.fromtimestamp(int(parts["seconds"]), view.now.tzinfo).date()
     year = int(parts["year"].replace("元", "1")) if "year" in parts else None
     if year is not None and "era" in parts:
-        year += _ERAS[parts["era"]]
+        year += _ERAS[parts["era"][:1]]
     clock = utc_clock(text[: match.start()], parts.get("time") or text[match.end("all") :], view)
     if "first" in parts:
         return _unordered(parts, year, clock, view)

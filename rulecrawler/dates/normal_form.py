@@ -12,7 +12,11 @@ _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 _PUNCTUATION = str.maketrans("‐‑‒–—―−〜،؍٫’\u200c", "-------~,/.' ")
 _NUMERALS = {numeral: str(n) for n, numeral in enumerate("〇一二三四五六七八九")} | dict.fromkeys("○零o", "0")
-_NUMERAL_RUN = re.compile(r"[〇○零o一二三四五六七八九十]{1,4}(?= ?[年月日号](?!前))")
+_NUMERAL_RUN = re.compile(r"[〇○零o一二三四五六七八九十百]{1,5}(?= ?[年月日号](?!前))")
+_FOOTNOTE = re.compile("[¹²³⁰⁴-⁹]+")
+_YEAR_AGAIN = re.compile(r"(?<=[\d年]) ?\((?:令和|平成|昭和|民[國国]|[rh])? ?(?:元|\d{1,4})年?\)(?= ?年? ?\d\d? ?月)")
+_ROMAN_MONTHS = "i ii iii iv v vi vii viii ix x xi xii".split()
+_ROMAN_MONTH = re.compile(rf"(?<=\d)(?:[-/ ]|\. ?)({'|'.join(_ROMAN_MONTHS)})(?:[-/ ]|\. ?)(?=(?:19|20)\d\d\b)")
 _VIETNAMESE_NUMBERS = {"mười một": 11, "mười hai": 12, "giêng": 1, "bốn": 4} | {
     word: number for number, word in enumerate("một hai ba tư năm sáu bảy tám chín mười".split(), 1)
 }
@@ -46,9 +50,10 @@ def respelled(text: str) -> str:
     if text.isascii():
         text = text.lower()
     else:
-        text = unicodedata.normalize("NFKC", re.sub("№|[nN]º", "no.", in_ascii_digits(text)))
+        text = unicodedata.normalize("NFKC", re.sub("№|[nN]º", "no.", in_ascii_digits(_FOOTNOTE.sub("", text))))
         text = _NUMERAL_RUN.sub(_in_digits, text).lower().translate(_PUNCTUATION)
-        text = " ".join(_FILLERS.sub("", text).split())
+        text = " ".join(_YEAR_AGAIN.sub("", _FILLERS.sub("", text)).split())
+    text = _ROMAN_MONTH.sub(lambda month: f" {MONTHS[_ROMAN_MONTHS.index(month[1])]} ", text)
     if "th" in text:
         text = _VIETNAMESE_MONTH.sub(_in_english, text)
     return _LABELLED_NUMBER.sub(GAP, text)
@@ -62,9 +67,11 @@ def language_by_script(text: str) -> str:
 
 
 def _in_digits(run: re.Match[str]) -> str:
-    tens, ten, units = run[0].partition("十")
+    _, hundred, rest = run[0].rpartition("百")
+    tens, ten, units = rest.partition("十")
     numerals = (tens or "一") + (units or "〇") if ten else tens
-    return "".join(_NUMERALS.get(numeral, numeral) for numeral in numerals)
+    digits = "".join(_NUMERALS.get(numeral, numeral) for numeral in numerals)
+    return f"1{digits:0>2}" if hundred else digits
 
 
 def _in_english(month: re.Match[str]) -> str:

@@ -12,8 +12,11 @@ from rulecrawler.dates.context import DateContext
 from rulecrawler.dates.finder import FoundDate, Unordered, date_in, settles_the_day
 from rulecrawler.dates.formats import DateFormat
 from rulecrawler.dates.order import in_order, likely_orders, style_of
+from rulecrawler.dates.patterns import ONLY_A_TIME
 
 _ISO_DAY = re.compile(r"((?:19|20)\d\d)-(\d\d)-(\d\d)")
+# What programs give for a date that is not set.
+_PLACEHOLDERS = set(map(dt.date.fromisoformat, ["1970-01-01", "1969-12-31", "1900-01-01", "1899-12-30", "0001-01-01"]))
 _ROWS_COMPARED = 50  # to tell the language of a month's name
 
 
@@ -56,7 +59,12 @@ def read_dates(
                 undecided = undecided or rows[index][0]
             elif possible:
                 days[index] = possible.pop()
-    return Dates(days, undecided)
+    if not since and any(days):  # a board gives only the time for what it posted today
+        days = [
+            day or (now.date() if ONLY_A_TIME.fullmatch(own.text) else None)
+            for day, own in zip(days, views, strict=True)
+        ]
+    return Dates([None if day in _PLACEHOLDERS else day for day in days], undecided)
 
 
 def _read_row(texts: Sequence[str], date_format: DateFormat | None, view: DateContext) -> FoundDate:

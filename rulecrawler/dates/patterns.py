@@ -22,11 +22,11 @@ _AFTER_YEAR = r"(?: ?[^\w\s:]{1,2} ?| ?[年년_] ?-?| )"
 _MONTH_AND_DAY = rf"{_MONTH}(?: ?[^\w\s:]{{1,2}} ?| ?[月월_] ?-?| ){_DAY}{_END}"
 
 _NAME = rf"(?<![^\W\d])(?<![{_MARKS}])(?P<month>{LETTER}{{2,20}}+)[.׳]?"
-_ORDINAL = r"(?:st|nd|rd|th|er|o|°)?"
+_ORDINAL = r"(?:st|nd|rd|th|er|e?ro|\.?[o°](?![^\W\d]))?"
 _NTH = _DAY + _ORDINAL
 _OF = r"\.?[ /-]?(?:de |d'|(?:day )?of )?"
 _THEN_YEAR = rf",?[ /-]?(?:del? |of )?{_YEAR}(?!\d)"
-_COMMA_YEAR = rf"(?: ?, ?|\.? |[/-])(?P<time>[\d:]{{8}} (?:\S+ )?)?{_YEAR}(?!\d)"
+_COMMA_YEAR = rf"(?: ?, ?| del? |\.? |[/-])(?P<time>[\d:]{{8}} (?:\S+ )?)?{_YEAR}(?!\d)"
 
 _UNTIL_WORDS = "to|through|thru|until|till|and|bis(?: zum)?|und|au|et|al?|y|e|t/m|tot|en|do|по|до|تا|إلى|đến(?: ngày)?"
 _UNTIL = rf"(?: ?(?:--?|[~&]|ถึง) ?| (?:{_UNTIL_WORDS}) )"
@@ -44,6 +44,7 @@ PLAIN_NUMERIC = _compiled(
     rf"{_APART}{_FIRST} ?(?P<separator>[-/.]) ?{_SECOND} ?(?P=separator) ?{_YEAR}{_END}",
     rf"{_START}{_YEAR} ?(?P<mark>[-/.]) ?{_MONTH} ?(?P=mark) ?{_DAY}{_END}(?!:)",
     rf"{_START}{_YEAR} ?[年년] ?{_MONTH} ?[月월] ?{_DAY}{_END}(?!:)",
+    rf"{_APART}{_DAY}日? {_MONTH} ?月,? ?{_YEAR}(?![\d年])",
     # 05.03.-07.03.2024, 5.-7.3.2024, 3/5-7/2024
     rf"{_APART}{_FIRST}(?P<separator>[/.]){_SECOND}\.?{_UNTIL}"
     rf"(?P<last_first>\d\d?)(?P=separator)(?P<last_second>\d\d?)(?P=separator){_YEAR}(?!\d)",
@@ -64,10 +65,12 @@ PLAIN_NAMED = _compiled(
 LOOSE = _compiled(
     rf"{_START}{_OUR_YEAR}{_AFTER_YEAR}{_MONTH_AND_DAY}(?!:\d\d(?!:))",
     rf"{_START}{_OUR_YEAR}{_AFTER_YEAR}{_MONTH_AND_DAY}(?<=[-/.]\d\d)",
-    rf"(?P<era>令和|平成|昭和|民[國国]|\b[rh](?=\d\d?\.)) ?(?P<year>元|\d{{1,3}}){_AFTER_YEAR}{_MONTH_AND_DAY}",
+    rf"(?P<era>令和?|平成?|昭和?|大正|明治|民[國国]|(?<![a-z\d])[rhs](?=(?:元|\d\d?)[./年])) ?"
+    rf"(?P<year>元|\d{{1,3}}){_AFTER_YEAR}{_MONTH_AND_DAY}",
     rf"{_APART}(?P<era>)(?P<year>1[0-4]\d|0[89]\d) ?[-/.年] ?{_MONTH_AND_DAY}(?![-/.]\d)",
     rf"{_APART}{_SHORT_YEAR} ?[年년] ?{_MONTH} ?[月월] ?{_DAY}{_END}",
     rf"{_APART}{_NTH}[ /-]{_NAME}[ /-]'?{_SHORT_YEAR}(?![\d:])",
+    rf"{_NAME} ?{_NTH}(?:,? '|, ){_SHORT_YEAR}(?![\w:.]| ?[ap]\.?m| (?:and|to|&))",
     rf"{_START}{_OUR_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?:[0-2]\d(?:[0-5]\d){{0,2}})?(?!\d)",
     r"(?<![\w.])(?P<seconds>1\d{9})(?:\d{3})?(?!\w)",
     rf"{_APART}{_DAY}日? ?{_OUR_YEAR} ?[-/.年] ?{_MONTH}(?![-/.]?\d)",
@@ -84,12 +87,17 @@ WITHOUT_YEAR = _compiled(
     rf"{_APART}{_NTH}{_OF}{_NAME}(?! of \d)",
     rf"{_NAME}[ -]?{_NTH}(?![\w:])",
 )
+DOTTED_DAY = _compiled(rf"(?<![\d.]){_DAY}\. ?{_MONTH}\.(?! ?[-\d]| ?bis)")  # where the day comes first
 # What stands between the first day of a period and its last: a weekday, a time, and a word such as "to".
 THEN_UNTIL = re.compile(
     r"[日号일.]?,? ?(?:\(\D{1,9}\)|[周星]\D{1,2})? ?(?:at |[上下]午)?"
     r"(?:t?\d\d?(?::\d\d(?::\d\d)?|[时点](?:\d\d?分)?)(?: ?[ap]m| uhr)?)?(?:起|开始)?[,;]? ?"
     rf"(?:--?|[~至到]|ถึง|から|부터|(?:(?:extended|postponed|verlängert) )?(?:{_UNTIL_WORDS})\b|延[期长]至) ?"
 )
+ONLY_A_TIME = re.compile(r"[\[(]?(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?: ?[AaPp][Mm])?[\])]?")
+# A number that touches a day and month, and is no time, may be a year in a form that isn't known.
+STRAY_BEFORE = re.compile(r"(?<![\d:])\d{2,4} ?[年년]\W{0,3}$")
+STRAY_AFTER = re.compile(r"[,.]? ?['`]\d\d(?!\d)|[/.]\d{2,}(?![\d:])")
 BARE_DAY = re.compile(r"(\d\d?)(?:[日号일]|\W*$)")
 ANY_YEAR = re.compile(rf"{_START}{_OUR_YEAR}(?!\d)")
 DOT_NET = re.compile(r"\bdate\((-?\d{9,13})(?:[+-]\d{4})?\)")  # milliseconds

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from calendar import monthrange
 from functools import lru_cache
 
 from rulecrawler.dates.names import table_of
@@ -24,10 +25,11 @@ _UNITS = {
     "years": "年|년|years?|yrs?|y",
 }
 _ANY_UNIT = "|".join(f"(?P<{unit}>{words})" for unit, words in _UNITS.items())
-_AGO = re.compile(
-    r"(?<![\d.月/-])(?P<count>\d{1,3}|\ban?\b|\bone\b|[半一两兩二三四五六七八九十]) ?"
-    rf"(?:{_ANY_UNIT}) ?(?:[以之]?前|전|ago\b)"
-)
+_COUNT = r"\d{1,3}|\ban?\b|\bone\b|[半一两兩二三四五六七八九十]"
+_AMOUNT = re.compile(rf"(?P<count>{_COUNT}) ?(?:{_ANY_UNIT})(?![a-z])")
+_ANY_AMOUNT = rf"(?:{_COUNT}) ?(?:{'|'.join(_UNITS.values())})(?![a-z])"
+_SPAN = rf"(?<![\d.月/十-])(?P<span>{_ANY_AMOUNT}(?:(?:,? and |,? |[零又])?{_ANY_AMOUNT}){{0,3}})"  # 1 week, 2 days
+_AGO = re.compile(rf"{_SPAN} ?(?:[以之]?前|전|ago\b)")
 _COUNTS: dict[str, float] = {"a": 1, "an": 1, "one": 1, "半": 0.5, "两": 2, "兩": 2}
 _COUNTS |= {numeral: count for count, numeral in enumerate("一二三四五六七八九十", 1)}
 # Phrases that are read on any page, by dateparser, and their languages.
@@ -36,41 +38,49 @@ _FOREIGN_AGO = re.compile(
     r"|(?:\w+ )?\w+ (?:fa|geleden|назад|тому|temu|sedan|siden|sitten|atrás|önce|trước)\b"
 )
 _LANGUAGES = "en de fr es pt it nl ru uk pl cs sv da nb fi ro hu el hr tr vi".split()
-_TOMORROW = re.compile(r"明天|明日|내일|\btomorrow\b")
-_DAYS_LEFT = re.compile(
-    r"(?:\bin |剩余?|还有|あと)(\d{1,3}) ?(?:days?\b|[天日])|(\d{1,3}) ?(?:days? (?:left|remaining)|天[后後])"
-)
+_DAYS_AHEAD = {
+    2: re.compile(r"(?<!大)[后後]天|明後日|모레|\bday after tomorrow\b"),
+    1: re.compile(r"明天|明日|내일|\btomorrow\b"),
+}
+_LEFT = [
+    re.compile(rf"(?:\bin |剩余?|还有|あと) ?{_SPAN}"),
+    re.compile(rf"{_SPAN} ?(?:left|remaining|to go|[以之]?[后後])"),
+]
 
 
 def past_day(text: str, now: dt.datetime, language: str) -> dt.date | None:
     """`text` is in lower case."""
     if ago := _AGO.search(text):
-        return _before(now, ago)
+        return _moved(now, ago["span"], -1)
     for days, words in _DAY_WORDS:
         if words.search(text):
             return now.date() - dt.timedelta(days)
     for phrase, english in _phrases_in(language):
         if (found := phrase.search(text)) and (ago := _AGO.fullmatch(found.expand(english))):
-            return _before(now, ago)
+            return _moved(now, ago["span"], -1)
     foreign = _FOREIGN_AGO.search(text)
     return _by_dateparser(foreign[0], now) if foreign else None
 
 
 def coming_day(text: str, now: dt.datetime) -> dt.date | None:
     """The day of a deadline such as `tomorrow` or `3 days left`."""
-    if left := _DAYS_LEFT.search(text):
-        return now.date() + dt.timedelta(int(left[1] or left[2]))
-    return now.date() + dt.timedelta(1) if _TOMORROW.search(text) else None
+    for pattern in _LEFT:
+        if left := pattern.search(text):
+            return _moved(now, left["span"], 1)
+    return next((now.date() + dt.timedelta(days) for days, words in _DAYS_AHEAD.items() if words.search(text)), None)
 
 
-def _before(now: dt.datetime, ago: re.Match[str]) -> dt.date | None:
-    count = _COUNTS.get(ago["count"]) or int(ago["count"])
-    unit = next(unit for unit in _UNITS if ago[unit])
-    if unit in ("months", "years"):
-        months = count * 12 if unit == "years" else count
-        return _by_dateparser(f"{int(months)} months ago", now)
-    moment = now.astimezone(dt.UTC) - dt.timedelta(**{unit: count})
-    return moment.astimezone(now.tzinfo).date()
+def _moved(now: dt.datetime, span: str, sign: int) -> dt.date:
+    for amount in _AMOUNT.finditer(span):
+        count = sign * (_COUNTS.get(amount["count"]) or int(amount["count"]))
+        unit = next(unit for unit in _UNITS if amount[unit])
+        if unit in ("months", "years"):
+            year, month = divmod(12 * now.year + now.month - 1 + int(count * (12 if unit == "years" else 1)), 12)
+            year = max(year, 2)
+            now = now.replace(year, month + 1, min(now.day, monthrange(year, month + 1)[1]))
+        else:
+            now = (now.astimezone(dt.UTC) + dt.timedelta(**{unit: count})).astimezone(now.tzinfo)
+    return now.date()
 
 
 @lru_cache(maxsize=256)

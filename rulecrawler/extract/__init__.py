@@ -14,8 +14,9 @@ from rulecrawler.extract.parse.links import Resolver, base_of
 from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.fields import link_of
 from rulecrawler.extract.rows.items import read_items
+from rulecrawler.extract.rows.outside_links import outside_links
 from rulecrawler.extract.rows.rows import Row, area_of, find_rows, select_in_document
-from rulecrawler.extract.rows.unmatched import in_skipped_rows, passed_over
+from rulecrawler.extract.rows.unmatched import chooses_by_content, in_skipped_rows, passed_over
 from rulecrawler.rules.rule import Rule
 
 
@@ -30,9 +31,11 @@ def extract(rule: Rule, page: Page, now: dt.datetime, budget: Budget | None = No
         return Extraction(known, same_source=True)
     rows = find_rows(rule, area)
     others = passed_over(rule, area, rows)
-    sources = [*(row.source for row in rows), *(other.kind for other in others)]
+    outside = [] if chooses_by_content(rule) else outside_links(area, rows)
+    outside = [link for link in outside if all(link.title != other.title for other in others)]
+    sources = [*(row.source for row in rows), *(other.kind for other in others), *(link.title for link in outside)]
     of_rows = of_area if rule.looks_outside_rows else digest(context + "\0".join(sources))
-    result = Extraction(of_area + of_rows, same_source=known.endswith(of_rows), passed_over=others)
+    result = Extraction(of_area + of_rows, same_source=known.endswith(of_rows), passed_over=others, outside=outside)
     if result.same_source:
         return result
     result.rows_found, result.frame, result.links = len(rows), signature_of(page), count_links(page)

@@ -9,6 +9,7 @@ from rulecrawler.core.item import Item
 from rulecrawler.core.urls.identity import digest
 from rulecrawler.extract.navigation.forms import Target
 from rulecrawler.extract.page_kind import PageSignature
+from rulecrawler.extract.rows.outside_links import OutsideLink
 from rulecrawler.extract.rows.unmatched import UnmatchedRow
 
 
@@ -40,6 +41,7 @@ class Extraction:
     filtered: list[Item] = field(default_factory=list)
     undated: list[str] = field(default_factory=list)  # the date text of each row whose date could not be read
     passed_over: list[UnmatchedRow] = field(default_factory=list)  # rows of the list that the rule doesn't take
+    outside: list[OutsideLink] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     next_url: str | None = None
     next_click: Target | None = None  # the request of a pager that is no plain link: a postback or a button
@@ -54,5 +56,5 @@ class Extraction:
     def rows_digest(self) -> str:
         """Of the rows as items, so that a view counter or a session id inside a row changes nothing."""
         rows = [f"{row.identity}{row.date}{row.title}{row.fields or ''}" for row in self.rows]
-        others = [row.kind for row in self.passed_over]
+        others = [*(row.kind for row in self.passed_over), *sorted(link.title for link in self.outside)]
         return digest("\n".join([*rows, *others, str((self.rows_found, len(self.skipped)))]))

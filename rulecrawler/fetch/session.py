@@ -7,14 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from scrapy import Request
-from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 
 from rulecrawler.core.errors import BadColumn, RunFailure, Status
 from rulecrawler.core.secrets import secret
 from rulecrawler.core.text.display import remember_secret, spellings_of
 from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.core.urls.parts import for_url, host_of, origin_of, upgraded, without_login
+from rulecrawler.fetch.cookies import CookieJar
 from rulecrawler.rules.request.source import Source, checked_proxy
 from rulecrawler.rules.request.templates import Values, body_type, filled
 from rulecrawler.rules.secrets import secrecy_of
@@ -37,7 +36,7 @@ class FetchSession:
     """The requests of one run of one rule. They share cookies, as in a fresh browser window."""
 
     source: Source
-    cookies: CookieJar | None = None
+    cookies: CookieJar = field(default_factory=CookieJar)
     asked: Counter[object] = field(default_factory=Counter, repr=False)  # how often, for the HTTP cache
 
     @cached_property
@@ -97,20 +96,16 @@ class FetchSession:
         headers |= self.headers_for(ask.url)
         if ask.content_type and ask.body is not None:
             headers["Content-Type"] = ask.content_type
-        given_cookies = headers.pop("Cookie", None)
-        request = Request(
+        pasted = headers.pop("Cookie", "").encode().decode("latin-1")
+        cookies = pasted if self._is_other_service(ask.url) else self.cookies.header(ask.url, pasted)
+        return Request(
             without_login(ask.url),
             method="GET" if ask.body is None else "POST",
-            headers=headers | dict(ask.headers),
+            headers={**headers, **ask.headers, **({"Cookie": cookies.encode("latin-1")} if cookies else {})},
             body=ask.body,
             meta={**meta, **self._terms(ask), **ask.meta},
             dont_filter=True,
         )
-        if self.cookies and not self._is_other_service(ask.url):
-            self.cookies.add_cookie_header(request)
-        if given_cookies:
-            request.headers["Cookie"] = b"; ".join([given_cookies.encode(), *request.headers.getlist("Cookie")])
-        return request
 
     def _is_other_service(self, url: str) -> bool:
         """Cookies know no ports, so the jar would give a login's session to any server on the rule's host."""
@@ -132,8 +127,8 @@ class FetchSession:
 
     def take_cookies(self, url: str, cookies: Iterable[str | bytes]) -> None:
         """Each is written as in a Set-Cookie header of a response from that address."""
-        self.cookies = self.cookies or CookieJar()
-        self.cookies.extract_cookies(Response(url, headers={"Set-Cookie": list(cookies)}), Request(url))
+        for cookie in cookies:
+            self.cookies.take(url, (cookie.encode() if isinstance(cookie, str) else cookie).decode("latin-1"))
 
 
 def _where_from(ask: FetchRequest) -> dict[str, str]:

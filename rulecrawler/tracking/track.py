@@ -15,7 +15,15 @@ from rulecrawler.tracking.items import changes
 from rulecrawler.tracking.items.changes import watch
 from rulecrawler.tracking.items.matcher import Matcher
 from rulecrawler.tracking.lists import backlog
-from rulecrawler.tracking.lists.checks import field_gone, find_warnings, gap_reason, is_replay, lost_fields, remembered
+from rulecrawler.tracking.lists.checks import (
+    field_gone,
+    find_warnings,
+    gap_reason,
+    is_replay,
+    lost_fields,
+    lost_titles,
+    remembered,
+)
 from rulecrawler.tracking.lists.gaps import Continuity, continuity
 from rulecrawler.tracking.lists.scan import ListScan
 from rulecrawler.tracking.lists.snapshot import ListSnapshot, digest_of, title_digest
@@ -61,13 +69,22 @@ def needs_own_items(result: Result, known: Mapping[int, Known]) -> bool:
     if result.edited or result.before.must_rematch:
         return True
     titles = {mark.title for mark in scan.snapshot.seen}
+    may_be_edited = _has_lost_a_row_in_place(scan)
     for place, item in enumerate(result.items):
         if place in known:
             if changes.is_another_notice(item, known[place]):
                 return True
-        elif scan.snapshot.has_relinked or title_digest(item.title) in titles:
+        elif may_be_edited or scan.snapshot.has_relinked or title_digest(item.title) in titles:
             return True
     return False
+
+
+def _has_lost_a_row_in_place(scan: ListScan) -> bool:
+    """As opposed to rows that new ones have pushed off its end."""
+    now, before = [mark.link for mark in scan.marks], [mark.link for mark in scan.snapshot.last]
+    seen = set(before)
+    newcomers = next((place for place, link in enumerate(now) if link in seen), 0)
+    return not set(now).issuperset(before[: len(now) - newcomers])
 
 
 def track(result: Result, recalled: Recalled) -> Findings:
@@ -89,6 +106,7 @@ class _Tracking:
         self.is_reread = result.edited or result.before.must_rematch
         self.is_replay = is_replay(scan)
         self.lost_fields = lost_fields(scan)
+        self.has_lost_titles = bool(lost_titles(scan))
         self.unsure_links = 0  # rows that were taken for known items though nothing but their titles says so
         self.learnt: dict[str, object] = {}  # for the snapshot
 
@@ -148,8 +166,10 @@ class _Tracking:
             findings.changes.append(Change(old.id, self.rule.id, "restored"))
         if (row.title, row.url, row.date, row.fields) == (old.title, old.url, old.date, old.fields):
             return
+        if self.has_lost_titles:
+            return
         is_ours = old.found_by == self.rule.id or old.is_orphan
-        if not self.is_reread and changes.is_another_notice(row, old):
+        if not self.is_reread and row.identity not in findings.aliases and changes.is_another_notice(row, old):
             self.part_from(place, row, old, is_ours)
             return
         new = old

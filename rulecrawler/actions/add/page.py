@@ -63,6 +63,7 @@ class Added:
     rule_id: int | None = None  # if it was saved
     existing: RuleRow | None = None  # the rule that reads this list already
     reasons: list[str] = field(default_factory=list)  # why there is no rule
+    is_unsure: bool = False  # the chosen list may be the wrong one, so it waits for the user's word
     candidates: list[CandidateSummary] = field(default_factory=list)  # all that was weighed, best first
 
 
@@ -105,7 +106,7 @@ class Adder:
             with self._database.reading() as session:
                 rivals = self._rivals(session, probe_result, aliases)
             added.existing = next((row for row in rivals if self._is_twin(row, added)), None)
-            if added.chosen and not added.existing and not self._options.dry_run:
+            if added.chosen and not added.existing and not added.is_unsure and not self._options.dry_run:
                 self._save(added, probe_result, judged={row.id for row in rivals})
         except DataError as error:
             added.reasons = [str(error)]
@@ -123,6 +124,7 @@ class Adder:
             added.chosen = drafts.lists[number - 1]
             added.columns = self._columns(board, probe_result.request, added.chosen)
             added.notes = probe_result.notes + added.chosen.notes
+            added.is_unsure = added.chosen.is_unsure and not self._options.names_a_list
 
     def _columns(self, board: Board, request: Request, draft: Draft) -> dict[str, Any]:
         drafted = dict(draft.columns)

@@ -108,6 +108,7 @@ def _known_items(row: dict[str, Any], state: RuleState, items: list[Item]) -> Kn
         last_read=_last_read(snapshot, items),
         frame=snapshot.frame,
         left_out=None if snapshot.left_out is None else set(snapshot.left_out),
+        boxes=snapshot.boxes,
     )
 
 

@@ -15,7 +15,10 @@ from rulecrawler.rules.rule import Rule
 
 Options = dict[str, str]  # an outline's attributes in FreshRSS's namespace; each is removed as it is used
 
-_FEED = {"item_selector": "item, entry", "date_selector": "xpath:(pubDate|published|date|updated)[1]"}
+_FEED = {
+    "item_selector": "item, entry",
+    "date_selector": "xpath:(pubDate|published|date|updated[not(../published)])[1]",
+}
 _JSON_FEED = {
     "item_selector": "json:items",
     "title_selector": "json:title",

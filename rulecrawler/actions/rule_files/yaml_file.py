@@ -20,7 +20,10 @@ from rulecrawler.rules.columns import COLUMNS, Kind, RuleColumn, Topic
 _FLAGS = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 _MISREAD = re.compile(r"(?i)y|n|yes|no|on|off|[-+]?[\d_:.]+")  # by readers of YAML 1.1
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,99}")
-_DEEPEST = 20
+_DEEPEST, _MOST_VALUES = 20, 10_000
+_MERGE = "tag:yaml.org,2002:merge"
+_SELECTING = re.compile(r"_selector$|_regex$|^area_|^fields$|^steps_")
+_CUT_BY_HASH = re.compile(r"[ \t]*#[^\s#]")
 _ORDER = ["slug", *sorted(COLUMNS, key=lambda name: list(Topic).index(COLUMNS[name].topic))]
 _TYPES = {Kind.FLAG: ["boolean"], Kind.NUMBER: ["integer"], Kind.JSON: ["object", "array", "string"]}
 
@@ -74,14 +77,14 @@ def read_rules(file: str, text: str) -> list[FiledRule]:
         problem = getattr(error, "problem", None) or getattr(error, "reason", "it is nested too deeply")
         raise FileError(file, line + 1, None, f"this is not YAML: {problem}") from None
     lists = (node.value if isinstance(node, SequenceNode) else [node] for node in documents if not _is_null(node))
-    return [_read_rule(file, node) for nodes in lists for node in nodes]
+    return [_read_rule(file, node, text) for nodes in lists for node in nodes]
 
 
-def _read_rule(file: str, node: Node) -> FiledRule:
+def _read_rule(file: str, node: Node, text: str) -> FiledRule:
     rule = FiledRule(file, node.start_mark.line + 1)
     if not isinstance(node, MappingNode):
         raise FileError(file, rule.line, None, "a rule must be a mapping, such as `- slug: town-notices`")
-    for key, value in node.value:
+    for key, value in _members(node):
         name = key.value if isinstance(key, ScalarNode) else "a key"
         rule.lines[name] = key.start_mark.line + 1
         if name not in COLUMNS:
@@ -90,10 +93,35 @@ def _read_rule(file: str, node: Node) -> FiledRule:
         if name in rule.columns:
             raise rule.error(name, "it is given twice")
         try:
+            for scalar in _scalars(value):
+                if _SELECTING.search(name) and not scalar.style and _CUT_BY_HASH.match(text, scalar.end_mark.index):
+                    raise ValueError("YAML takes its # for the start of a comment; put the value in quotes")
             rule.columns[name] = None if _is_null(value) else _read_value(COLUMNS[name].kind, value)
         except ValueError as error:
             raise rule.error(name, error) from None
     return rule
+
+
+def _members(node: MappingNode, depth: int = _DEEPEST) -> list[tuple[Node, Node]]:
+    """With those that `<<:` brings in, unless the mapping has them itself."""
+    members = [(key, value) for key, value in node.value if key.tag != _MERGE]
+    for value in (value for key, value in node.value if key.tag == _MERGE and depth):
+        for model in value.value[:_DEEPEST] if isinstance(value, SequenceNode) else [value]:
+            own = [key.value for key, _ in members]
+            merged = _members(model, depth // 2) if isinstance(model, MappingNode) else []
+            members += [pair for pair in merged if pair[0].value not in own]
+    return members
+
+
+def _scalars(node: Node) -> list[ScalarNode]:
+    """Raises ValueError if aliases multiply them."""
+    nodes = [node]
+    for one in nodes:
+        if len(nodes) > _MOST_VALUES:
+            raise ValueError(f"it holds more than {_MOST_VALUES:,} values")
+        if not isinstance(one, ScalarNode):
+            nodes += one.value if isinstance(one, SequenceNode) else [member for _, member in one.value]
+    return [one for one in nodes if isinstance(one, ScalarNode)]
 
 
 def _read_value(kind: Kind, node: Node) -> Any:
@@ -118,7 +146,7 @@ def _plain(node: Node, depth: int) -> Any:
     if not depth:
         raise ValueError(f"it is nested deeper than {_DEEPEST} levels")
     if isinstance(node, MappingNode):
-        return {str(key.value): _plain(value, depth - 1) for key, value in node.value}
+        return {str(key.value): _plain(value, depth - 1) for key, value in _members(node)}
     if isinstance(node, SequenceNode):
         return [_plain(member, depth - 1) for member in node.value]
     if not isinstance(node, ScalarNode) or node.style:

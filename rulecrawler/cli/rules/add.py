@@ -57,7 +57,7 @@ def add(
     settings: ScrapySettings = None,
     as_json: Json = False,
 ) -> None:
-    """Write a rule for the list on each page, and save it. Exits 3 if a page gave no rule.
+    """Write a rule for the list on each page, and save it. Exits 3 if a page gave no rule, or an unsure one.
 
     \b
     rulecrawler add https://example.org/news/
@@ -97,7 +97,7 @@ def add(
         print_json(reports)
     else:
         sum_up(outcomes, "URL", "rulecrawler crawl" if outcomes["added"] else None)
-    raise typer.Exit(3 if outcomes["failed"] or faulty else 0)
+    raise typer.Exit(3 if outcomes["failed"] or outcomes["unsure"] or faulty else 0)
 
 
 def _refuse(option: str, others: dict[str, object]) -> None:

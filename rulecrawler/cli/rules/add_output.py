@@ -18,10 +18,10 @@ _ITEMS_SHOWN, _ITEMS_SHOWN_OF_MANY = 50, 5
 
 def as_data(added: Added, explain: bool = False) -> dict[str, Any]:
     chosen = added.chosen
-    outcome = "known" if added.existing else "failed" if added.reasons else "added" if added.rule_id else "drafted"
     report = {
         "url": redacted(added.url),
-        "outcome": outcome,
+        "outcome": _outcome(added),
+        "confidence": chosen.confidence if chosen else None,
         "rule_id": added.existing.id if added.existing else added.rule_id,
         "rule": {name: masked_column(name, value) for name, value in added.columns.items()} or None,
         "items": items_as_data(chosen.items if chosen else []),
@@ -33,6 +33,12 @@ def as_data(added: Added, explain: bool = False) -> dict[str, Any]:
         ],
     }
     return report | ({"candidates": [candidate._asdict() for candidate in added.candidates]} if explain else {})
+
+
+def _outcome(added: Added) -> str:
+    if added.existing or added.reasons:
+        return "known" if added.existing else "failed"
+    return "unsure" if added.is_unsure else "added" if added.rule_id else "drafted"
 
 
 def items_as_data(items: Sequence[Item]) -> list[dict[str, Any]]:
@@ -62,6 +68,9 @@ def show(added: Added, explain: bool = False, is_one_of_a_site: bool = False) ->
         say(f"This is already read by {added.existing.label}, so nothing is added.")
     elif added.rule_id:
         say(f"Saved as {label(added.rule_id, added.columns['app_name'], added.columns.get('info_area'))}.")
+    elif added.chosen and added.is_unsure:
+        say(f"Nothing was saved: the chance that this is the right list is only {added.chosen.confidence:.0%}.")
+        say("If it is right, add the address again with --pick 1.")
     elif not added.reasons:
         say("Nothing was saved.")
     say()

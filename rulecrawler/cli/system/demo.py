@@ -52,7 +52,9 @@ def _show(running: "Demo") -> None:
         for attachment in entry.attachments:
             say(f"The text of its attachment, {attachment.name}, can be searched: try 'asbestos'.")
     if not running.reads_documents:
-        say("It also has a PDF, which would be read with the extra: pip install 'rulecrawler[documents]'")
+        say(
+            "It also has a PDF, which would be read with the extra; in the project's folder: pip install '.[documents]'"
+        )
 
 
 def _serve(running: "Demo", port: int) -> None:

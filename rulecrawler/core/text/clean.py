@@ -30,12 +30,13 @@ _OPENING = re.compile(
 )
 _CLOSING_TAG = re.compile(r"</([\w:.-]+)\s*>")
 _INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff"
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u202d\u202e\u2060\ufeff\ufffe\uffff\ud800-\udfff"
     "\ue000-\uf8ff\U000f0000-\U0010ffff]"  # for private use: the glyphs of icon fonts
 )
 _SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 _SURROGATE_REFERENCES = re.compile(r"(?:&#(?:5[5-7]\d{3}|xd[89a-f][0-9a-f]{2});){2,}", re.I)
 _REFERENCE = re.compile(r"&(#\d{1,8};?|#[xX][0-9a-fA-F]{1,8};?|[A-Za-z0-9]+;?)(=?)")
+_MASKED_ADDRESS = re.compile(r'<(a|span)\s[^<>]{0,500}data-cfemail="((?:[0-9a-f]{2})+)"[^<>]{0,500}>[^<>]{0,50}</\1>')
 _HUGE_REFERENCE = re.compile(r"&#\d{9,};?")
 
 
@@ -98,6 +99,16 @@ def decode_attribute(value: str) -> str:
         return m[0]
 
     return _REFERENCE.sub(decoded, value) if "&" in value else value
+
+
+def with_plain_mail_addresses(source: str) -> str:
+    """Cloudflare shows "[email protected]" for whatever has an @ in it, and keeps the text for its script."""
+
+    def decoded(masked: re.Match[str]) -> str:
+        key, *rest = bytes.fromhex(masked[2])
+        return html.escape(bytes(byte ^ key for byte in rest).decode(errors="replace"))
+
+    return _MASKED_ADDRESS.sub(decoded, source) if "data-cfemail" in source else source
 
 
 def common_start(texts: Sequence[str]) -> str:

@@ -12,17 +12,16 @@ from urllib.parse import quote, quote_plus, unquote
 from rulecrawler.core.text.secrecy import LOGIN, MASK, PARAMETER, Secrecy, replace_in_address, secrecy
 
 _SHORTEST = 4  # characters; masking a shorter value would only garble the words that happen to hold it
-_spellings: tuple[str, ...] = ()  # the longest first; it is replaced and never changed, since threads read it
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_spellings: set[str] = set()
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\ufffe\uffff]")
 # A whole address, or a path that stands as a word, without the punctuation that follows it.
 _ADDRESS = re.compile(r"""(?i)(?:https?://|(?<![^\s<])/(?!/))[^\s"<>]*[^\s"<>'),.:;]""")
 
 
 def remember_secret(value: str) -> None:
     """From now on, `masked` hides this value."""
-    global _spellings
     if value not in _spellings:
-        _spellings = tuple(sorted({*_spellings, *spellings_of(value)}, key=len, reverse=True))
+        _spellings.update(spellings_of(value))
 
 
 def spellings_of(value: str) -> set[str]:
@@ -37,7 +36,8 @@ def spellings_of(value: str) -> set[str]:
 
 def masked(text: str) -> str:
     """The text with `***` in place of each concealed value."""
-    for spelling in _spellings:
+    present = [spelling for spelling in tuple(_spellings) if spelling in text]  # a copy, since threads add to it
+    for spelling in sorted(present, key=len, reverse=True):
         text = text.replace(spelling, "***")
     return text
 

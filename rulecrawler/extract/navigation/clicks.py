@@ -11,6 +11,7 @@ from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.expressions.selectors import Selector
 from rulecrawler.extract.navigation.forms import (
+    FILLED,
     CannotClick,
     Submission,
     Target,
@@ -21,6 +22,7 @@ from rulecrawler.extract.navigation.forms import (
     is_disabled,
     kind_of,
     values_of,
+    with_owners,
 )
 from rulecrawler.extract.navigation.redirects import script_target
 from rulecrawler.extract.parse.links import Resolver, base_of
@@ -37,9 +39,11 @@ _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufeff]")  # as in fetch/scripts.py
 
 def whole_tree(page: Page, budget: Budget) -> Element:
     budget.before_heavy_step()
-    root = parse_html(page.text, budget).root
+    root = parse_html(with_owners(page.text), budget).root
     assert root is not None
-    return mirror(root)
+    tree = mirror(root)
+    etree.strip_attributes(tree, FILLED)
+    return tree
 
 
 def first_match(selector: Selector, page: Page, budget: Budget) -> Any:

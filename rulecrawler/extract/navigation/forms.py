@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -14,6 +15,12 @@ from rulecrawler.rules.request.steps import Fill, FillValue
 
 _CONTROLS = ("input", "select", "textarea", "button")
 _BUTTONS = ("submit", "image", "reset", "button")
+_OWNER, FILLED = "data-owner", "data-filled"
+_FORM_MARKUP = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|noscript|template)\b.*?(?:</\1|\Z)|<(?P<area>textarea)\b.*?(?:</textarea|\Z)"
+    r"|<(?P<name>form|input|select|button)(?=[\s/>])|(?P<closes></form\b)",
+    re.I | re.S,
+)
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 Pairs = list[tuple[str, str]]
@@ -38,23 +45,46 @@ def kind_of(control: Element) -> str:
 
 
 def is_disabled(control: Element) -> bool:
-    groups = control.iterancestors("fieldset", "optgroup")
-    return any(element.get("disabled") is not None for element in (control, *groups))
+    around = (control, *control.iterancestors())
+    return control.get("disabled") is not None or any(
+        group.tag in ("fieldset", "optgroup")
+        and group.get("disabled") is not None
+        and inner is not group.find("legend")
+        for inner, group in pairwise(around)
+    )
+
+
+def with_owners(source: str) -> str:
+    """Marks each form and control with the form that is open at its place in the source.
+
+    A browser goes by that, so a form that opens in one cell and closes in another owns the fields in between.
+    """
+    number, is_open = 0, False
+
+    def marked(tag: re.Match[str]) -> str:
+        nonlocal number, is_open
+        if tag["closes"]:
+            is_open = False
+        if not (name := tag["name"] or tag["area"]):
+            return tag[0]
+        if name.lower() == "form" and not is_open:
+            number, is_open = number + 1, True
+        return f'<{name} {_OWNER}="{number if is_open else ""}"{tag[0][len(name) + 1 :]}'
+
+    return _FORM_MARKUP.sub(marked, source)
 
 
 def form_of(control: Element) -> Element | None:
-    if form_id := control.get("form"):
+    if (form_id := control.get("form")) is not None:
         return next(iter(control.xpath("//form[@id = $id]", id=form_id)), None)
-    around = next(control.iterancestors("form"), None)
-    if around is not None:
-        return around
-    # A form that was opened between a table's rows is left empty by the parser, yet owns the fields that follow.
-    return next(iter(control.xpath("preceding::form[1][not(*)][parent::table or parent::tbody or parent::tr]")), None)
+    owners = control.xpath(f"//form[@{_OWNER} = $number]", number=control.get(_OWNER) or "none")
+    return next(chain(owners, control.iterancestors("form")), None)
 
 
 def fields_of(form: Element) -> list[Element]:
-    """The controls that belong to the form, in the page's order."""
-    return [control for control in form.getroottree().iter(*_CONTROLS) if form_of(control) is form]
+    """The controls that belong to the form, in the page's order. A browser with scripts has none in `noscript`."""
+    controls = form.getroottree().iter(*_CONTROLS)
+    return [one for one in controls if form_of(one) is form and next(one.iterancestors("noscript"), None) is None]
 
 
 def is_called(field: Element, name: str) -> bool:
@@ -74,7 +104,7 @@ def fill_in(fields: Sequence[Element], fill: Fill) -> None:
         elif options := list(named[0].iter("option")):
             _choose(name, options, "selected", value)
         elif isinstance(value, str):
-            named[0].set("data-filled", value.encode("unicode_escape").decode())  # lxml refuses some characters
+            named[0].set(FILLED, value.encode("unicode_escape").decode())  # lxml refuses some characters
         else:
             raise CannotClick(f"the field '{name}' takes a text")
 
@@ -106,7 +136,7 @@ def _value_of(choice: Element) -> str:
 def values_of(field: Element) -> list[str]:
     """What a field holds now. A box that is not ticked holds nothing, and so does a button."""
     kind = kind_of(field)
-    if (filled := field.get("data-filled")) is not None:
+    if (filled := field.get(FILLED)) is not None:
         return [filled.encode().decode("unicode_escape")]
     if kind in ("checkbox", "radio"):
         return [_value_of(field)] if field.get("checked") is not None else []
@@ -114,19 +144,22 @@ def values_of(field: Element) -> list[str]:
         usable = [option for option in field.iter("option") if not is_disabled(option)]
         selected = [option for option in field.iter("option") if option.get("selected") is not None]
         if field.get("multiple") is None:
-            selected = selected[-1:] or usable[:1]
+            selected = selected[-1:] or (usable[:1] if field.get("size", "") in ("", "0", "1") else [])
         return [_value_of(option) for option in selected if not is_disabled(option)]
     if kind == "textarea":
         return [field.text or ""]
-    return [] if kind in _BUTTONS else [field.get("value", "")]
+    value = "" if kind == "file" else field.get("value", "")
+    return [] if kind in _BUTTONS else [value if kind == "hidden" else _LINE_BREAK.sub("", value)]
 
 
 def _entries(fields: Sequence[Element], button: Element | None) -> Iterator[tuple[str, str]]:
+    chosen = {one.get("name"): one for one in fields if kind_of(one) == "radio" and one.get("checked") is not None}
     for field in fields:
-        if not (name := field.get("name")):
-            continue
+        name = field.get("name")
         if field is button and kind_of(field) == "image":
-            yield from ((f"{name}.x", "1"), (f"{name}.y", "1"))
+            yield from ((f"{name}.{axis}" if name else axis, "1") for axis in "xy")
+        elif not name or (kind_of(field) == "radio" and chosen.get(name) is not field):
+            continue
         elif button is not None and field is button:
             yield name, button.get("value", "Submit" if button.tag == "input" else "")
         elif not is_disabled(field):

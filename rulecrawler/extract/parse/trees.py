@@ -97,6 +97,16 @@ def whole_text(element: Element) -> str:
     return _text(element, lambda inner: False)
 
 
+def valid_text(element: Element) -> str:
+    """Without what is struck out, and without the raised numbers of footnotes."""
+
+    def is_void(inner: Element) -> bool:
+        is_footnote = inner.tag == "sup" and not "".join(inner.itertext()).strip().isalpha()
+        return is_footnote or inner.tag in ("s", "del", "strike") or "line-through" in inner.get("style", "")
+
+    return _text(element, is_void)
+
+
 def _text(element: Element, is_left_out: Callable[[Element], bool]) -> str:
     if not len(element):
         return clean(element.text or "")

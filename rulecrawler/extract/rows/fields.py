@@ -13,7 +13,7 @@ from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.selectors import Selector, scalar_text
 from rulecrawler.extract.parse.json_data import unescaped
 from rulecrawler.extract.parse.links import holds_html, own_child
-from rulecrawler.extract.parse.trees import MAY_HIDE, Element, text_of, whole_text
+from rulecrawler.extract.parse.trees import MAY_HIDE, Element, text_of, valid_text, whole_text
 from rulecrawler.extract.rows.rows import Row
 
 _TAG_LEFTOVER = re.compile(r"""(?:[^<>=]++|=\s*+(?:"[^"<]*+"|'[^'<]*+')?)*+>""")
@@ -81,7 +81,7 @@ def read_date_texts(field: Field, row: Row) -> list[str]:
     """
     found = _find(field, row, as_link=False)
     if found.element is not None and not row.xml:
-        texts = [whole_text(found.element), found.value]
+        texts = [valid_text(found.element), whole_text(found.element), found.value]
         stamp = next((time.get("datetime") for time in found.element.iter("time")), None)
     else:
         sources = dict.fromkeys([found.trimmed, found.value, found.whole])
@@ -115,6 +115,8 @@ def _default_title(row: Row) -> str:
 def _default_link(row: Row) -> str:
     if row.xml and (link := own_child(row.tree, "link")) is not None:
         return link_of(link, xml=True)
+    if row.xml and (guid := own_child(row.tree, "guid")) is not None and guid.get("isPermaLink") != "false":
+        return text_of(guid) if "/" in text_of(guid) else ""
     link, _ = row.first_link
     if link is None:
         link = next((anchor for anchor in row.tree.iter("a") if "href" in anchor.attrib), None)

@@ -54,7 +54,9 @@ def read_items(rule: Rule, page: Page, rows: list[Row], links: Resolver, now: dt
     items = []
     for one, day, fields, slack in zip(linked, days, values, rough, strict=True):
         key = identity(rule, one.title, one.url, day, page.url)
-        items.append(Item(one.title, public_link(one.url, page.url), day, key, fields or None, slack))
+        items.append(
+            Item(one.title, public_link(one.url, page.url), day, key, fields or None, slack, row_id=one.row.id)
+        )
     if rule.source.secrets.recognisable:
         items = [_masked(item, rule.source.secrets.masked) for item in items]
     _sort_out(rule, linked, _told_apart(items), result)

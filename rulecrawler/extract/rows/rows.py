@@ -29,6 +29,7 @@ class Row:
     """A piece of source text, parsed only if a field needs its tree. The whole area is one, too."""
 
     is_json = False
+    id = ""  # what a JSON row calls itself
     node: LexborNode | None = None  # where it stands in the page, if a selector found it in HTML
     _origin: "tuple[Row, int] | None" = None  # the text that it was cut from, and where
 
@@ -159,6 +160,8 @@ class JsonRow(Row):
     def __init__(self, value: Any, budget: Budget, with_parent: Any = None) -> None:
         super().__init__(scalar_text(value) or json.dumps(value, ensure_ascii=False), budget)
         self.value = with_parent or value
+        if isinstance(value, dict) and isinstance(own := value.get("id"), str | int):
+            self.id = str(own)[:40]
 
     def rewritten(self, source: str) -> Row:
         row = super().rewritten(source)

@@ -19,6 +19,7 @@ ANCHOR = re.compile(r"""<a\s[^<>]{0,1000}?\bhref\s*=\s*["']?([^"'\s>]+)[^<>]{0,1
 _OPENING_TAG = re.compile(r"""<(\w+)(?:[^<>]{0,300}?\bclass\s*=\s*["']?([^"'<>]*))?""")
 _BY_CONTENT = re.compile(r":contains\(|contains\((?:\.|text\(\)|string|normalize)|starts-with\(|re:test\(")
 _NEGATED = re.compile(r"not\(([^()]*(?:\([^()]*\))?[^()]*)\)")
+_WORD = re.compile(r"\w")
 _LEVELS_UP, _MOST_LOOKED_AT = 4, 300
 _SHORTEST_TITLE = 8  # characters, for a row whose link is unlike the others
 
@@ -34,12 +35,17 @@ def passed_over(rule: Rule, area: Row, rows: Sequence[Row]) -> list[UnmatchedRow
     if rule.item_regex:
         return list(_between_matches(area.source, rows))
     selector = rule.item_selector.source if rule.item_selector else ""
-    if _BY_CONTENT.search(selector):  # such a rule chooses among the rows
+    if chooses_by_content(rule):
         return []
     excluded = set(re.findall(r"[\w-]+", " ".join(_NEGATED.findall(selector))))
     nodes = [row.node for row in rows if row.node is not None]
     others = [node for node in _beside(nodes) if excluded.isdisjoint(_classes(node))]
     return list(_like_rows(others[:_MOST_LOOKED_AT], nodes, rows)) if others else []
+
+
+def chooses_by_content(rule: Rule) -> bool:
+    """Such a rule leaves rows out on purpose."""
+    return bool(rule.item_selector and _BY_CONTENT.search(rule.item_selector.source))
 
 
 def in_skipped_rows(rows: Sequence[Row], skipped: Container[int]) -> Iterator[UnmatchedRow]:
@@ -93,7 +99,9 @@ def _like_rows(others: list[LexborNode], nodes: list[LexborNode], rows: Sequence
             least = _SHORTEST_TITLE if _build(other) in builds else None
             for anchor in anchors:
                 title = clean(anchor.text())
-                if title and (link_shape(anchor.attributes["href"] or "") in shapes or (least and len(title) >= least)):
+                if _WORD.search(title) and (
+                    link_shape(anchor.attributes["href"] or "") in shapes or (least and len(title) >= least)
+                ):
                     yield UnmatchedRow(_kind(str(other.tag), _classes(other)), title)
                     break
 

@@ -52,6 +52,7 @@ _ARGUMENTS = (
 class Chromium:
     def __init__(self, settings: BaseSettings) -> None:
         self._path: str = settings["CHROMIUM_PATH"]
+        self._has_sandbox = settings.getbool("CHROMIUM_SANDBOX")
         self._places = asyncio.Semaphore(max(1, settings.getint("RENDER_PAGES")))
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
@@ -110,7 +111,7 @@ class Chromium:
         try:
             return await self._playwright.chromium.launch(
                 executable_path=self._program(self._playwright.chromium.executable_path),
-                chromium_sandbox=os.geteuid() != 0,  # it refuses to run as root with one
+                chromium_sandbox=self._has_sandbox and os.geteuid() != 0,  # it refuses to run as root with one
                 proxy={"server": _DEAD_PROXY},
                 args=_ARGUMENTS,
                 ignore_default_args=["--disable-popup-blocking"],

@@ -240,8 +240,16 @@ class BrowserTab(Tab):
     async def _give_cookies(self, url: str) -> None:
         """Those of the rule's Cookie header, which the browser would not take as a header."""
         pairs = [pair.strip().partition("=") for pair in self.session.headers_for(url).get("Cookie", "").split(";")]
-        root = f"{origin_of(url)}/"
-        if cookies := [{"name": name, "value": value, "url": root} for name, _, value in pairs if name]:
+        root, pasted = f"{origin_of(url)}/", {name: value for name, _, value in pairs if name}
+        held = await self._window.context.cookies(url) if pasted else []
+        renewed = {cookie["name"] for cookie in held if cookie["value"] != pasted.get(cookie["name"])}
+        for old in (
+            cookie for cookie in held if cookie["name"] in renewed and cookie["value"] == pasted.get(cookie["name"])
+        ):
+            await self._window.context.clear_cookies(name=old["name"], domain=old["domain"], path=old["path"])
+        if cookies := [
+            {"name": name, "value": value, "url": root} for name, value in pasted.items() if name not in renewed
+        ]:
             await self._window.context.add_cookies(cookies)  # type: ignore[arg-type]
 
     async def _in_time(self, call: Awaitable[T]) -> T:

@@ -131,7 +131,7 @@ async def open_tab(fetcher: Fetcher, source: Source) -> AsyncIterator[Tab]:
         yield PlainTab(fetcher, FetchSession(source))
         return
     if not find_spec("playwright"):
-        raise BadColumn("render", "it needs Playwright and Chromium: pip install 'rulecrawler[browser]'")
+        raise BadColumn("render", "it needs Playwright and Chromium; in the project's folder: pip install '.[browser]'")
     from rulecrawler.fetch.browser.tab import open_browser_tab
 
     async with open_browser_tab(fetcher, FetchSession(source)) as tab:

@@ -12,7 +12,7 @@ from rulecrawler.core.process.sandbox import sandboxed_async
 from rulecrawler.core.text.display import counted, one_line, remember_secret
 from rulecrawler.core.urls.parts import for_url, join
 from rulecrawler.expressions.selectors import Selector
-from rulecrawler.extract.navigation.step_values import has_match, password_fields, value_to_keep
+from rulecrawler.extract.navigation.step_values import has_match, password_fields, seems_logged_in, value_to_keep
 from rulecrawler.fetch.errors import HttpError
 from rulecrawler.fetch.navigation.tab import Tab
 from rulecrawler.fetch.session import FetchRequest
@@ -117,7 +117,7 @@ class Stepper:
         async def is_accepted(page: Page) -> bool:
             # A form on some other page may be one that the whole site shows. The list itself will tell.
             is_elsewhere = page.hops and page.url.partition("?")[0] != before.url.partition("?")[0]
-            return bool(is_elsewhere) or not passwords & password_fields(page)
+            return bool(is_elsewhere) or not passwords & password_fields(page) or seems_logged_in(page)
 
         after = await self._tab.read(is_accepted if passwords else None, is_patient=False)
         if passwords and not await is_accepted(after):

@@ -22,7 +22,7 @@ from scrapy.utils._compression import _DecompressionMaxSizeExceeded, _unbrotli, 
 from twisted.internet._sslverify import ClientTLSOptions, OpenSSLAcceptableCiphers
 from twisted.web._newclient import BODY, STATUS
 from twisted.web.client import BrowserLikePolicyForHTTPS, HTTPConnectionPool
-from twisted.web.http import _IdentityTransferDecoder
+from twisted.web.http import _ChunkedTransferDecoder, _IdentityTransferDecoder
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.fetch.transport.truncation import coding_of, ends_html, is_whole
@@ -35,6 +35,7 @@ _IDLE_CONNECTIONS = 600  # per pool: one for each host that is being read
 _HEAD_BYTES = 256 * 1024  # of all the headers of a response, as in Chromium
 _SILENCE_SECONDS = 3  # after the end of a document, for the bytes that its framing still promises
 _HEADER_NAME = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
+_PADDED_SIZE = re.compile(rb"[0-9a-fA-F]+([ \t]+)[;\r]")
 _CHUNK_START = re.compile(rb"[0-9a-fA-F]+[ \t]*(?:[;\r\n]|\Z)")
 
 # Makes an endpoint from whether it is https, and the host, port and bind address.
@@ -112,10 +113,19 @@ class _TolerantProtocol(_LenientHTTP11ClientProtocol):
         return response
 
 
+class _TolerantChunks(_ChunkedTransferDecoder):
+    def _dataReceived_CHUNK_LENGTH(self) -> bool:
+        if padded := _PADDED_SIZE.match(self._buffer):
+            del self._buffer[padded.start(1) : padded.end(1)]
+            self._start = 0
+        return super()._dataReceived_CHUNK_LENGTH()
+
+
 class _TolerantParser(_LenientHTTPClientParser):
     """Reads the responses that browsers read. Whether a body in wrong framing is whole is judged in `framing`."""
 
     MAX_LENGTH = _HEAD_BYTES
+    _transferDecoders = {b"chunked": _TolerantChunks}  # noqa: RUF012
     bodyDecoder: Any
     _head_bytes = 0
     _has_odd_framing = _has_body_begun = False

@@ -1,8 +1,9 @@
 """Drafts rules for a page that has none, and notes what the user should check."""
 
 import datetime as dt
+import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -16,16 +17,18 @@ from rulecrawler.core.urls.patterns import is_document, leads_to_an_item, shape_
 from rulecrawler.extract import trial
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.extract.results import Extraction
-from rulecrawler.infer.draft.extra_fields import extra_fields
+from rulecrawler.infer.draft.confidence import Reading, confidence
+from rulecrawler.infer.draft.extra_fields import extra_fields, with_deadline_as_field
 from rulecrawler.infer.draft.names import names
-from rulecrawler.infer.draft.selectors import expressions, tried
+from rulecrawler.infer.draft.selectors import either, expressions, tried
 from rulecrawler.infer.fields.title import wordiness
 from rulecrawler.infer.navigation.order import order_columns
 from rulecrawler.infer.navigation.page_urls import guessed_paging
 from rulecrawler.infer.navigation.pagers import has_pager, next_page_selector
 from rulecrawler.infer.ranking.candidate import ListCandidate
-from rulecrawler.infer.ranking.rank import is_a_list, is_worth_offering, ranked, repeats
-from rulecrawler.infer.scoring import thresholds
+from rulecrawler.infer.ranking.completion import continues
+from rulecrawler.infer.ranking.rank import chance_of, is_a_list, is_worth_offering, ranked, repeats
+from rulecrawler.infer.scoring import model, thresholds
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.xml_tables import are_bare_file_names
 
@@ -38,16 +41,16 @@ _CANDIDATES = 10
 _SCRIPTED_TITLE, _LEAST_SCRIPTED = 12, 3  # characters, links
 
 
-def remarks(candidate: ListCandidate, found: Extraction) -> Iterator[str]:
-    """`found` is what the real extractor reads with the candidate's rule."""
+def remarks(candidate: ListCandidate, found: Extraction, unread: list[str], addresses: set[str]) -> Iterator[str]:
+    """`found` is what the real extractor reads with the candidate's rule, and `addresses` what it should read."""
     yield from found.notes
     yield from _about_dates(candidate, found)
-    if unread := unread_titles(candidate, found):
+    if unread:
         yield (
             f"the rule leaves {counted(len(unread), 'link')} unread that the page has in the list's own pattern, such "
             f"as '{shortened(unread[0], _QUOTED)}'; to follow them too, name one with --example"
         )
-    strays = [item for item in found.items if item.url not in candidate.addresses]
+    strays = [item for item in found.items if item.url not in addresses]
     if strays and len(candidate.urls) == candidate.table.count:
         first = shortened(strays[0].title, _QUOTED)
         yield f"{counted(len(strays), 'item')} may not belong to the list, such as '{first}'; see exclude_regex"
@@ -105,8 +108,14 @@ class Draft:
     notes: list[str]
     fields: dict[str, Any] = field(default_factory=dict)  # the list's other columns, as `rules.fields` would have them
     has_pager: bool = False  # whether or not the columns follow it
+    confidence: float = 1  # that all of it is right; 1 where a person has chosen the list
+    reading: Reading | None = None  # what that is worked out from
     joins_boards: bool = False  # it reads several that have the same markup
     paging_guesses: list[dict[str, Any]] = field(default_factory=list)  # columns that a fetch has yet to confirm
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.confidence < model.WEIGHTS["cutoff"]
 
 
 class Outcome(StrEnum):
@@ -139,12 +148,17 @@ def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | Non
     """Raises RunFailure. `example` is a title that the list must have. `now` is in the rule's zone."""
     analysis = PageAnalysis(page, now, budget)
     shortlist = _Shortlist(DRAFTS if len(analysis.outline.elements) < _HUGE else _DRAFTS_IF_HUGE, bool(example))
-    candidates = [_candidate(candidate, shortlist.consider(candidate)) for candidate in ranked(analysis, example)]
+    found = ranked(analysis, example)
+    candidates = [_candidate(candidate, shortlist.consider(candidate, found)) for candidate in found]
     shown = [one for place, one in enumerate(candidates) if place < _CANDIDATES or one.fate == Outcome.OFFERED]
     result = Drafts(list(shortlist.drafts.values()), candidates=shown)
     best = next(iter(shortlist.drafts), None)
     if not best or not (example or is_a_list(best)):
         result.warnings = ["no list has a title like the example"] if example else why_no_list(analysis)
+    for candidate, draft in shortlist.drafts.items():
+        if draft.reading:
+            draft.reading = draft.reading._replace(chance=1 if example else chance_of(candidate, found))
+            draft.confidence = confidence(draft.reading)
     return result
 
 
@@ -156,7 +170,7 @@ class _Shortlist:
         self._most, self._has_example = most, has_example
         self._tries_left = 2 * most
 
-    def consider(self, candidate: ListCandidate) -> Outcome:
+    def consider(self, candidate: ListCandidate, others: Sequence[ListCandidate]) -> Outcome:
         best = next(iter(self.drafts), candidate)
         if any(repeats(candidate, better) for better in self.drafts):
             return Outcome.REPEATS
@@ -167,7 +181,7 @@ class _Shortlist:
             return Outcome.NOT_TRIED
         self._tries_left -= 1
         try:
-            draft = written(candidate)
+            draft = written(candidate, () if self.drafts else others)
         except RunFailure:
             if not self.drafts:  # a runner-up that is over a limit must not cost the user the best list
                 raise
@@ -188,26 +202,49 @@ def _candidate(candidate: ListCandidate, fate: Outcome) -> CandidateSummary:
     )
 
 
-def written(candidate: ListCandidate) -> Draft | None:
-    """None unless the real extractor reads what the candidate promised."""
-    columns: dict[str, Any] = dict(expressions(candidate))
+def written(candidate: ListCandidate, others: Sequence[ListCandidate] = ()) -> Draft | None:
+    """None unless the real extractor reads what the candidate promised. It takes in those `others` that continue it."""
+    dated, deadline = with_deadline_as_field(candidate)
+    columns: dict[str, Any] = dict(expressions(dated))
+    if deadline:
+        columns["fields"] = json.dumps(deadline, ensure_ascii=False)
     if selector := next_page_selector(candidate):
         columns["next_page_selector"] = selector
     found = tried(columns, candidate.analysis)
     if not found or len(candidate.addresses & {item.url for item in found.items}) * 2 < len(candidate.addresses):
         return None
+    addresses = set(candidate.addresses)
+    for other in others:
+        if continues(other, candidate) and (joined := _joined(columns, found, other)):
+            (columns, found), addresses = joined, addresses | other.addresses
+    unread = unread_titles(candidate, found)
     app_name, info_area = names(candidate)
     named = {"app_name": app_name} | ({"info_area": info_area} if info_area else {})
-    draft = Draft(
-        named | columns, found.items, found.next_url, list(remarks(candidate, found)), extra_fields(candidate)
-    )
-    draft.joins_boards = candidate.signals["one board"] < 1
+    notes = list(remarks(dated, found, unread, addresses))
+    draft = Draft(named | columns, found.items, found.next_url, notes, deadline | extra_fields(candidate))
+    if deadline:
+        notes.append("the list's deadlines are saved as the field 'deadline', and not as the items' dates")
+    undated = sum(not item.date for item in found.items)
+    draft.reading = Reading(1, max(1, len(found.items)), len(unread), undated, candidate.is_linked_apart)
+    draft.joins_boards = candidate.joins_boards
     draft.has_pager = bool(selector) or has_pager(candidate)
     if not selector:
         draft.paging_guesses = guessed_paging(candidate, draft.has_pager)
     if draft.has_pager or draft.paging_guesses:
         draft.columns |= order_columns(candidate, found.items)
     return draft
+
+
+def _joined(
+    columns: dict[str, Any], found: Extraction, other: ListCandidate
+) -> tuple[dict[str, Any], Extraction] | None:
+    """A rule for both lists, if it reads each as its own rule does."""
+    if not other.addresses.isdisjoint(item.url for item in found.items):
+        return None
+    both = either(columns, expressions(other))
+    read = tried(both, other.analysis) if both else None
+    wanted = {*(item[:3] for item in found.items), *other.read()}
+    return (both, read) if both and read and {item[:3] for item in read.items} == wanted else None
 
 
 def why_no_list(analysis: PageAnalysis) -> list[str]:

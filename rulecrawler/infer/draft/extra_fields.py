@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from rulecrawler.infer.fields.date import DateColumn, readings
+from rulecrawler.extract.parse.trees import text_of
+from rulecrawler.infer.fields.date import DateColumn, date_columns, readings
 from rulecrawler.infer.ranking.candidate import ListCandidate
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.analysis import PageAnalysis
@@ -12,7 +14,11 @@ from rulecrawler.infer.tables.columns import heading_over
 from rulecrawler.infer.tables.table import Column
 from rulecrawler.rules.extra_fields import TAKEN_NAMES
 
-_MOST = 12
+_MOST, _HEADINGS_READ = 12, 20
+_EVENTS = re.compile(
+    r"(?i)event|[ck]alend|meeting|agenda|seminar|lecture|exhibition|hearing|schedule|session|termin|veranstalt|sitzung"
+    r"|活[动動]|[讲講]座|[会會][议議]|展[览覽]|日程|开庭|イベント|행사"
+)
 _LONGEST_NAME, _LONGEST_DATE = 40, 40  # characters
 _COUNTER = re.compile(r"(?i)views|hits|visits|点击|浏览|阅读|访问|조회")  # it would change in every run
 
@@ -27,6 +33,21 @@ def extra_fields(candidate: ListCandidate) -> dict[str, Any]:
         if _says_more(column, candidate):
             fields[name] = described(column, candidate.analysis, candidate.date_column)
     return dict(list(fields.items())[:_MOST])
+
+
+def with_deadline_as_field(candidate: ListCandidate) -> tuple[ListCandidate, dict[str, Any]]:
+    """A deadline is no item's date. Gives the candidate with its next best dates, if any, and the deadline's field."""
+    analysis, due = candidate.analysis, candidate.date_column
+    today = analysis.now.date()
+    headings = map(text_of, analysis.outline.select("head > title, h1, h2, th")[:_HEADINGS_READ])
+    is_of_events = bool(_EVENTS.search(" ".join([analysis.page.url, *candidate.urls[:1], *headings])))
+    if not due or not due.is_a_deadline(today, is_of_events):
+        return candidate, {}
+    others = date_columns(candidate.table, candidate.title, analysis.now, analysis.language)
+    posted = (one for one in others if one.score and one.days != due.days and not one.is_a_deadline(today, False))
+    described = {"selector": due.column.selector, "regex": due.column.regex, "type": "date", "format": due.date_format}
+    field = {key: value for key, value in described.items() if value}
+    return replace(candidate, date_column=next(posted, None)), {"deadline": field}
 
 
 def _named_columns(candidate: ListCandidate) -> Iterator[tuple[str, Column]]:

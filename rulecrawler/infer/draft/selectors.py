@@ -20,12 +20,14 @@ from rulecrawler.infer.page.selector_parts import BARE, GENERATED, POSITION, Ste
 from rulecrawler.infer.ranking.candidate import ListCandidate
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import spread
+from rulecrawler.rules.columns import DRAFTED
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule, read_field
 from rulecrawler.rules.validation import Checker
 
 _TRIES, _LEVELS, _NEAREST_MISSES = 120, 12, 3
 _STRAYS_READ, _ROWS_COMPARED, _ELEMENTS_PER_ROW, _CHILDREN_PER_ROW, _NAMES_TRIED = 60, 20, 60, 12, 4
+_OF_THE_LINK = ("title_selector", "url_selector")  # which read the row's link where they are empty
 _FOLDER = re.compile(r"[A-Za-z_./:-]{3,}[/?]")  # without numbers, which may be this year's
 _FILE_TYPE = re.compile(rf"(?i)\.(?:{DOCUMENT_TYPES})$")
 
@@ -199,6 +201,22 @@ def expressions(candidate: ListCandidate) -> dict[str, str]:
         return bool(link and analysis.leads_somewhere(link, fields.get("prefix")) and read_title(title, row))
 
     return {"item_selector": row_selector(candidate.rows, analysis.outline, gives_item)} | fields
+
+
+def either(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The columns of a rule that reads the rows of both. None unless they differ in CSS selectors alone."""
+    both = dict(ours)
+    for name in DRAFTED:
+        one, other = (columns.get(name, "a" if name in _OF_THE_LINK else None) for columns in (ours, theirs))
+        if one != other:
+            if not (name.endswith("_selector") and is_css(one) and is_css(other)):
+                return None
+            both[name] = f"{one}, {other}"
+    return both
+
+
+def is_css(selector: object) -> bool:
+    return isinstance(selector, str) and not selector.startswith(("xpath:", "json:")) and "::" not in selector
 
 
 def tried(row: Mapping[str, Any], analysis: PageAnalysis) -> Extraction | None:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from math import prod
 from statistics import median
 
-from rulecrawler.dates.finder import Unordered, find_date
+from rulecrawler.dates.context import DateContext
+from rulecrawler.dates.finder import Unordered, find_date, settles_the_day
 from rulecrawler.dates.formats import DateFormat
 from rulecrawler.dates.parser import read_dates
 from rulecrawler.infer.fields import date_parts
@@ -24,7 +25,10 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\d[-/.]\d\d?[-/.]\d|\d{8}|\d ?[年년]
 _ONLY_NUMBERS = re.compile(r"\D{0,8}\d\d?(?:[-.]\d\d?){1,2}|\d{8,13}")
 _NAMES_A_DATE = re.compile(r"(?i)dat[eu]|time|fecha|日期|时间|дата")
 _NAMES_THE_DATE = re.compile(r"(?i)pub|posted|creat|issued|releas|发布|掲載")
-_NAMES_ANOTHER_DATE = re.compile(r"(?i)updat|modif|edit|deadline|clos|expir|\bdue|\bend|截止")
+_NAMES_ANOTHER_DATE = re.compile(r"(?i)updat|modif|edit|clos|\bend")
+_NAMES_A_DEADLINE = re.compile(
+    r"(?i)deadline|clos(?:ing|es|e.?date)|expir|\bdue\b|frist|date limite|plazo|截止|截标|締切|期限|마감"
+)
 _NAMES_A_NUMBER = re.compile(r"(?i)\bn[or]\b|num|#|(?:\b|_)id\b|(?-i:Id)\b|\bref|code|号")
 _DATES_THE_PAGE = re.compile(r"(?i)updat|modif|review|today|©|copyright|stand:|aktual|actuali|à jour|今[天日]|更新")
 _MONTH_FIRST_LANGUAGES = re.compile(r"(?i)en(?:[-_]us)?$|zh|ja|ko|$")
@@ -46,6 +50,13 @@ class DateColumn:
     date_format: str | None = None
     is_assumed: bool = False  # only the page's language speaks for this order
     score: float = 0
+
+    def is_a_deadline(self, today: dt.date, is_of_events: bool) -> bool:
+        """An event's own date lies ahead too."""
+        before_dates = (re.split(r"\d", value)[0] for value in self.column.values[:2])
+        is_named = _NAMES_A_DEADLINE.search(self.column.label) or all(map(_NAMES_A_DEADLINE.search, before_dates))
+        is_ahead = sum(day > today for day in self.days if day) * 2 > sum(map(bool, self.days))
+        return bool(is_named and not self.column.is_shared) or (is_ahead and not is_of_events)
 
     def expressions(self) -> dict[str, str]:
         return self.column.expressions("date") | ({"date_format": self.date_format} if self.date_format else {})
@@ -89,7 +100,7 @@ def signals(date_column: DateColumn, title: Column, today: dt.date) -> dict[str,
     return {
         "filled": filled**2 if filled >= least_filled else 0,
         "alone": thresholds.BY_THE_WAY if is_by_the_way else 1 - thresholds.A_CHARACTER_MORE * _length(text),
-        "with a year": 1 if _has_year(column) else thresholds.WITHOUT_YEAR,
+        "with a year": thresholds.WITHOUT_YEAR ** (1 - _with_year(column)),
         "named": _by_name(column.label),
         "no serial number": 0 if _are_serial_numbers(date_column, days, today) else 1,
         "in order": thresholds.UNORDERED + (1 - thresholds.UNORDERED) * orderliness(days),
@@ -145,7 +156,7 @@ def _are_serial_numbers(date_column: DateColumn, days: list[dt.date], today: dt.
 def _by_name(label: str) -> float:
     if _NAMES_THE_DATE.search(label):
         return thresholds.NAMED_THE_DATE
-    if _NAMES_ANOTHER_DATE.search(label):
+    if _NAMES_ANOTHER_DATE.search(label) or _NAMES_A_DEADLINE.search(label):
         return thresholds.NAMED_OTHER_DATE
     return thresholds.NAMED_A_DATE if _NAMES_A_DATE.search(label) else 1
 
@@ -155,7 +166,11 @@ def _length(column: Column) -> float:
 
 
 def _has_year(column: Column) -> bool:
-    return sum(bool(_YEAR.search(value)) for value in column.values) * 2 > sum(map(bool, column.values))
+    return _with_year(column) > thresholds.MOSTLY
+
+
+def _with_year(column: Column) -> float:
+    return sum(bool(_YEAR.search(value)) for value in column.values) / max(1, sum(map(bool, column.values)))
 
 
 def readings(column: Column, now: dt.datetime, language: str) -> Iterator[DateColumn]:
@@ -175,6 +190,11 @@ def readings(column: Column, now: dt.datetime, language: str) -> Iterator[DateCo
         return _merit(option.days, None if undecided else days, now.date())
 
     options = [DateColumn(column, read_dates(texts, DateFormat(form), now).days, form) for form in formats]
+    settled = {at: days[at] for at, value in enumerate(column.values) if settles_the_day(value, DateContext(now))}
+    options = [one for one in options if all(one.days[at] == day for at, day in settled.items() if one.days[at])]
+    if not options:  # each format reads only a part of some date
+        yield DateColumn(column, days)
+        return
     best, *others = sorted(options, key=merit, reverse=True)
     best.is_assumed = any(merit(other) == merit(best) and other.days != best.days for other in others)
     speaks_for_itself = best.date_format in ("%d.%m.%Y", "%m-%d") and best.days == days

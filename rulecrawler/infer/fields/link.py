@@ -31,15 +31,22 @@ def choose_link(table: Table, title: Column, resolve: Resolve) -> Column | None:
 
 def signals(column: Column, urls: list[str], title: Column) -> dict[str, float]:
     found = [url for url, text in zip(urls, title.values, strict=True) if url and text] or [""]
-    of_title = sum(map(_closeness, column.elements, title.elements, title.values)) / len(urls)
+    of_title = on_the_title(column, title)
+    icons = sum(e is not None and len(e) > 0 and not "".join(e.itertext()).strip() for e in column.elements)
     return {
         "distinct": len(set(found) - {""}) / len(urls),
         "of the title": 1 + thresholds.OF_THE_TITLE * of_title,
         "named": _by_name(column.label),
         "document": fmean(map(_by_file_type, found)),
+        "labelled": thresholds.UNLABELLED if icons * 2 > len(found) and not is_document(found[0]) else 1,
         "no sharing": thresholds.SHARING if _SHARING.search(found[0]) else 1,
         "early": 1 - thresholds.LATE_IN_ROW * column.position,
     }
+
+
+def on_the_title(link: Column, title: Column) -> float:
+    """The share of the rows in which the title is the link's text."""
+    return sum(map(_closeness, link.elements, title.elements, title.values)) / len(title.values)
 
 
 def _by_name(label: str) -> float:

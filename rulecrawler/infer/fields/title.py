@@ -8,7 +8,7 @@ from math import prod
 from statistics import fmean
 
 from rulecrawler.core.text.clean import BLOCKS, common_start
-from rulecrawler.core.text.titles import folded, is_same_title
+from rulecrawler.core.text.titles import folded, is_same_title, wording
 from rulecrawler.dates.patterns import ONLY_A_DATE
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.fields.date_parts import FULL_DATES
@@ -34,10 +34,10 @@ _NAMES_ANOTHER_PART = re.compile(
 )
 _WIDE = re.compile("[\u2e80-\u9fff\uac00-\ud7af]")
 _LETTER = re.compile(r"[^\W\d_]")
-_DIGITS = re.compile(r"\d+")
 _FILE_NAME_OR_CODE = re.compile(r"[!-~]*(?:_[!-~]+|\.[a-z]{3,4}|-\w+-\w+-\w+)|[\da-f]{16,}")
 _TWO_PARTIES = re.compile(r"\S (?:vs?|c|[VC]S?\.)\.? \S|(?i:^in (?:re|the matter of)\b)")
 _ENUMERATION = re.compile(r"[^,;、]{1,20}(?:[,;、][^,;、]{1,20}){2,}")
+_BY_POSITION = re.compile(r"(?<!\btd):(?:nth|last)-")  # a table's columns keep their places
 _CUT = re.compile(r"\s*(?:\.{2,}|…+)$")
 _HEADING_TAGS = HEADINGS | {"header", "summary"}
 _VALUES_JUDGED, _ELEMENTS_JUDGED = 12, 6
@@ -138,9 +138,11 @@ def signals(column: Column, table: Table) -> Signals:
         "no date": 1 - thresholds.JUST_A_DATE * fmean(bool(ONLY_A_DATE.fullmatch(value)) for value in few),
         "no code": 1 - thresholds.FILE_NAME * fmean(bool(_FILE_NAME_OR_CODE.fullmatch(value)) for value in few),
         "no enumeration": 1 - thresholds.ENUMERATION * fmean(bool(_ENUMERATION.fullmatch(value)) for value in few),
+        "said once": 1 - thresholds.SAID_TWICE * fmean(map(_is_said_twice, few)),
         "two parties": 1 + thresholds.TWO_PARTIES * fmean(map(_names_two_parties, few)),
         "named": _by_name(f"{caption} {column.label}"),
         "early": 1 - thresholds.LATE_IN_ROW * column.position,
+        "by name": thresholds.BY_POSITION if _BY_POSITION.search(column.selector or "") else 1,
         "plain": thresholds.TITLE_FROM[column.origin],
         "not an attachment's": thresholds.OF_AN_ATTACHMENT if column.is_of_an_attachment else 1,
     }
@@ -163,10 +165,6 @@ def _by_markup(column: Column, table: Table) -> Signals:
     }
 
 
-def wording(text: str) -> str:
-    return _DIGITS.sub("", text)
-
-
 def _variety(values: list[str]) -> float:
     """From 0 to 1. Texts that differ only in their numbers count for a third."""
     kinds = len(set(values)) + 2 * len(set(map(wording, values)))
@@ -176,6 +174,12 @@ def _variety(values: list[str]) -> float:
 def _prose(text: str) -> float:
     """1 for words, less for a text that is much made of digits and signs."""
     return min(1, thresholds.NO_PROSE + letters(text) / len(text) / thresholds.LETTERS_IN_PROSE)
+
+
+def _is_said_twice(text: str) -> bool:
+    """As where a row holds its title once for wide screens and once for narrow ones."""
+    squeezed = folded(text)
+    return squeezed[: len(squeezed) // 2] * 2 == squeezed
 
 
 def _is_a_sentence(text: str) -> bool:

@@ -2,31 +2,22 @@
 
 import re
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import accumulate, islice, takewhile
 from typing import NamedTuple
 
+from rulecrawler.core.text.clean import BLOCKS
+from rulecrawler.core.text.titles import folded
 from rulecrawler.extract.navigation.pager_labels import is_pager_label
+from rulecrawler.extract.parse.margins import MARKED, is_aside_heading, margin_of
 from rulecrawler.extract.parse.trees import Element, text_of
 from rulecrawler.infer.page.outline import Outline, title_parts
 from rulecrawler.infer.page.selector_parts import HEADINGS
 from rulecrawler.infer.scoring import thresholds
 
-_MARGIN_TAGS = frozenset({"nav", "aside", "footer", "header", "menu"})
-_MARGIN_ROLES = frozenset({"navigation", "complementary", "contentinfo", "banner", "menu", "menubar"})
-_MARGIN_NAME = re.compile(
-    r"(?i)(?:^|[-_])(?:(?:sub|top|main|left|side|mega)?(?:nav|navi|navbar|navigation|menu)s?|side|sidebar|aside|foot"
-    r"|footer|breadcrumbs?|pager|pagination|related|popular|trending|hot(?:news|list)?|rank(?:ing)?|recommend(?:ed)?"
-    r"|blogroll|dropdown|friendlinks?|tagcloud)(?:$|[-_\d])"
-)
-_ASIDE_HEADING = re.compile(
-    r"(?i)\W*(?:most (?:read|viewed|popular)|related|popular|trending|see also|you m(?:ay|ight)|more from|top stories"
-    r"|recent (?:posts|comments)|(?:quick|useful) links|archives?$|meistgelesen|les plus lus|lo más|популярн"
-    r"|热门|热点|相关|推荐|友情链接|.{0,4}排行|関連|人気)"
-)
-_NAMES_A_LAYOUT = re.compile(r"(?i)(?:^|[-_])(?:has|with|without|no|layout|template|page)[-_]|content.sidebar")
 _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none")
 _SHOWN = re.compile(r"(?i)(?:^|[-_])(?:active|current|selected|show|on)$")
 _CENTRES = 3
+_LEAST_PARAGRAPH, _LONGEST_HEADLINE = 60, 200  # characters
 _ASIDE_HEADING_WITHIN, _PAGE_HEADING_WITHIN, _PAGER_WITHIN = 8, 60, 60  # elements
 _LONGEST_ASIDE_HEADING, _LONGEST_PAGE_HEADING, _LONGEST_PAGER_LINK = 40, 80, 15  # characters
 _LINKS_UNDER_A_HEADING, _LINKS_OF_A_PAGER, _LINKS_OF_A_TAB = 2, 6, 3
@@ -40,7 +31,7 @@ class Place(NamedTuple):
     @property
     def by_tag(self) -> bool:
         """Whether the markup says that it is a margin, and not just a name."""
-        return self.margin in _MARGIN_TAGS | _MARGIN_ROLES
+        return self.margin in MARKED
 
     @property
     def weight(self) -> float:
@@ -79,7 +70,7 @@ class Places:
         """Such as "Most read" or "Related"."""
         outline = self._outline
         before = (e for e in outline.before(row, _ASIDE_HEADING_WITHIN) if 0 < outline.size[e] < _LONGEST_ASIDE_HEADING)
-        return any(_ASIDE_HEADING.match(outline.text(element)) for element in islice(before, 2))
+        return any(is_aside_heading(outline.text(element)) for element in islice(before, 2))
 
     def is_under_page_heading(self, row: Element) -> bool:
         """Whether it follows the `h1`, or a part of the page's title, with no other heading or list between."""
@@ -110,6 +101,50 @@ class Places:
             pending += [child for child in children if not self.of(child).margin]
         return size
 
+    @cached_property
+    def headline(self) -> str:
+        """The longest text outside links and margins that the page's title repeats, or else its `h1`."""
+        outline = self._outline
+        title = folded(" ".join(map(text_of, outline.select("head > title"))))
+        short = (e for e in outline.elements if 0 < outline.size[e] <= _LONGEST_HEADLINE and not outline.links[e])
+        shown = (e for e in short if e.tag == "h1" or (len(e) == 0 and folded(e.text or "") in title))
+        own = (e for e in shown if not e.xpath("ancestor::a") and (e.tag == "h1" or not self.of(e).margin))
+        return max(
+            (text for text in map(outline.text, own) if folded(text) not in self._site_names), key=len, default=""
+        )
+
+    @cached_property
+    def _site_names(self) -> str:
+        """The texts that hold the site's name, folded."""
+        outline = self._outline
+        parts = [part for title in outline.select("head > title") for part in title_parts(text_of(title))]
+        declared = (e.get("content", "") for e in outline.select('meta[property="og:site_name"]'))
+        footers = map(text_of, outline.select("footer, #footer, .footer, .copyright"))
+        return folded(" ".join([*parts[1:][-1:], *declared, *footers]))
+
+    def prose_outside(self, first: Element, last: Element) -> int:
+        """The characters of the paragraphs before the one row and after the other."""
+        before = self._prose_before
+        return before[self._outline.order[first]] + before[-1] - before[self._outline.end(last)]
+
+    @property
+    def prose_share(self) -> float:
+        return min(1, self._prose_before[-1] / max(1, self.central_size))
+
+    @cached_property
+    def _prose_before(self) -> list[int]:
+        """For each place in the outline, the characters of the paragraphs that begin before it."""
+
+        def prose_in(element: Element) -> int:
+            size = self._outline.size
+            if size[element] < _LEAST_PARAGRAPH or element.tag == "a":
+                return 0
+            own = size[element] - sum(size[child] for child in element if child.tag in BLOCKS or child.tag == "a")
+            is_paragraph = element.tag in BLOCKS and own >= _LEAST_PARAGRAPH and not self.of(element).margin
+            return own if is_paragraph and not any(self._outline.links[c] > 1 for c in element) else 0
+
+        return list(accumulate(map(prose_in, self._outline.elements), initial=0))
+
     def is_before_pager(self, row: Element) -> bool:
         """With no other list between."""
         outline, start = self._outline, self._outline.end(row)
@@ -119,15 +154,10 @@ class Places:
 
     def _margin(self, element: Element) -> str | None:
         is_wrapper = element in self._wrappers
-        if element.tag in _MARGIN_TAGS or element.get("role") in _MARGIN_ROLES:
-            holds_main = is_wrapper and element.find(".//main") is not None
-            return None if holds_main else element.tag if element.tag in _MARGIN_TAGS else element.get("role")
-        if is_wrapper or element.tag == "body":
+        if (is_wrapper and element.find(".//main") is not None) or element.tag == "body":
             return None
-        for name in f"{element.get('id', '')} {element.get('class', '')}".split():
-            if _MARGIN_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name)) and not _NAMES_A_LAYOUT.search(name):
-                return name
-        return None
+        names = "" if is_wrapper else f"{element.get('id', '')} {element.get('class', '')}"
+        return margin_of(element.tag, element.get("role"), names)
 
     def _is_hidden(self, element: Element) -> bool:
         """By its own attributes, or as a tab beside the one that is shown."""

@@ -1,4 +1,4 @@
-"""A table with its title, link and date chosen, and the features that say whether it is the page's main list."""
+"""A table with its title, link and date chosen, and the facts that say whether it is the page's main list."""
 
 import datetime as dt
 import re
@@ -7,17 +7,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, islice, pairwise, takewhile
-from math import log2, prod
+from math import prod
 from statistics import fmean
 
+from rulecrawler.core.text.titles import wording
 from rulecrawler.core.urls.patterns import home_of, is_document, leads_to_an_item, pattern_of
 from rulecrawler.dates.names import month_number
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.fields.date import DateColumn, Days, date_columns
-from rulecrawler.infer.fields.link import choose_link
-from rulecrawler.infer.fields.title import choose_title, trimmed, wordiness, wording
+from rulecrawler.infer.fields.link import choose_link, on_the_title
+from rulecrawler.infer.fields.title import choose_title, trimmed, wordiness
 from rulecrawler.infer.page.regions import Place
-from rulecrawler.infer.scoring import thresholds
+from rulecrawler.infer.ranking.features import OF_A_LIST
+from rulecrawler.infer.scoring import model, thresholds
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import Column, Table, spread
 
@@ -224,38 +226,50 @@ class ListCandidate:
         """The share of its links whose addresses look like those of items, and not of a site's sections."""
         return fmean(map(leads_to_an_item, self.addresses))
 
+    @property
+    def like_items(self) -> float:
+        return max(self.item_links, self.dated)
+
     @cached_property
-    def signals(self) -> dict[str, float]:
+    def wordy(self) -> float:
+        """From 0 to 1: how far its titles are long and differ. Dates make up for short ones."""
         titles = [self.title.values[place] for place in self.kept]
         wordy = fmean(map(wordiness, titles)) * (1 + len(set(map(wording, titles))) / len(titles)) / 2
-        links_alike = max(Counter(map(pattern_of, self.addresses)).values()) / len(self.addresses)
-        rows_alike = max(Counter(map(self._way_to_title, self.kept)).values()) / len(self.kept)
-        beyond_full = max(1, self.count / thresholds.FULL_LIST)
-        is_paged = bool(self.rows) and self.analysis.places.is_before_pager(self.rows[-1])
-        like_items = max(self.item_links, self.dated)
-        return {
-            "long": log2(1 + min(self.count, thresholds.FULL_LIST)) + log2(beyond_full) * thresholds.BEYOND_FULL,
-            "wordy": wordy ** (1 - thresholds.DATES_EXCUSE_BREVITY * self.dated),
-            "titled": thresholds.TITLED_BY.get(self.title.origin, 1),
-            "dated": 1 + thresholds.DATED * self.dated,
-            "links alike": thresholds.LINKS_UNLIKE + (1 - thresholds.LINKS_UNLIKE) * links_alike,
-            "leads to items": thresholds.LEADS_TO_SECTIONS + (1 - thresholds.LEADS_TO_SECTIONS) * like_items,
-            "documents": 1 + thresholds.DOCUMENTS * fmean(map(is_document, self.addresses)),
-            "rows alike": rows_alike**0.5,
-            "one item a row": self._singleness(),
-            "one board": thresholds.SEVERAL_BOARDS if are_several_boards(self.parts) else 1,
-            "regular": (len(self.addresses) / len(self.urls)) ** thresholds.IRREGULAR_POWER,
-            "large": max(self.text_share, thresholds.LEAST_SHARE) ** thresholds.TEXT_SHARE_POWER,
-            "paged": thresholds.PAGED if is_paged else 1,
-            "under the page's heading": 1 + thresholds.UNDER_THE_HEADING * like_items * self.is_under_page_heading,
-            "not headed as an aside": thresholds.ASIDE_HEADING if self.is_headed_as_an_aside else 1,
-            "central": self._centrality(),
-        }
+        return wordy ** (1 - thresholds.DATES_EXCUSE_BREVITY * self.dated)
 
-    def _centrality(self) -> float:
+    @property
+    def links_alike(self) -> float:
+        return max(Counter(map(pattern_of, self.addresses)).values()) / len(self.addresses)
+
+    @cached_property
+    def rows_alike(self) -> float:
+        return max(Counter(map(self._way_to_title, self.kept)).values()) / len(self.kept)
+
+    @cached_property
+    def joins_boards(self) -> bool:
+        return are_several_boards(self.parts)
+
+    @property
+    def is_paged(self) -> bool:
+        return bool(self.rows) and self.analysis.places.is_before_pager(self.rows[-1])
+
+    @property
+    def is_linked_apart(self) -> bool:
+        return bool(self.rows) and on_the_title(self.link, self.title) < thresholds.MOSTLY
+
+    @property
+    def centrality(self) -> float:
         if not self.is_misnamed:
             return self.place.weight
         return 1 if self.is_under_page_heading else thresholds.MISNAMED
+
+    @cached_property
+    def features(self) -> dict[str, float]:
+        return model.measured(OF_A_LIST, self)
+
+    @property
+    def signals(self) -> dict[str, float]:
+        return model.signals("list", self.features)
 
     @cached_property
     def is_misnamed(self) -> bool:
@@ -283,12 +297,17 @@ class ListCandidate:
         """From 0 to 1; a date that is only part of the title or of the link counts for less."""
         return min(1, self.date_column.score / thresholds.SURE_DATE) if self.date_column else 0
 
-    @cached_property
+    @property
     def score(self) -> float:
         return prod(self.signals.values()) if self.kept else 0
 
-    def _singleness(self) -> float:
-        """Low where each row is itself a list, with further links in the manner of its own."""
+    @property
+    def has_one_item_a_row(self) -> bool:
+        return self.items_a_row <= 2
+
+    @cached_property
+    def items_a_row(self) -> float:
+        """More than 1 where each row is itself a list, with further links in the manner of its own."""
         if not (outline := self.table.outline) or not self.link.elements:
             return 1
         counts = []
@@ -298,7 +317,7 @@ class ListCandidate:
             counts.append(
                 len({a.get("href") for a in others if wordiness(outline.text(a)) > thresholds.PLAUSIBLE_TITLE})
             )
-        return max(1, fmean(counts)) ** -0.5
+        return max(1, fmean(counts))
 
     def read(self) -> list[tuple[str, str, dt.date | None]]:
         """The title, link and date of each item."""

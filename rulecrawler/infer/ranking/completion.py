@@ -1,15 +1,18 @@
-"""Repairs a candidate that leaves some of its list unread: its rows are groups of items, or it is only one part."""
+"""Completes a candidate that leaves some of its list unread: its rows are groups of items, or it is only one part."""
 
+import datetime as dt
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, pairwise, takewhile
 from statistics import fmean
 
 from rulecrawler.core import limits
-from rulecrawler.core.urls.patterns import is_document, pattern_of, shape_of
+from rulecrawler.core.text.titles import wording
+from rulecrawler.core.urls.patterns import home_of, is_document, pattern_of, shape_of
 from rulecrawler.extract.parse.trees import Element
-from rulecrawler.infer.fields.title import wordiness, wording
-from rulecrawler.infer.page.selector_parts import kind
+from rulecrawler.infer.fields.title import wordiness
+from rulecrawler.infer.page.selector_parts import HEADINGS, classes, kind
 from rulecrawler.infer.ranking.candidate import ListCandidate, Part, read_table, run_on
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.groups import Group
@@ -28,6 +31,27 @@ def completed(candidate: ListCandidate, others: Sequence[ListCandidate]) -> List
     for _ in range(_ROUNDS):
         candidate = _split(candidate) or candidate
     return _widened(candidate) or candidate
+
+
+def continues(other: ListCandidate, candidate: ListCandidate) -> bool:
+    """Whether it is the same list in other markup, as the rows under some featured ones are."""
+    if not (other.rows and candidate.rows) or min(other.dated, candidate.dated) <= thresholds.MOSTLY:
+        return False
+    if other.place != candidate.place or not other.addresses.isdisjoint(candidate.addresses):
+        return False
+    outline = candidate.analysis.outline
+    first, second = sorted((other, candidate), key=lambda one: outline.order[one.rows[0]])
+    upper, lower = first.parts[-1], replace(second.parts[0], start=outline.end(first.rows[-1]))
+    if lower.start > outline.order[lower.rows[0]] or lower.is_another_board_than(upper):
+        return False
+    if home_of(list(other.addresses)) != home_of(list(candidate.addresses)) or not (upper.days and lower.days):
+        return False
+    days = [day for day in first.days if day]
+    runs_on = dt.timedelta() <= min(days) - max(lower.days) <= max(days) - min(days)
+    between = outline.elements[lower.start : outline.order[lower.rows[0]]]
+    return runs_on or (
+        not any(outline.size[element] and element.tag in HEADINGS for element in between) and not lower.heading
+    )
 
 
 def _split(candidate: ListCandidate) -> ListCandidate | None:
@@ -144,13 +168,15 @@ def _look_alikes(candidate: ListCandidate) -> Group:
     builds = {_build(row, link) for row, link in own}
     heights = {len(_between(link, row)) + (link is not row) for row, link in own}
     patterns = {pattern_of(url) for url in candidate.addresses}
+    marks = {kind(link) for _, link in own if classes(link)}
     shapes = {shape_of(url) for url in candidate.addresses}
     are_files = all(map(is_document, candidate.addresses))
     needs_date = all(row in outline.dated for row, _ in own)
     rows = set(candidate.rows)
     taken = rows | {above for row in rows for above in row.iterancestors()}
     for link, url in analysis.links.items():
-        if pattern_of(url) not in patterns or not rows.isdisjoint((link, *link.iterancestors())):
+        is_marked_alike = needs_date and kind(link) in marks
+        if not (pattern_of(url) in patterns or is_marked_alike) or not rows.isdisjoint((link, *link.iterancestors())):
             continue
         for row in (_up_from(link, height) for height in heights):
             is_like = _build(row, link) in builds and (row in outline.dated or not needs_date)
@@ -186,6 +212,11 @@ def _with_those_that_belong(core: list[Part], parts: list[Part], candidate: List
     return taken
 
 
+def _kinds(part: Part) -> set[tuple[str, str]]:
+    """The classes of its rows, each with those of their container."""
+    return {(outer, inner) for outer in classes(part.rows[0].getparent()) for inner in classes(part.rows[0])}
+
+
 def _belongs(part: Part, neighbour: Part, runs_on: bool, candidate: ListCandidate) -> bool:
     is_teaser = len(candidate.addresses.intersection(part.urls)) * 2 > len(part.urls)
     if (
@@ -207,4 +238,9 @@ def _belongs(part: Part, neighbour: Part, runs_on: bool, candidate: ListCandidat
     are_files = all(map(is_document, (*part.urls, *neighbour.urls)))
     is_beside = part.rows[0].getparent() in set(neighbour.rows[0].iterancestors())
     is_dated = bool(part.days and neighbour.days)
-    return (are_files and is_dated) or (part.home == neighbour.home and (is_beside or not part.heading))
+    is_unheaded_twin = is_dated and not part.heading and _kinds(part) & _kinds(neighbour)
+    return (
+        bool(is_unheaded_twin)
+        or (are_files and is_dated)
+        or (part.home == neighbour.home and (is_beside or not part.heading))
+    )

@@ -1,14 +1,16 @@
 """Which of a page's tables are lists, best first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from math import prod
 
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.text.titles import folded, is_cut_short
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.ranking.candidate import ListCandidate, read_table
 from rulecrawler.infer.ranking.completion import completed
-from rulecrawler.infer.scoring import thresholds
+from rulecrawler.infer.ranking.features import OF_NO_LIST
+from rulecrawler.infer.scoring import model, thresholds
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import Column
 
@@ -19,7 +21,7 @@ _ROW_BEFORE_TITLE = 3  # elements
 
 def ranked(analysis: PageAnalysis, example: str | None = None) -> list[ListCandidate]:
     """Best first. `example` is a title that they must have."""
-    found = _with_example(analysis, _folded(example)) if example else _all(analysis)
+    found = _with_example(analysis, _folded(example)) if example else every_candidate(analysis)
     candidates = [
         candidate for candidate in found if candidate and (example or candidate.score >= thresholds.LEAST_OFFERED)
     ]
@@ -32,21 +34,45 @@ def ranked(analysis: PageAnalysis, example: str | None = None) -> list[ListCandi
 
 
 def is_a_list(candidate: ListCandidate) -> bool:
-    """As opposed to a menu, or to a few links that happen to stand together."""
+    """As opposed to a menu, or to an article's related links."""
     if not candidate.analysis.is_html:
         return True
-    if candidate.place.margin and not candidate.is_misnamed:
-        return False
-    return candidate.score >= thresholds.LEAST_SCORE and _has_items(candidate)
+    return may_be_a_list(candidate) and candidate.score >= no_list_score(candidate.analysis)
+
+
+def may_be_a_list(candidate: ListCandidate) -> bool:
+    """No score makes up for failing this."""
+    return (not candidate.place.margin or candidate.is_misnamed) and _has_items(candidate)
+
+
+def no_list_score(analysis: PageAnalysis) -> float:
+    """ "This page has no list" competes as one more candidate."""
+    return prod(model.signals("no list", model.measured(OF_NO_LIST, analysis)).values())
+
+
+def chance_of(chosen: ListCandidate, candidates: Sequence[ListCandidate]) -> float:
+    """That it is the page's main list. Other readings and parts of the same list are no rivals."""
+    own = max(one.score for one in (chosen, *candidates) if is_part_of(one, chosen))
+    rivals = [no_list_score(chosen.analysis)] if chosen.analysis.is_html else []
+    lists = [chosen]
+    for one in candidates:
+        if may_be_a_list(one) and not any(is_part_of(one, other) or repeats(one, other) for other in lists):
+            lists.append(one)
+            rivals.append(one.score)
+    return model.odds(own) / sum(map(model.odds, (own, *rivals)))
+
+
+def is_part_of(candidate: ListCandidate, other: ListCandidate) -> bool:
+    return len(candidate.addresses & other.addresses) * 2 > len(candidate.addresses)
 
 
 def _has_items(candidate: ListCandidate) -> bool:
-    if candidate.signals["rows alike"] <= thresholds.LEAST_ALIKE:
+    if candidate.rows_alike <= thresholds.LEAST_ALIKE:
         return False
     are_items = candidate.item_links >= thresholds.NEARLY_ALL
     least_wordy = thresholds.LEAST_WORDY_OF_ITEMS if are_items else thresholds.LEAST_WORDY
     least_rows = thresholds.LEAST_UNDATED - (are_items and bool(candidate.date_column))
-    is_wordy = candidate.count >= least_rows and candidate.signals["wordy"] > least_wordy
+    is_wordy = candidate.count >= least_rows and candidate.wordy > least_wordy
     return candidate.dated > thresholds.MOSTLY or is_wordy
 
 
@@ -55,13 +81,13 @@ def is_worth_offering(candidate: ListCandidate, best: ListCandidate) -> bool:
     if not candidate.analysis.is_html or not is_a_list(best):
         return candidate.count > 1 and not (candidate.place.by_tag and not _has_items(candidate))
     is_like_notices = candidate.dated > thresholds.MOSTLY or candidate.item_links >= thresholds.NEARLY_ALL
-    is_whole = candidate.signals["one item a row"] > thresholds.SINGLE and candidate.signals["one board"] == 1
-    is_wanted_whole = candidate.signals["one board"] < 1 and is_a_list(candidate)
+    is_whole = candidate.has_one_item_a_row and not candidate.joins_boards
+    is_wanted_whole = candidate.joins_boards and is_a_list(candidate)
     is_long = candidate.count >= thresholds.LEAST_UNDATED
     return is_long and is_like_notices and _has_items(candidate) and (is_whole or is_wanted_whole)
 
 
-def _all(analysis: PageAnalysis) -> Iterator[ListCandidate | None]:
+def every_candidate(analysis: PageAnalysis) -> Iterator[ListCandidate | None]:
     """Groups come in the order of their priority, and a menu is not studied once a list is found."""
     has_list = False
     for group in analysis.groups()[:GROUPS_STUDIED]:
@@ -114,12 +140,12 @@ def repeats(candidate: ListCandidate, better: ListCandidate) -> bool:
     parents = {row.getparent() for row in rows}
     if rows < theirs and len(parents) == 1 and len(rows) >= thresholds.LEAST_UNDATED:
         return any(row.getparent() in parents for row in theirs - rows)
-    if rows > theirs and candidate.signals["one board"] < 1:  # all the boards together
+    if rows > theirs and candidate.joins_boards:  # all the boards together
         return False
     is_inside = any(not theirs.isdisjoint(row.iterancestors()) for row in candidate.rows[:1])
-    if is_inside and better.signals["one item a row"] > thresholds.SINGLE:
+    if is_inside and better.has_one_item_a_row:
         return True
     titles, their_titles = ({title for title, _, _ in one.read()} for one in (candidate, better))
-    has_same_links = len(candidate.addresses & better.addresses) * 2 > len(candidate.addresses)
     is_around = len(candidate.addresses & better.addresses) * 2 > len(better.addresses) and not rows > theirs
-    return has_same_links or is_around or (len(titles & their_titles) * 2 > len(titles) and len(their_titles) > 1)
+    has_same_titles = len(titles & their_titles) * 2 > len(titles) and len(their_titles) > 1
+    return is_part_of(candidate, better) or is_around or has_same_titles

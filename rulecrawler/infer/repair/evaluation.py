@@ -93,7 +93,7 @@ class Evaluator:
 
     def _about_rows(self, found: Extraction) -> Iterator[Objection]:
         """What a repair passes over counts from then on as left out on purpose, so it must not be anything new."""
-        missed = self.awaited & {row.title for row in found.passed_over}
+        missed = self.awaited & {*(row.title for row in found.passed_over), *(link.title for link in found.outside)}
         if self.known_items.left_out == set():
             missed |= unmatched_items(found, self.analysis)
         if missed:

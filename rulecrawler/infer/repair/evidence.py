@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import dropwhile, takewhile
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from rulecrawler.core.text.titles import are_one_title
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.extract.page_kind import PageSignature
 from rulecrawler.tracking.lists.order import longest_rise
+from rulecrawler.tracking.lists.snapshot import Box
 
 Read = tuple[str, str, dt.date | None]  # a row's title, link and date
 
@@ -31,6 +32,7 @@ class KnownItems:
     last_read: Sequence[Item] = ()  # those of `items` that its first page last showed, in their order
     frame: PageSignature | None = None  # of that page
     left_out: Set[str] | None = None  # the kinds of rows that it passes over on purpose, if known
+    boxes: dict[str, Box] = field(default_factory=dict)  # of like links outside its rows
 
 
 class Evidence(NamedTuple):

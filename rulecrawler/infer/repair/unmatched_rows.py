@@ -7,12 +7,13 @@ from typing import Any
 from rulecrawler.core.urls.patterns import link_shape
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.extract.results import Extraction
-from rulecrawler.infer.draft.selectors import row_selector, tried
+from rulecrawler.infer.draft.selectors import is_css, row_selector, tried
 from rulecrawler.infer.page.selector_parts import steps
 from rulecrawler.infer.repair.evidence import KnownItems
 from rulecrawler.infer.repair.result import Objection, ObjectionCode
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.rules.rule import Rule
+from rulecrawler.tracking.lists.boxes import missed_links
 
 _HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _USUALLY = 0.5  # the share of the known items that have a value, from which its lack is a loss
@@ -75,7 +76,8 @@ def missed_titles(found: Extraction, known_items: KnownItems) -> set[str]:
     """Of the rows that the rule passes over, and not on purpose. Where nothing is remembered, its health decides."""
     if known_items.left_out is None:
         return {row.title for row in found.passed_over} if known_items.is_degraded else set()
-    return {row.title for row in found.passed_over if row.kind not in known_items.left_out}
+    in_boxes = {link.title for link in missed_links(found.outside, known_items.boxes)}
+    return in_boxes | {row.title for row in found.passed_over if row.kind not in known_items.left_out}
 
 
 def losses(found: Extraction, known_items: KnownItems) -> Iterator[Objection]:
@@ -111,13 +113,13 @@ def _empty_fields(found: Extraction, known_items: KnownItems) -> list[str]:
 def widened(old: Rule, found: Extraction, titles: Set[str], analysis: PageAnalysis) -> dict[str, Any] | None:
     """The rule's columns, with the rows of these titles as an alternative in each CSS selector that needs one."""
     rows = _rows_of(titles, found, analysis)
-    if not rows or old.item_regex or not _is_css(old.row["item_selector"]):
+    if not rows or old.item_regex or not is_css(old.row["item_selector"]):
         return None
     row = _or_else(old.row.given, "item_selector", row_selector(rows, analysis.outline, lambda _: True))
     inner = {step: cost for element in rows[0].iterdescendants() for step, cost in steps(element).items()}
-    selectors = sorted(filter(_is_css, inner), key=inner.__getitem__)[:_SELECTORS_TRIED]
+    selectors = sorted(filter(is_css, inner), key=inner.__getitem__)[:_SELECTORS_TRIED]
     for column in ("url_selector", "title_selector", "date_selector"):
-        if _is_css(row.get(column)):
+        if is_css(row.get(column)):
             # A row's own selector may find something in the other rows too, so the one that reads most wins.
             options = [row, *(_or_else(row, column, selector) for selector in selectors)]
             row = max(options, key=lambda option: _values_read(option, found, titles, analysis))
@@ -150,7 +152,3 @@ def _values_read(row: dict[str, Any], before: Extraction, titles: Set[str], anal
 
 def _or_else(row: dict[str, Any], column: str, selector: str) -> dict[str, Any]:
     return row | {column: f"{row[column]}, {selector}"}
-
-
-def _is_css(selector: object) -> bool:
-    return isinstance(selector, str) and not selector.startswith(("xpath:", "json:")) and "::" not in selector

@@ -1,12 +1,11 @@
-"""The weights with which drafting chooses, each with its reason.
+"""Thresholds, and the factors that choose a list's title, link and date. The list's own weights are fitted.
 
-A score is a product of signals, in which 1 is neutral, less speaks against and more speaks for. The costs of
-selectors, which only choose among ways to write the same thing, are in `steps`.
+A score is a product of factors, in which 1 is neutral, less speaks against and more speaks for. The costs of
+selectors, which only choose among ways to write the same thing, are in `infer.page.selector_parts`.
 """
 
 # Which list is the page's own
 
-LEAST_SCORE = 1.15  # of a list that is taken unasked
 LEAST_OFFERED = 0.15  # of one that is shown as an alternative
 MOSTLY = 0.5  # the share of rows beyond which a list counts as dated, or a column as filled
 MOST_ROWS = 0.7
@@ -15,26 +14,11 @@ RARE = 0.2  # a kind of link or row with a smaller share may be no item
 LEAST_UNDATED = 3  # rows; two undated links are no list
 LEAST_WORDY = 0.55  # undated rows with shorter titles are a menu
 LEAST_WORDY_OF_ITEMS = 0.35  # unless their addresses are those of items
-LEAST_ALIKE = 0.6  # rows that are built less alike only happen to stand together
-FULL_LIST = 30  # rows; more count for little, since archives and site maps are the longest lists
-BEYOND_FULL = 1 / 3
-DATED = 2  # added in full: dates are the surest sign of notices
+LEAST_ALIKE = 0.36  # rows that are built less alike only happen to stand together
 DATES_EXCUSE_BREVITY = 0.4  # how far dates make up for short titles
 SURE_DATE = 0.6  # the score from which a column of dates counts in full
-TITLED_BY = {"attribute": 0.5, "neighbour": 0.65}  # a title that isn't the row's own text is a doubtful one
-LINKS_UNLIKE = 0.6  # a list's links share a folder; a menu's go everywhere
-LEADS_TO_SECTIONS = 0.6  # undated links to folders and words are a site's topics
-DOCUMENTS = 0.15  # added where the links are files, which no menu's are
-SINGLE = 0.7  # the least of "one item a row" for rows that are not lists themselves
-SEVERAL_BOARDS = 0.4  # with one markup, side by side
 MOST_BOARDS = 16  # more parts are the days or months of one list
-UNDER_THE_HEADING = 0.4  # added where the page's own heading stands right above it
-IRREGULAR_POWER = 0.3  # for rows that give no item
-TEXT_SHARE_POWER = 0.33  # the list is usually much of its page's text
-LEAST_SHARE = 0.001
 SHARE_OF_DATA = 0.1  # assumed for a list that waits in a script
-PAGED = 1.4  # only the main list has a pager
-ASIDE_HEADING = 0.5  # such as "Most read"
 MISNAMED = 0.7  # in a "sidebar" that is too large and well dated to be one
 SIDEBAR_ROWS, SIDEBAR_SHARE = 5, 0.25  # the most that a real one has of rows, and of the text
 IN_MARGIN = 0.25  # in a menu, sidebar or footer
@@ -68,6 +52,8 @@ TWO_PARTIES = 0.5  # added for "A v. B", which is a title however short it is
 LATER_LINE = 0.3  # taken off a cell's second line, which says more about its first
 SENTENCE_LETTERS = 80
 SENTENCES = 0.3  # taken off for long texts that end like a sentence
+SAID_TWICE = 0.7  # taken off
+BY_POSITION = 0.85  # a label that joins the row later takes the title's place
 JUST_A_DATE = 0.7  # taken off
 NAMED_TITLE = 1.5  # by its class, key or column heading
 NAMED_NAME = 1.2
@@ -97,6 +83,7 @@ NAMED_LINK = 1.3
 NAMED_OTHER_LINK = 0.6  # such as an author's or a category's
 DOCUMENT = 1.3  # the paper itself, rather than a page about it
 MEDIA = 0.3  # a picture or a recording
+UNLABELLED = 0.6  # an icon, which is no file
 SHARING = 0.2  # to a social network, a login or a calendar
 
 # Which column is the date

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, pairwise, takewhile
 from typing import Any, cast
 
@@ -35,7 +36,8 @@ def neighbouring_columns(rows: list[Element], group: tuple[Element, ...], outlin
     members = set(group)
     holders = members | {above for row in group for above in islice(row.iterancestors(), _LEVELS_UP)}
     beside: Steps = {}
-    above: Steps = dict(_cells_above(rows, outline))
+    spanning = dict(_cells_above(rows, outline))
+    above: Steps = dict(spanning)
     for row in dict.fromkeys([*rows[:2], rows[len(rows) // 2]]):
         beside |= _texts_beside(row, members) | _elements_beside(row, members, outline)
         above.update(_dates_above(row, holders, outline))
@@ -44,10 +46,18 @@ def neighbouring_columns(rows: list[Element], group: tuple[Element, ...], outlin
         find = etree.XPath(path)
         found = tuple(next(iter(find(row)), None) for row in rows)
         is_shared = len(set(found) - {None}) < 2  # so it is part of the page around the list, and at most its date
+        is_of_other_rows = sum(map(partial(_is_in_another, members), rows, found)) * 2 > len(rows)
+        if is_of_other_rows and path not in spanning:
+            continue
         if found not in columns and members.isdisjoint(found) and (path in above or not is_shared):
             columns[found] = _column(path, cost, found, outline).but(is_shared=is_shared)
     first_lines = _first_lines(columns) if next(rows[0].iterancestors("pre"), None) is not None else ()
     return [column for column in (*columns.values(), *first_lines) if any(column.values)]
+
+
+def _is_in_another(members: set[Element], row: Element, found: Any) -> bool:
+    around = islice(found.iterancestors(), _LEVELS_UP) if etree.iselement(found) else ()
+    return any(one in members and one is not row and one not in row.iterancestors() for one in around)
 
 
 def _column(path: str, cost: float, found: tuple[Element | str | None, ...], outline: Outline) -> Column:

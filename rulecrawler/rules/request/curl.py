@@ -25,6 +25,7 @@ _ANSI_ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|x([\da-fA-F]{1,2})|(u[\da-fA-F]{1
 _SURROGATE_PAIR = re.compile(r"(?i)\\\\|(\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2})")  # as Firefox writes an emoji
 _ANSI_LETTERS = dict(zip(b"abeEfnrtv\\'\"?", b"\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 _NEEDS_A_SHELL = "it is never given to a shell, so it can't have {}; put such text in single quotes"
+_FOR_WINDOWS = 'it is quoted for Windows; in the browser, choose "Copy as cURL (bash)"'
 LONGEST_COMMAND = 1_000_000  # characters
 
 _SHORT = {
@@ -48,20 +49,22 @@ _LIKE_A_TOKEN = re.compile(r"(?=[^\s;&=,\"]*\d)[^\s;&=,\"]{8,}|[^\s;&=,\"]{16,}"
 def shell_words(command: str) -> list[str]:
     """Raises ValueError for an open quote, and for whatever only a shell could work out."""
     text = command.removeprefix("\ufeff").strip().removesuffix(";").replace("\\\r\n", "\\\n")
-    words, is_in_word, place = list[str](), False, 0
+    words, is_in_word, place = list[list[str]](), False, 0
     while place < len(text):
         piece = _PIECE.match(text, place)
         if not piece:
             raise ValueError("it ends in a backslash" if text[place] == "\\" else "a quote is not closed")
         place = piece.end()
+        if piece.lastgroup == "double" and text.startswith('"', place):  # as in "{""a"":1}"
+            raise ValueError(_FOR_WINDOWS)
         if piece.lastgroup == "blank":
             is_in_word = False
         elif piece.lastgroup != "continuation":
             if not is_in_word:
-                words.append("")
-            words[-1] += _text_of(piece)
+                words.append([])
+            words[-1].append(_text_of(piece))
             is_in_word = True
-    return words
+    return ["".join(pieces) for pieces in words]
 
 
 def _text_of(piece: re.Match[str]) -> str:
@@ -118,7 +121,7 @@ def _arguments(command: str) -> list[str]:
     if len(command) > LONGEST_COMMAND:
         raise ValueError(f"it is longer than the limit of {LONGEST_COMMAND:,} characters")
     if re.match(r'\s*curl(?:\.exe)? (?:--url )?\^"', command) or re.search(r'" [\^`]\r?\n', command):
-        raise ValueError('it is quoted for Windows; in the browser, choose "Copy as cURL (bash)"')
+        raise ValueError(_FOR_WINDOWS)
     program, *arguments = shell_words(command.strip().removeprefix("$ ")) or [""]
     if program not in ("curl", "curl.exe"):
         raise ValueError("it must start with curl")

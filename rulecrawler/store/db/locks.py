@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from rulecrawler.store.db.connection import DatabaseError, Session, packed
 
@@ -23,12 +24,27 @@ def bucket_of(host: str) -> int:
     return zlib.crc32(host.encode()) % BUCKETS
 
 
+def _refuse_shared_sessions(session: Session) -> None:
+    """PgBouncer's transaction mode lends the server's session, with our locks in it, to the next client."""
+    with session.transaction():
+        ours = session.value("SELECT pg_backend_pid()")
+    driver: Any = session.connection.connection.driver_connection
+    if driver.get_backend_pid() == ours:  # no pooler is in between
+        return
+    with session.database.reading() as other:
+        if other.value("SELECT pg_backend_pid()") == ours:
+            raise DatabaseError(
+                "the pooler shares sessions, so locks would not hold; set PgBouncer's pool_mode to session"
+            )
+
+
 class Locks:
     """On Postgres they belong to the session, so a run that has lost them can no longer write."""
 
     def __init__(self, session: Session) -> None:
         self._session, self._file = session, -1
         if session.is_postgres:
+            _refuse_shared_sessions(session)
             # Or the server would take two hours to notice that a client's machine has gone.
             with session.transaction():
                 session.run("SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10")

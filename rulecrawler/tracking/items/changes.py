@@ -6,13 +6,14 @@ from difflib import SequenceMatcher
 from statistics import median
 
 from rulecrawler.core.item import Change, Item, Known
-from rulecrawler.core.text.titles import completes, share_a_word
+from rulecrawler.core.text.titles import completes, is_corrected, share_a_word
 from rulecrawler.core.urls.identity import is_another_part
 from rulecrawler.tracking.lists.scan import ListScan, Stop
 from rulecrawler.tracking.lists.snapshot import Order, Watched
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 RUNS_MISSING = 2
+_LEAST_TURNOVER = 3  # rows
 _KEPT_BEYOND = 200  # rows after those that were read, which a longer scan may show again
 
 
@@ -23,7 +24,7 @@ def is_another_notice(row: Item, old: Known) -> bool:
     ours, theirs = (title.rstrip(".… ").casefold() for title in (row.title, old.title))
     if is_another_part(row.url, old.url):
         return True
-    if ours in theirs or theirs in ours:
+    if ours in theirs or theirs in ours or is_corrected(ours, theirs):
         return False
     if row.date and old.date:
         return abs((row.date - old.date).days) > row.slack
@@ -86,6 +87,8 @@ def watch(scan: ListScan, runs: int) -> tuple[list[Watched], list[str]]:
     if scan.order == Order.OLDEST_FIRST:
         now.reverse()
     stayed, present = _stayed_in_order(before, now), _still_there(before, now)
+    if _has_turned_over(stayed, present):
+        return now, []
     now = _with_pins(before, now, stayed)
     missing: dict[int, list[Watched]] = {}
     withdrawn = []
@@ -107,6 +110,12 @@ def watch(scan: ListScan, runs: int) -> tuple[list[Watched], list[str]]:
     ]
     watched = [one for place, row in enumerate(now) for one in (*missing.get(place, ()), row)]
     return watched + [row._replace(misses=0) for row in beyond[:_KEPT_BEYOND]], withdrawn[::-1]
+
+
+def _has_turned_over(stayed: dict[int, int], present: set[int]) -> bool:
+    """Whether as many new rows have replaced all those above a standing box, so that those have only scrolled off."""
+    first = min(present, default=0)
+    return first >= _LEAST_TURNOVER and stayed.get(first, 0) >= first
 
 
 def _keys(before: list[Watched], now: list[Watched]) -> tuple[list[str], list[str]]:

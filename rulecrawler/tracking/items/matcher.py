@@ -8,10 +8,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import product
 from typing import NamedTuple
 
 from rulecrawler.core.item import Item
 from rulecrawler.core.text.display import public_link
+from rulecrawler.core.text.titles import is_corrected, likeness, share_a_word
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.core.urls.patterns import differ_in_numbers, id_tokens, link_shape
 from rulecrawler.extract.rows.identity import identity
@@ -22,6 +24,8 @@ _LEAST_RUN = 3  # rows in the same order as before, which is no chance
 _MOSTLY = 0.8
 _MOST_NEWER = 50  # rows that may have arrived between the last run and an edit
 _A_DAY = re.compile(r"20\d\d\D?[01]\d\D?[0-3]\d")
+_A_YEAR = re.compile(r"(?:19|20)\d\d|\d\d?")  # or a month or a day
+_REWORDED = 0.5  # the least likeness of two titles under one number
 _TIMESTAMP = re.compile(r"=1\d{9}")
 
 
@@ -68,7 +72,23 @@ class Matcher:
     def in_ordinary_life(self, snapshot: ListSnapshot) -> Matches:
         if self._rule.dedupe_by == "url":  # an identity has the link's fragment only while other rows share the page
             self._match_by(lambda item: (item.title, item.url))
-        return self._by_title(snapshot, dates_may_differ=False)
+        matches = self._by_title(snapshot, dates_may_differ=False)
+        if self._rule.dedupe_by == "url":
+            self._match_edited(snapshot)
+        return matches
+
+    def _match_edited(self, snapshot: ListSnapshot) -> None:
+        """Notices whose link changed with their title or date. The old row must have left the list just now."""
+        faces = {mark.face for mark in snapshot.last}
+        gone = {at: item for at, item in self._own.items() if at not in self._taken and digest_of(item).face in faces}
+        unknown = [place for place in range(len(self._rows)) if place not in self._ids]
+        uses = Counter(token for item in self._own.values() for token in id_tokens(item.url))
+        for place, (item_id, item) in product(unknown[:_MOST_NEWER], list(gone.items())[:_MOST_NEWER]):
+            row = self._rows[place]
+            shared = {t for t in id_tokens(row.url) & id_tokens(item.url) if uses[t] == self._token_counts[t] == 1}
+            has_its_id = snapshot.row_ids.get(row.row_id) == digest_of(item).face
+            if place not in self._ids and item_id not in self._taken and _is_edit_of(row, item, shared, has_its_id):
+                self._tie(place, item_id)
 
     def _identity(self, item: Item) -> str:
         return identity(self._rule, item.title, item.url, item.date, self._list_url)
@@ -198,6 +218,18 @@ class Matcher:
         """Those whose old link has a number or slug that, of all the rows, only this one's link has."""
         own = {token for token in id_tokens(self._rows[place].url) if self._token_counts[token] == 1}
         return [item_id for item_id in ids if own & id_tokens(self._own[item_id].url)]
+
+
+def _is_edit_of(row: Item, old: Item, shared: set[str], has_its_id: bool) -> bool:
+    """`shared` holds the numbers and slugs that only these two links have."""
+    if row.title == old.title:  # a later date would be the next issue of a series
+        return bool((shared or has_its_id) and row.date and old.date and row.date < old.date)
+    if has_its_id or any(
+        token.isdigit() and not _A_DAY.fullmatch(token) and not _A_YEAR.fullmatch(token) for token in shared
+    ):
+        return likeness(row.title, old.title) >= _REWORDED and share_a_word(row.title, old.title)
+    has_same_numbers = re.findall(r"\d+", row.url) == re.findall(r"\d+", old.url)
+    return has_same_numbers and row.date == old.date and is_corrected(row.title, old.title)
 
 
 def _is_next_issue(url: str, old: str, shares_an_id: bool) -> bool:

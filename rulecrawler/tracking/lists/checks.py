@@ -1,11 +1,15 @@
 """Finds the warnings that a scan raises, and folds the scan into the rule's snapshot."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rulecrawler.core.causes import Cause, Reason
+from rulecrawler.core.item import Item
 from rulecrawler.core.text.display import one_line
+from rulecrawler.core.text.titles import wording
+from rulecrawler.tracking.lists.boxes import missed_links, watched_boxes
 from rulecrawler.tracking.lists.gaps import Continuity
 from rulecrawler.tracking.lists.scan import ListScan, SeenRows, Stop
 from rulecrawler.tracking.lists.snapshot import ListSnapshot, Order, RowDigest
@@ -14,6 +18,7 @@ _LEAST_ROWS = 3  # without any date or value, for that to be no chance
 _READINGS_KEPT = 8
 _EARLIER_MARKS, _EARLIER_MARKS_IF_PAGED = 100, 500  # beyond those of the last scan
 _KINDS_KEPT = 50
+_LONGEST_LABEL = 12  # bytes
 _RUNS_TO_BELIEVE_A_RETURN, _RUNS_TO_BELIEVE_A_LOSS = 2, 3
 
 
@@ -25,15 +30,34 @@ def find_warnings(scan: ListScan, joint: Continuity) -> Iterator[Reason]:
     is_cut_short = scan.stop in (Stop.MAX_PAGES, Stop.CRAWL_DELAY) or scan.has_unused_pager
     if scan.order == Order.OLDEST_FIRST and is_cut_short:
         yield Reason(Cause.UNREAD_PAGES, {"stop": scan.stop})
-    if snapshot.left_out is not None:
-        missed = [row for row in scan.passed_over if row.kind not in snapshot.left_out]
-        if missed:
-            yield Reason(Cause.ROWS_PASSED_OVER, {"count": len(missed), "example": one_line(missed[0].title, 80)})
+    missed = [
+        row.title for row in scan.passed_over if snapshot.left_out is not None and row.kind not in snapshot.left_out
+    ]
+    if missed := missed or [link.title for link in missed_links(scan.outside, watched_boxes(scan))]:
+        yield Reason(Cause.ROWS_PASSED_OVER, {"count": len(missed), "example": one_line(missed[0], 80)})
+    if label := lost_titles(scan):
+        yield Reason(Cause.TITLES_GONE, {"example": one_line(label, 80)})
     had_dates = any(mark.is_dated for mark in snapshot.seen)
     is_telling = len(rows) >= _LEAST_ROWS or (len(rows) > 1 and had_dates)
     if scan.rule.date and snapshot.expects_dates and is_telling and not any(row.date for row in rows):
         yield Reason(Cause.DATES_GONE, {"count": len(rows), "rows": len(rows)})
     yield from map(field_gone, lost_fields(scan))
+
+
+def lost_titles(scan: ListScan) -> str:
+    """One of the labels, such as "28 photos", that the rule now reads where it used to read titles."""
+    return _label_on_most(scan.first_page) if scan.snapshot.has_real_titles else ""
+
+
+def _label_on_most(rows: Sequence[Item]) -> str:
+    for words, count in Counter(wording(row.title) for row in rows).most_common(1):
+        if count >= max(_LEAST_ROWS, len(rows) / 2) and len(words.encode()) <= _LONGEST_LABEL:
+            return next(row.title for row in rows if wording(row.title) == words)
+    return ""
+
+
+def _has_real_titles(rows: Sequence[Item]) -> bool:
+    return len({wording(row.title) for row in rows}) == len(rows) >= _LEAST_ROWS
 
 
 def lost_fields(scan: ListScan) -> list[str]:
@@ -102,6 +126,9 @@ def remembered(scan: ListScan, joint: Continuity) -> ListSnapshot:
         shapes=scan.shapes,
         strays=scan.strays,
         left_out=left_out if scan.rows else snapshot.left_out,
+        boxes=watched_boxes(scan),
+        row_ids={row.row_id: mark.face for row, mark in zip(scan.first_page, scan.marks, strict=False) if row.row_id},
+        has_real_titles=snapshot.has_real_titles or _has_real_titles(scan.first_page),
         expects_dates=snapshot.expects_dates or any(row.date for row in scan.first_page),
         fields=usual_fields(scan),
     )

@@ -68,7 +68,7 @@ class ListScan:
         self._anchors = SeenRows(snapshot.seen[snapshot.unconnected :])
         self._has_news = False
         self.add(found)
-        self.first_page, self.passed_over = found.rows, found.passed_over
+        self.first_page, self.passed_over, self.outside = found.rows, found.passed_over, found.outside
         self.digest = found.rows_digest[:12]
         self.frame, self.links = found.frame, found.links
         self.shapes, self.strays = empty_page.surroundings(page, found, snapshot) if rule.allow_empty else ([], 0)

@@ -1,6 +1,7 @@
 """What a rule remembers of its list: enough to explain the next scan, and never more than a few kilobytes."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -59,6 +60,18 @@ class Watched(NamedTuple):
     misses: int = 0  # runs in a row in which it was missing from its place
 
 
+class Box(NamedTuple):
+    """A group of links like the items', outside the rule's rows. Titles are digests, the newest first."""
+
+    titles: Sequence[str]
+    unread: Sequence[str] = ()  # those that have arrived since the first look, and have not become items
+    runs: int = 0  # in which some arrived
+    runs_alone: int = 0  # the same, since the list itself last gained a row
+    shares: bool = False  # one of its titles has become an item
+    has_the_list: bool = False  # most of the rule's rows have gone over to it
+    is_dismissed: bool = False
+
+
 @dataclass(frozen=True)
 class ListSnapshot:
     """Stored as a JSON object, so a new field needs a default."""
@@ -82,6 +95,9 @@ class ListSnapshot:
     shapes: list[str] = field(default_factory=list)  # of the items' links, if the list may be empty
     strays: int = 0  # such links that stand outside the list
     left_out: list[str] | None = None  # the kinds of rows that the rule passed over when it was written
+    boxes: dict[str, Box] = field(default_factory=dict)
+    row_ids: dict[str, str] = field(default_factory=dict)  # the face of each JSON row of the last scan, by its id
+    has_real_titles: bool = False  # as opposed to one label on most rows
     expects_dates: bool = True
     fields: list[str] = field(default_factory=list)  # those that have been readable
     watched: list[Watched] | None = None  # with `track_changes`
@@ -104,14 +120,26 @@ class ListSnapshot:
     def after_edit(self) -> "ListSnapshot":
         """An edit that changes how rows are read says anew what is normal for the page."""
         return replace(
-            self, order=Order.UNKNOWN, frame=None, shapes=[], left_out=None, expects_dates=True, fields=[], digests=[]
+            self,
+            order=Order.UNKNOWN,
+            frame=None,
+            shapes=[],
+            left_out=None,
+            boxes={},
+            has_real_titles=False,
+            expects_dates=True,
+            fields=[],
+            digests=[],
         )
 
     def after_dismissal(self, cause: Cause) -> "ListSnapshot":
         if cause == Cause.GAP:
             return replace(self, unconnected=0, gap_since=0, gap_runs=0)
         if cause == Cause.ROWS_PASSED_OVER:
-            return replace(self, left_out=None)  # the next scan notes them anew
+            boxes = {name: box._replace(is_dismissed=True) for name, box in self.boxes.items()}
+            return replace(self, left_out=None, boxes=boxes)  # the next scan notes the rows anew
+        if cause == Cause.TITLES_GONE:
+            return replace(self, has_real_titles=False)
         return replace(self, expects_dates=False) if cause == Cause.DATES_GONE else self
 
     def as_text(self) -> str:
@@ -125,4 +153,5 @@ class ListSnapshot:
             values["frame"] = PageSignature(*values["frame"])
         if values.get("watched"):
             values["watched"] = [Watched(*row) for row in values["watched"]]
+        values["boxes"] = {name: Box(*box) for name, box in values.get("boxes", {}).items()}
         return cls(**values)

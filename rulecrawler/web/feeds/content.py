@@ -40,13 +40,13 @@ class Feed(NamedTuple):
         return f"[{self.say('Withdrawn')}] {title}" if entry.withdrawn_at else title
 
     def published(self, entry: Entry) -> dt.datetime:
-        """A time on the day that the page gave: when the item was seen if that fits, and else noon."""
+        """A time on the day that the page gave: noon, but never later than the item was seen."""
         seen = entry.first_seen.astimezone(self.zone)
         if not entry.date or not _FIRST_YEAR <= entry.date.year < dt.MAXYEAR:
             return entry.first_seen
         if entry.date == seen.date() == entry.first_seen.date():
             return entry.first_seen
-        return dt.datetime.combine(entry.date, _NOON, dt.timezone(seen.utcoffset() or dt.timedelta()))
+        return min(dt.datetime.combine(entry.date, _NOON, dt.timezone(seen.utcoffset() or dt.timedelta())), seen)
 
     def text(self, entry: Entry) -> str:
         links = [f"{name}: {url}" for name, url in self._links(entry)]

@@ -21,7 +21,7 @@ URL = "https://site.test/api/list?cat=3"
 
 @pytest.fixture(autouse=True)
 def _nothing_stays_concealed(monkeypatch):
-    monkeypatch.setattr(display, "_spellings", ())
+    monkeypatch.setattr(display, "_spellings", set())
 
 
 def in_single_quotes(text):

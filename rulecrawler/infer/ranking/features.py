@@ -1,0 +1,81 @@
+"""What speaks for a candidate as the page's main list, and what for a page that has no list."""
+
+import re
+from itertools import islice
+from math import log, log2
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from rulecrawler.core.urls.patterns import is_document
+from rulecrawler.infer.fields.title import letters
+from rulecrawler.infer.scoring.model import Feature
+from rulecrawler.infer.tables.analysis import PageAnalysis
+
+if TYPE_CHECKING:
+    from rulecrawler.infer.ranking.candidate import ListCandidate
+
+_FULL_LIST = 30  # rows; more count for a third, since archives and site maps are the longest lists
+_FEATURED = re.compile(r"(?i)featured|spotlight|highlight|pick-?up|carousel|slider|swiper|hero|banner|focus")
+_LEAST_SHARE = 0.001
+_HEADLINE_LETTERS = range(20, 45)  # from a section's name to an article's headline
+
+
+def _length(one: "ListCandidate") -> float:
+    return log(log2(1 + min(one.count, _FULL_LIST)) + log2(max(1, one.count / _FULL_LIST)) / 3)
+
+
+def _prose_beside(one: "ListCandidate") -> float:
+    if not one.rows or (one.is_under_page_heading and one.dated):
+        return 0
+    return log(1 + one.analysis.places.prose_outside(one.rows[0], one.rows[-1]) / max(1, one.text_size))
+
+
+def _share_of_main_part(one: "ListCandidate") -> float:
+    share = one.text_size / max(1, one.analysis.places.central_size) if one.rows and not one.place.margin else 0
+    return log(min(1, max(share, one.text_share, _LEAST_SHARE)))
+
+
+def _is_featured(one: "ListCandidate") -> bool:
+    named = (e for row in one.rows[:1] for e in (row, *islice(row.iterancestors(), 3), *row[:3]))
+    return any(_FEATURED.search(f"{e.get('id', '')} {e.get('class', '')}") for e in named)
+
+
+def _title_leads_elsewhere(one: "ListCandidate") -> bool:
+    links = (one.analysis.links.get(title) for title in one.title.elements)
+    apart = sum(bool(link and link != url) for link, url in zip(links, one.urls, strict=False))
+    return one.title.origin == "neighbour" and apart * 2 > len(one.urls)
+
+
+def _headline(analysis: PageAnalysis) -> float:
+    beyond = letters(analysis.places.headline) - _HEADLINE_LETTERS.start
+    return min(1, max(0, beyond / len(_HEADLINE_LETTERS)))
+
+
+OF_A_LIST = [
+    Feature("long", _length, "the number of rows"),
+    Feature("large", lambda c: log(max(c.text_share, _LEAST_SHARE)), "its share of the page's text"),
+    Feature("large in the main part", _share_of_main_part, "the same, without menus and side bars"),
+    Feature("wordy", lambda c: log(c.wordy), "titles rather than labels"),
+    Feature("dated", lambda c: log(1 + 2 * c.dated), "a column of dates"),
+    Feature("featured", _is_featured, "in an element that is named as a selection or a slider"),
+    Feature("title beside the row", lambda c: c.title.origin in ("attribute", "neighbour"), "titles from elsewhere"),
+    Feature("link apart", lambda c: c.is_linked_apart, "a link that is not on the title"),
+    Feature("title leads elsewhere", _title_leads_elsewhere, "titles that are links, but not the rows' links"),
+    Feature("links alike", lambda c: c.links_alike - 1, "links that share a folder"),
+    Feature("leads to items", lambda c: c.like_items - 1, "links like those of notices, not of sections"),
+    Feature("documents", lambda c: fmean(map(is_document, c.addresses)), "links to files"),
+    Feature("rows alike", lambda c: log(c.rows_alike), "rows that are built in one way"),
+    Feature("regular", lambda c: log(len(c.addresses) / len(c.urls)), "few rows that give no item"),
+    Feature("rows are lists", lambda c: log(c.items_a_row), "several items in each row"),
+    Feature("several boards", lambda c: c.joins_boards, "boards side by side, each with its heading"),
+    Feature("paged", lambda c: c.is_paged, "a pager after the last row"),
+    Feature("under the page's heading", lambda c: c.like_items * c.is_under_page_heading, "nothing in between"),
+    Feature("headed as an aside", lambda c: c.is_headed_as_an_aside, 'a heading such as "Most read"'),
+    Feature("central", lambda c: log(c.centrality), "in the main part, and not hidden or in a side bar"),
+    Feature("beside prose", _prose_beside, "paragraphs above or below it, as related links have"),
+]
+OF_NO_LIST = [
+    Feature("base", lambda _: 1, "the score that a list must beat on any page"),
+    Feature("headline", _headline, "the page's title is a headline that the page shows"),
+    Feature("article", lambda a: _headline(a) * a.places.prose_share, "such a headline, and paragraphs"),
+]
