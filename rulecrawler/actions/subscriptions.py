@@ -1,5 +1,8 @@
 """Checks, previews, saves and tries subscriptions, for the command line and the console."""
 
+from rulecrawler.core.environment import default_zone
+from rulecrawler.store.alerts.reminders import coming
+from rulecrawler.store.queries.entries import entries_by_id
 import datetime as dt
 import re
 from collections.abc import Mapping
@@ -10,7 +13,7 @@ from rulecrawler.core.errors import BadColumn, RulecrawlerError
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.notify import filters
-from rulecrawler.notify.checks import bad_values, in_words, problem_of, problems
+from rulecrawler.notify.checks import bad_filters, bad_values, in_words, problem_of, problems
 from rulecrawler.notify.sender import send_sample
 from rulecrawler.store.alerts import pending, subscriptions
 from rulecrawler.store.alerts.pending import Alert
@@ -51,13 +54,16 @@ def _refuse(found: list[BadColumn]) -> None:
 def preview(session: Session, columns: Mapping[str, Any]) -> Preview:
     """What a subscription would have matched of late, backlog included. Raises BadColumn for a bad filter."""
     subscription = Subscription(**_cleaned(columns))
-    for problem in bad_values(subscription):
+    for problem in (*bad_values(subscription), *bad_filters(session, subscription)):
         if problem.column in ("title_regex", "query"):
             raise problem
     if subscription.kind == "health":
         return Preview(0, [])
     since = dt.datetime.now(dt.UTC) - dt.timedelta(days=PREVIEW_DAYS)
     candidates = pending.past(session, subscription, since, PREVIEW_CANDIDATES)
+    if subscription.kind == "reminders":
+        due = {row[0] for row in coming(session, subscription, dt.datetime.now(default_zone()).date(), PREVIEW_DAYS)}
+        candidates = [Alert(one.id, one.sections[0].name, one) for one in entries_by_id(session, sorted(due), False)]
     matched = filters.wanted(session, subscription, candidates)
     return Preview(len(matched), matched[:_PREVIEW_SHOWN], len(candidates) < PREVIEW_CANDIDATES)
 

@@ -27,7 +27,7 @@ MODULES = {
     "rules.page": ["page", "import"],
     "rules.files": ["rules"],
     "items.merge": ["merge"],
-    "system.database": ["migrate", "sql", "copy"],
+    "system.database": ["migrate", "sql", "copy", "backup"],
     "system.worker": ["worker"],
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # imports make that many, and next to none is garbage

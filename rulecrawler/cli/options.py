@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from rulecrawler.search.query import Query
     from rulecrawler.store.queries.entries import Entry
 
-Site = Annotated[str, typer.Option("--app", metavar="NAME", help="Only this site.", show_default=False)]
-Area = Annotated[str, typer.Option("--area", metavar="NAME", help="Only this section.", show_default=False)]
+Sites = Annotated[list[str] | None, typer.Option("--app", metavar="NAME", help="Only this site; may be repeated.")]
+Areas = Annotated[list[str] | None, typer.Option("--area", metavar="NAME", help="Only this section; may be repeated.")]
+Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="NAME", help="Only rules with it; may be repeated.")]
+Sort = Annotated[str, typer.Option(metavar="FIELD", help="By a field; -FIELD is highest first.", show_default=False)]
 _MANY_UNINDEXED = 10_000
 
 
@@ -51,15 +53,25 @@ def as_in_a_crawl(settings: list[str] | None) -> Iterator[tuple["Database", "Fet
 
 
 @contextmanager
-def chosen_entries(site: str, area: str, query: "Query | None", **options: Any) -> Iterator[Iterator["Entry"]]:
+def chosen_entries(
+    names: Iterable[list[str] | None], words: str | None, **options: Any
+) -> Iterator[tuple["Query | None", Iterator["Entry"]]]:
+    """`names` are the sites, the sections and the tags."""
+    from rulecrawler.search.syntax import QueryError
     from rulecrawler.store.db.migrate import open_database
     from rulecrawler.store.queries.entries import entries, snapshot
-    from rulecrawler.store.queries.keyset import Scope
-    from rulecrawler.store.queries.sections import check_section
+    from rulecrawler.store.queries.scope import Scope, resolved
+    from rulecrawler.store.search.filters import parsed
     from rulecrawler.store.search.query import unindexed
 
+    apps, areas, tags = (tuple(filter(None, given or ())) for given in names)
     with open_database() as database, snapshot(database) as session:
-        check_section(session, site, area)
+        scope = resolved(session, Scope(apps, areas, tags=tags))
+        try:
+            query = None if words is None else parsed(session, words)
+            found = entries(session, scope, query, **options)
+        except QueryError as error:
+            raise typer.BadParameter(str(error)) from None
         if query and unindexed(session, _MANY_UNINDEXED) == _MANY_UNINDEXED:
             print("Many items are not indexed yet, so this is slow; the next crawl indexes them.", file=sys.stderr)
-        yield entries(session, Scope(site, area), query, **options)
+        yield query, found

@@ -13,6 +13,7 @@ class Item(NamedTuple):
     fields: Mapping[str, str | None] | None = None  # the further ones that stand in its row; dates as 2027-01-15
     slack: int = 0  # the days by which a date such as "1 week ago" may be off
     names: tuple[str, str] | None = None  # the site and section, where a pipeline has put others than the rule's
+    summary: str | None = None  # sanitized HTML
     row_id: str = ""  # what a JSON row calls itself
 
 

@@ -1,5 +1,8 @@
 """One crawl, from opening the database to sending the alerts."""
 
+from rulecrawler.store.alerts.reminders import queue_reminders
+from rulecrawler.store.items.groups import group_pending
+from rulecrawler.store.items.retention import expire
 import asyncio
 import datetime as dt
 import logging
@@ -11,7 +14,7 @@ from scrapy.crawler import Crawler
 from rulecrawler.actions.health import report_changes
 from rulecrawler.core import environment
 from rulecrawler.core.errors import RulecrawlerError, our_fault
-from rulecrawler.core.text.display import one_line
+from rulecrawler.core.text.display import counted, one_line
 from rulecrawler.crawl.lanes import HostQueues
 from rulecrawler.crawl.pipeline import PipelineRunner
 from rulecrawler.crawl.plan import Due, Selection, plan
@@ -25,19 +28,26 @@ from rulecrawler.store.alerts import subscriptions
 from rulecrawler.store.db.connection import Database
 from rulecrawler.store.db.locks import Locks
 from rulecrawler.store.db.migrate import open_database
-from rulecrawler.store.rules import runs
+from rulecrawler.store.rules import robots, runs
 from rulecrawler.tracking.result import Result
 
 logger = logging.getLogger(__name__)
 
 
 def send_alerts(database: Database, report: Report) -> None:
-    with database.reading() as session:
+    """Reposts are found first, so that each is one alert."""
+    with database.writing() as session:
+        group_pending(session)
         enabled = subscriptions.enabled(session)
     if not enabled:
         return
     from rulecrawler.notify import checks, schedules
 
+    if reminding := [one for one in enabled if one.kind == "reminders" and one.leads]:
+        with database.writing() as session:
+            for one in reminding:
+                queue_reminders(session, one, one.leads, dt.datetime.now(environment.default_zone()))
+            enabled = subscriptions.enabled(session)
     schedules.cut_off(database, enabled, dt.datetime.now(dt.UTC))
     if any(subscription.waiting for subscription in enabled):
         from rulecrawler.notify.sender import send_waiting
@@ -103,6 +113,9 @@ class Job:
         self.report.due = len(rows)
         self.report.on_progress(self.report)
         self._fetcher = Fetcher(self._crawler)
+        if self._fetcher.robots:
+            with self._session.transaction(writes=False) as session:
+                self._fetcher.robots.kept = robots.kept_files(session, due, dt.datetime.now(dt.UTC))
         # A host whose articles are to be read stays locked to the end.
         with_articles = [row for row in rows if _may_read_articles(row)]
         hosts = [row.host for row in rows + with_articles]
@@ -159,9 +172,12 @@ class Job:
         waits = {name: host.put_off_until for name, host in self._fetcher.hosts.items() if host.put_off_until}
         with session.transaction():
             runs.save_host_waits(session, waits)
+            robots.keep_files(session, self._fetcher.robots.fetched if self._fetcher.robots else {}, now)
             if not self.report.is_complete:
                 return
             runs.prune(session, now)
+            if expired := expire(session, now, now.astimezone(environment.default_zone()).date()):
+                self.report.afterword.append(f"{counted(expired, 'item')} past keep_days deleted.")
             self.report.alarms += report_changes(session)
         self._locks.close()
         self._send_alerts()

@@ -4,6 +4,8 @@ A run is stored in one transaction, so its rows travel side by side and wait for
 no pipeline of the user's there is nothing on the way, and the run goes to the writer whole.
 """
 
+from rulecrawler.rules.field_types import from_json, to_json
+from rulecrawler.core.text.amounts import Amount
 import asyncio
 import datetime as dt
 import logging
@@ -142,7 +144,7 @@ class PipelineRunner:
 def _fields_of(result: Result, item: Item) -> dict[str, Any]:
     row = result.row
     names = {"rule_id": row.id, "app_name": row.app_name, "info_area": row.info_area}
-    return names | {"title": item.title, "url": item.url, "delivery_date": item.date, "fields": dict(item.fields or {})}
+    return names | {"title": item.title, "url": item.url, "delivery_date": item.date, "fields": to_json(item.fields or {})}
 
 
 def _log(result: Result, item: Item) -> None:
@@ -188,7 +190,8 @@ def _changed(result: Result, item: Item, values: dict[str, Any]) -> Item:
 def _as_fields(value: object) -> dict[str, str | None]:
     if not isinstance(value, dict):
         raise RunFailure(Status.ERROR, "a pipeline set fields to something that is no dict")
-    return {clean(str(name)): None if one is None else clean(str(one)) for name, one in value.items()}
+    values = {clean(str(name)): one for name, one in from_json(value).items()}
+    return {name: one if isinstance(one, Amount | None) else clean(str(one)) for name, one in values.items()}
 
 
 def _as_day(value: object) -> dt.date | None:

@@ -50,7 +50,7 @@ def record(session: Session, results: Sequence[Result], now: dt.datetime) -> lis
     for result, found, outcome in zip(results, findings, stored, strict=True):
         if _is_unchanged(result, found, outcome):
             result.status = Status.UNCHANGED
-        result.state = state_after(result, found, has_news=bool(outcome.newly_listed))
+        result.state = state_after(result, found, len(outcome.newly_listed))
     runs.insert_runs(session, list(zip(results, stored, strict=True)))
     with_new_memory = {result.row.id for result in results if result.state.remembered != result.before.remembered}
     runs.save_states(session, {result.row.id: result.state for result in results}, with_new_memory)

@@ -1,5 +1,7 @@
 """A time of day with its zone, which may put a date on another day where the rule is."""
 
+from rulecrawler.dates.normal_form import respelled
+from typing import cast
 import datetime as dt
 import re
 
@@ -42,6 +44,13 @@ _ZONED_TIME = (
 )
 _AFTER = re.compile(rf"(?:t|[.,]? ?(?:at |um |à |[-|] )?){_ZONED_TIME}")
 _BEFORE = re.compile(rf"(?<![\d:]){_ZONED_TIME},? (?:on )?(?:[a-z]+,? )?\Z")
+_ANY_ZONED = re.compile(rf"(?<![\d:])(?!(?<!t)\d\d?:\d\d ?- ?\d\d?:){_ZONED_TIME}")
+_LOCAL_TIME = re.compile(
+    r"(?P<part>上午|早上|下午|晚上|午前|午後|오전|오후)? ?(?<![\d:.])(?P<hour>\d\d?)"
+    r"(?::|\.(?=\d\d ?(?:uhr|[ap]\.?m))|(?P<unit> ?(?:[时時点點시]|h(?![a-z])|uhr)) ?)?(?P<minute>(?<!\d)\d\d?|半)?(?::\d\d)?"
+    r" ?(?:(?P<half>[ap])\.?m\b)?"
+)
+_NOON_ON_THE_CLOCK, _NOON = re.compile(r"(12[:.]00) ?(?:noon|midday)"), re.compile(r"(?:12 ?)?\b(?:noon|midday)\b")
 _SPAN_OF_TIME = re.compile(r",? ?\d\d?:\d\d ?- ?\d\d?:\d\d")
 
 
@@ -50,6 +59,10 @@ def utc_clock(before: str, after: str, view: DateContext) -> dt.timedelta | None
     time = _AFTER.match(after) or _BEFORE.search(before)
     if not time or _SPAN_OF_TIME.match(after):
         return None
+    return _in_utc(time, view)
+
+
+def _in_utc(time: re.Match[str], view: DateContext) -> dt.timedelta | None:
     if time["name"]:
         offset = zone_offset(time["name"], view)
     else:
@@ -59,6 +72,29 @@ def utc_clock(before: str, after: str, view: DateContext) -> dt.timedelta | None
     if time["half"]:
         hour = hour % 12 + (12 if time["half"] == "p" else 0)
     return None if offset is None else dt.timedelta(hours=hour, minutes=int(time["minute"] or 0)) - offset
+
+
+def time_on(day: dt.date, text: str, view: DateContext) -> dt.datetime | None:
+    """The last time of day in the text, in the rule's zone. None if it has none, or one that can't be."""
+    text = _NOON.sub("12:00", _NOON_ON_THE_CLOCK.sub(r"\1", respelled(text)))
+    if zoned := list(_ANY_ZONED.finditer(text)):
+        clock, zone = _in_utc(zoned[-1], view), cast("dt.tzinfo | None", dt.UTC)
+    else:
+        times = [time for time in _LOCAL_TIME.finditer(text) if time["minute"] or time["unit"] or time["half"]]
+        clock, zone = _on_the_clock(times[-1]) if times else None, view.now.tzinfo
+    if clock is None or not dt.MINYEAR < day.year < dt.MAXYEAR:
+        return None
+    return (dt.datetime.combine(day, dt.time(), zone) + clock).astimezone(view.now.tzinfo)
+
+
+def _on_the_clock(time: re.Match[str]) -> dt.timedelta | None:
+    """24:00 stays on its day."""
+    hour, minute = int(time["hour"]), 30 if time["minute"] == "半" else int(time["minute"] or 0)
+    if half := time["half"] or time["part"]:
+        hour = hour % 12 + (0 if half in ("a", "上午", "早上", "午前", "오전") else 12) if hour != 12 or half != "上午" else 12
+    if (hour, minute) == (24, 0):
+        return dt.timedelta(hours=23, minutes=59)
+    return dt.timedelta(hours=hour, minutes=minute) if hour < 24 and minute < 60 else None
 
 
 def zone_offset(name: str, view: DateContext) -> dt.timedelta | None:

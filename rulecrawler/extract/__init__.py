@@ -31,7 +31,7 @@ def extract(rule: Rule, page: Page, now: dt.datetime, budget: Budget | None = No
         return Extraction(known, same_source=True)
     rows = find_rows(rule, area)
     others = passed_over(rule, area, rows)
-    outside = [] if chooses_by_content(rule) else outside_links(area, rows)
+    outside = [] if rule.linkless or chooses_by_content(rule) else outside_links(area, rows)
     outside = [link for link in outside if all(link.title != other.title for other in others)]
     sources = [*(row.source for row in rows), *(other.kind for other in others), *(link.title for link in outside)]
     of_rows = of_area if rule.looks_outside_rows else digest(context + "\0".join(sources))

@@ -19,7 +19,7 @@ _WORDS_KEPT = 24
 _ERROR_HEADING = re.compile(
     r"(?i)(?:under|for|scheduled|undergoing|site|system) maintenance|maintenance mode|^maintenance$|be (?:right )?back"
     r"|temporarily (?:unavailable|offline|down|closed)|service unavailable|page not found|too many requests"
-    r"|^(?:error )?(?:40[134]|429|50\d)\b|just a moment|session (?:has )?(?:expired|timed out)"
+    r"|^error$|^(?:error )?(?:40[134]|429|50\d)\b|just a moment|session (?:has )?(?:expired|timed out)"
     r"|access denied|^(?:please )?(?:log|sign) ?[io]n\b|login required|wartungs(?:arbeiten|modus)|^anmeld|^connexion$"
     r"|en maintenance|en mantenimiento|em manutenção|iniciar sesión|технические работы|^вход|^авторизация"
     r"|维护中|維護中|系统维护|网站维护|正在维护|^(?:用户|请|请先)?登录$|身份认证|页面不存在|过于频繁|系统繁忙"

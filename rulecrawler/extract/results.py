@@ -55,6 +55,6 @@ class Extraction:
     @cached_property
     def rows_digest(self) -> str:
         """Of the rows as items, so that a view counter or a session id inside a row changes nothing."""
-        rows = [f"{row.identity}{row.date}{row.title}{row.fields or ''}" for row in self.rows]
+        rows = [f"{row.identity}{row.date}{row.title}{row.fields or ''}{row.summary or ''}" for row in self.rows]
         others = [*(row.kind for row in self.passed_over), *sorted(link.title for link in self.outside)]
         return digest("\n".join([*rows, *others, str((self.rows_found, len(self.skipped)))]))

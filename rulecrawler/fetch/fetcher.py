@@ -21,7 +21,7 @@ from rulecrawler.core.urls.parts import host_of, join, origin_of
 from rulecrawler.extract.navigation.redirects import onward
 from rulecrawler.fetch.browser.process import Chromium
 from rulecrawler.fetch.errors import BrokenOff, HttpError, NotTried, PutOff, Unreachable, explain
-from rulecrawler.fetch.politeness import Host, Robots
+from rulecrawler.fetch.politeness import ROBOTS_BYTES, Host, Robots
 from rulecrawler.fetch.session import FetchRequest, FetchSession
 from rulecrawler.rules.rule import Rule
 
@@ -29,6 +29,7 @@ _FAILURES_TO_GIVE_UP = 3
 _CONCURRENCY_IF_UNLIMITED = 100
 _MOST_RELOADS = 2  # of a page that sets a cookie; one that goes on reloading is read as it is
 _REDIRECTS = (301, 302, 303, 307, 308)
+_NO_SUCH_FILE = (404, 410)
 _KEEP_THE_BODY = (307, 308)
 _VALIDATORS = ("etag", "last-modified")
 
@@ -53,7 +54,7 @@ class Fetcher:
         self._retry_codes = {int(code) for code in settings.getlist("RETRY_HTTP_CODES")}
         self._redirects = settings.getint("REDIRECT_MAX_TIMES") if settings.getbool("REDIRECT_ENABLED") else 0
         self._refresh_delay = settings.getint("METAREFRESH_MAXDELAY") if settings.getbool("METAREFRESH_ENABLED") else 0
-        self._robots = Robots(crawler) if settings.getbool("ROBOTSTXT_OBEY") else None
+        self.robots = Robots(crawler) if settings.getbool("ROBOTSTXT_OBEY") else None
         self._keeps_cookies = settings.getbool("COOKIES_ENABLED")
         self._per_host = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or 1
         self._failures = Counter[tuple[str, str | None]]()  # in a row, by origin and proxy
@@ -89,8 +90,8 @@ class Fetcher:
 
     async def check_robots(self, session: FetchSession, url: str) -> None:
         """Raises RunFailure if robots.txt forbids the address."""
-        if self._robots:
-            await self._robots.check(session, url, self._read_robots)
+        if self.robots:
+            await self.robots.check(session, url, self._read_robots)
 
     async def take_turn(self, url: str) -> None:
         """The politeness rules, for a page that the browser is about to ask for. Raises RunFailure."""
@@ -195,17 +196,26 @@ class Fetcher:
 
     async def _read_robots(self, session: FetchSession, url: str) -> RobotParser | None:
         """One that can't be had forbids nothing."""
-        assert self._robots
-        host = self.host(host_of(url))
+        assert self.robots
+        host, origin = self.host(host_of(url)), origin_of(url)
+        if origin in self.robots.kept:
+            return self._obeyed(host, self.robots.kept[origin])
         try:
             page = await self._follow(session, FetchRequest(url, is_robots=True))
         except RunFailure as failure:
             if isinstance(failure, PutOff) or (failure.status == Status.BLOCKED and not host.has_answered):
                 raise
             return None
-        if not 200 <= page.status < 300:
+        body = page.body[:ROBOTS_BYTES] if 200 <= page.status < 300 else b""
+        if page.status < 300 or page.status in _NO_SUCH_FILE:
+            self.robots.fetched[origin] = body
+        return self._obeyed(host, body)
+
+    def _obeyed(self, host: Host, body: bytes) -> RobotParser | None:
+        assert self.robots
+        if not body:
             return None
-        parser, delay = self._robots.parse(page.body)
+        parser, delay = self.robots.parse(body)
         host.crawl_delay = max(host.crawl_delay, delay)
         if delay and not host.long_crawl_delay:
             self._slow_down(host)

@@ -19,7 +19,7 @@ from rulecrawler.core.urls.parts import origin_of
 from rulecrawler.fetch.errors import PutOff
 from rulecrawler.fetch.session import FetchSession
 
-_MOST_BYTES = 512_000  # the 500 KiB that the RFC asks for
+ROBOTS_BYTES = 512_000  # the 500 KiB that the RFC asks for
 _AGENT_LINE = re.compile(rb"(?i)(user[- ]?agent[ \t]*:[ \t]*)([\w-]+)[^\r\n#]*")
 
 
@@ -88,6 +88,8 @@ class Robots:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._name: str = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
+        self.kept: dict[str, bytes] = {}  # from earlier runs, by origin
+        self.fetched: dict[str, bytes] = {}
         self._read: dict[tuple[str, str | None, bool], asyncio.Future[RobotParser | None]] = {}
 
     async def check(
@@ -108,12 +110,16 @@ class Robots:
                 raise
         parser = self._read[key].result()
         if parser and not parser.allowed(url, self._name):
+            if self.kept.pop(origin, None) is not None:  # the site may have lifted the ban since
+                del self._read[key]
+                return await self.check(session, url, read)
             raise RunFailure(Status.BLOCKED, f"robots.txt forbids {one_line(url, 200)}")
+        return None
 
     def parse(self, body: bytes) -> tuple[RobotParser, float]:
         """The parser, and the Crawl-delay that is meant for us."""
         kind = load_object(self._crawler.settings["ROBOTSTXT_PARSER"])
-        parser = build_from_crawler(kind, self._crawler, with_exact_names(body[:_MOST_BYTES], self._name))
+        parser = build_from_crawler(kind, self._crawler, with_exact_names(body, self._name))
         return parser, parser.crawl_delay(self._name) or 0
 
 

@@ -1,7 +1,9 @@
 """What keeps a subscription from working."""
 
+from rulecrawler.search.syntax import QueryError, field_key
+from rulecrawler.store.search.filters import field_kinds, parsed
 import datetime as dt
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from rulecrawler.core.errors import BadColumn
@@ -34,7 +36,6 @@ def bad_values(subscription: Subscription, asks_apprise: bool = False) -> list[B
         (_check_service if asks_apprise else resolved_target, subscription.target),
         (_check_kind, subscription.kind),
         (_check_regex, subscription.title_regex or None),
-        (_check_query, subscription.query or None),
         (_check_schedule, subscription.schedule),
     ]
     found = []
@@ -63,9 +64,18 @@ def _check_regex(source: str) -> None:
     compile_pattern("title_regex", source)
 
 
-def _check_query(text: str) -> None:
-    if not Query(text).phrases:
-        raise BadColumn("query", "it has no word to search for")
+def bad_filters(session: Session, subscription: Subscription) -> Iterator[BadColumn]:
+    """Those that depend on the rules' fields."""
+    try:
+        if subscription.query and parsed(session, subscription.query).is_empty:
+            yield BadColumn("query", "it has no word to search for")
+    except QueryError as error:
+        yield BadColumn("query", error)
+    if subscription.kind == "reminders":
+        if "date" not in field_kinds(session).get(field_key(subscription.remind_field or ""), ()):
+            yield BadColumn("remind_field", "it must name a rule's field of the type date or datetime, such as deadline")
+        if not subscription.leads:
+            yield BadColumn("remind_days", "it must be numbers of days between commas, such as 7,1")
 
 
 def _check_schedule(schedule: str) -> None:
@@ -74,7 +84,7 @@ def _check_schedule(schedule: str) -> None:
 
 def problems(session: Session, subscription: Subscription, asks_apprise: bool = False) -> list[BadColumn]:
     """All that makes a subscription unusable: bad values, and names that no rule has."""
-    found = bad_values(subscription, asks_apprise)
+    found = [*bad_values(subscription, asks_apprise), *bad_filters(session, subscription)]
     app, area = subscription.app_name, subscription.info_area
     if app and not subscriptions.has_rule(session, app, None):
         found.append(BadColumn("app_name", f"it matches no rule: none has the name '{one_line(app, 60)}'"))
@@ -112,9 +122,11 @@ def take_unreported(database: Database) -> list[str]:
 
 
 def _news(subscription: Subscription, trouble: SubscriptionProblem | None) -> str:
-    name = f"subscription {subscription.id}"
+    name = subscription.label
     if not trouble:
         return f"{name} works again."
     waiting = counted(subscription.waiting, "alert")
     advice = f"rulecrawler notify --test {subscription.id}"
+    if trouble.code != "delivery":
+        advice = f"correct its {trouble.code}, in the console or in the table subscriptions"
     return f"{name} fails, with {waiting} waiting: {trouble.words.rstrip('.')}. Next: {advice}"

@@ -61,9 +61,10 @@ def _content(part: Part, wording: AlertWords) -> Content:
             items.setdefault(one.entry.id, (one.section, one.entry))
         if one.change:
             changes[one.change.item_id].append(one.change)
+    days = {one.entry.id: one.reminds_of for one in part if one.entry}
     sections: defaultdict[str, list[ItemSummary]] = defaultdict(list)
     for section, entry in items.values():
-        sections[flat(section)].append(wording.story(entry, changes[entry.id]))
+        sections[flat(section)].append(wording.story(entry, changes[entry.id], days.get(entry.id)))
     return Content(sections, [one.message for one in part if one.message])
 
 

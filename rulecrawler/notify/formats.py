@@ -10,7 +10,7 @@ from urllib.parse import quote
 from rulecrawler.core.i18n import translations
 from rulecrawler.core.item import Change
 from rulecrawler.core.text.display import printable, shortened
-from rulecrawler.rules.field_types import day_of
+from rulecrawler.rules.field_types import day_of, for_people
 from rulecrawler.store.alerts.pending import Alert
 from rulecrawler.store.queries.entries import Entry
 
@@ -54,6 +54,8 @@ class AlertWords:
         number, first = len(alerts), alerts[0]
         if first.message:
             what = self._plural("{number} health change", "{number} health changes", number)
+        elif first.reminds_of:
+            what = self._plural("{number} reminder", "{number} reminders", number)
         elif first.change:
             what = self._plural("{number} change", "{number} changes", number)
         else:
@@ -68,16 +70,22 @@ class AlertWords:
     def _titled(self, what: str) -> str:
         return self._("{name}: {what}").format(name=self.name, what=what)
 
-    def story(self, entry: Entry, changes: Sequence[Change]) -> ItemSummary:
+    def story(self, entry: Entry, changes: Sequence[Change], reminds_of: dt.date | None = None) -> ItemSummary:
         link = ShownLink(flat(entry.title, _LONGEST_TITLE), entry.url)
         if changes:
             return ItemSummary(link, None, list(dict.fromkeys(map(self.change, changes))), [])
         label = self._("{field}: {value}")
-        details = [label.format(field=flat(name), value=flat(value)) for name, value in entry.fields.items() if value]
+        details = [label.format(field=flat(name), value=flat(for_people(value))) for name, value in entry.fields.items() if value]
         files = [ShownLink(flat(file.name or ""), file.url) for file in entry.attachments if file.url != entry.url]
         if (more := len(files) - _MOST_ATTACHMENTS) > 0:
             details.append(self._("attachments that are not listed here: {number}").format(number=more))
-        return ItemSummary(link, entry.date, details, files[:_MOST_ATTACHMENTS])
+        if reminds_of:
+            days = (reminds_of - self._today).days
+            left = self._plural("due in {number} day", "due in {number} days", days) if days else self._("due today")
+            details.insert(0, left.format(number=days))
+        also = self._("also posted by {name}")
+        copies = [ShownLink(also.format(name=flat(one.sections[0].name)), one.url) for one in entry.reposts]
+        return ItemSummary(link, entry.date, details, files[:_MOST_ATTACHMENTS] + copies)
 
     def change(self, change: Change) -> str:
         """For instance: deadline moved from January 15 to February 1."""
@@ -87,7 +95,7 @@ class AlertWords:
         own_names = {"title": _("title"), "delivery_date": _("date"), "text": _("text")}
         field = own_names.get(change.field or "") or flat(change.field or "")
         old, new = flat(change.old_value or ""), flat(change.new_value or "")
-        days = [day_of(old), day_of(new)]
+        days = [None if "T" in value else day_of(value) for value in (old, new)]
         shows_year = any(day and day.year != self._today.year for day in days)
         old, new = (self._value(text, day, shows_year) for text, day in zip((old, new), days, strict=True))
         if not old:

@@ -13,7 +13,7 @@ from rulecrawler.core import environment
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.text.display import counted, one_line
 from rulecrawler.notify import filters
-from rulecrawler.notify.checks import bad_values, resolved_target
+from rulecrawler.notify.checks import bad_filters, bad_values, resolved_target
 from rulecrawler.notify.digests import Part, message, split
 from rulecrawler.notify.formats import AlertWords
 from rulecrawler.notify.message import DeliveryStatus, Receipt, Turn
@@ -50,7 +50,7 @@ class Delivery:
         outcomes = [f"{counted(self.sent, 'alert')} sent"] if self.sent else []
         if self.error:
             outcomes.append(f"{'others ' if self.sent else ''}not sent, and kept for the next run: {self.error}")
-        return f"subscription {self._subscription.id}: {'; '.join(outcomes).rstrip('.')}."
+        return f"{self._subscription.label}: {'; '.join(outcomes).rstrip('.')}."
 
     @property
     def is_over(self) -> bool:
@@ -177,8 +177,9 @@ def _deliver(database: Database, worker_pool: WorkerPool, subscription: Subscrip
 
 
 def _send_digests(database: Database, worker_pool: WorkerPool, subscription: Subscription, delivery: Delivery) -> None:
-    if problems := bad_values(subscription):
-        raise problems[0]
+    with database.reading() as session:
+        if problems := [*bad_values(subscription), *bad_filters(session, subscription)]:
+            raise problems[0]
     with ExitStack() as stack:
         worker, wait_for = None, partial(_wait_for, database)
         for wanted in _wanted(database, subscription):

@@ -122,9 +122,15 @@ _TABLE = [
     RuleColumn("fields", Topic.FIELDS, Kind.JSON, "Extra fields, as a JSON object.", changes_reading=True),
     RuleColumn("track_changes", Topic.RUNNING, Kind.FLAG, "Amendments and withdrawals are recorded.", default=False),
     RuleColumn("recheck_days", Topic.ARTICLES, Kind.NUMBER, "For so many days an article is read daily.", default=0),
-    RuleColumn("fetch_attachments", Topic.ARTICLES, Kind.FLAG, "Also reads PDF and DOCX files.", default=False),
+    RuleColumn("fetch_attachments", Topic.ARTICLES, Kind.FLAG, "Also reads attached documents.", default=False),
     RuleColumn("slug", Topic.NAMES, Kind.TEXT, "The rule's stable, unique name in rule files."),
     RuleColumn("private", Topic.NAMES, Kind.FLAG, "Only users see its items. Left empty: if the rule logs in."),
+    RuleColumn("summary_selector", Topic.FIELDS, Kind.SELECTOR, "Selects a row's own teaser or body."),
+    RuleColumn("linkless", Topic.IDENTITY, Kind.FLAG, "Rows need no link.", default=False, changes_reading=True),
+    RuleColumn("tags", Topic.NAMES, Kind.TEXT, "Names for views over several boards, between commas.", is_common=True),
+    RuleColumn("group_by", Topic.IDENTITY, Kind.TEXT, "What related items share: title, or a field's name."),
+    RuleColumn("max_interval_minutes", Topic.RUNNING, Kind.NUMBER, "Runs follow the board's pace, at most so far apart."),
+    RuleColumn("keep_days", Topic.RUNNING, Kind.NUMBER, "Older items are deleted.", bounds=(0, 100_000)),
 ]
 
 COLUMNS = {column.name: column for column in _TABLE}

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 MOST_FIELDS = 100
 NAME_LENGTH = 100
-_KEYS = ("selector", "regex", "type", "in", "format", "optional")
+_KEYS = ("selector", "regex", "type", "in", "format", "unit", "optional")
 TAKEN_NAMES = ("title", "delivery_date", "text")  # `item_changes.field` has these for the item itself
 _EXAMPLE = '{"buyer": "td.buyer", "deadline": {"selector": "td.due", "type": "date"}}'
 
@@ -32,6 +32,7 @@ class ExtraField:
     in_article: bool = False
     date_format: DateFormat | None = None
     is_optional: bool = False  # its absence is no warning
+    unit: float = 1  # multiplies a number
 
 
 def parse_fields(text: str) -> dict[str, ExtraField]:
@@ -84,8 +85,10 @@ def _field(name: str, description: object) -> ExtraField:
     in_article = _choice(keys, "in", "row", "article") == "article"
     if not isinstance(is_optional := keys.get("optional") or False, bool):
         raise ValueError("optional must be true or false")
+    if type(unit := keys.get("unit", 1)) not in (int, float) or not 0 < unit <= 1e15:
+        raise ValueError("unit must be a number above 0, such as 10000")
     source = json.dumps({key: value for key, value in keys.items() if key != "optional"}, sort_keys=True)
-    return ExtraField(name, source, expression, field_type, in_article, date_format, is_optional)
+    return ExtraField(name, source, expression, field_type, in_article, date_format, is_optional, unit)
 
 
 def _check_name(name: str) -> None:

@@ -55,7 +55,7 @@ class RuleRow:
     def reading_fingerprint(self) -> str:
         """Changes with the edits that may give a row another title, link, date or identity."""
         names = {name for name in self.given if name != "id" and COLUMNS[name].changes_reading}
-        if self["dedupe_by"] == "title":
+        if self["dedupe_by"] == "title" or self["linkless"]:
             names.add("app_name")
         return digest(repr([(name, self[name]) for name in sorted(names)]))
 

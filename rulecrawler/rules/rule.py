@@ -1,5 +1,6 @@
 """A rule that is checked, compiled and ready to run."""
 
+from rulecrawler.core.text.display import one_line
 import datetime as dt
 import re
 from typing import Any
@@ -47,7 +48,7 @@ class Rule:
     def looks_outside_rows(self) -> bool:
         """Whether a field's selector may reach beyond its own row."""
         expressions = [self.title, self.url, self.date, *(field.expression for field in self.row_fields)]
-        selectors = (expression.selector for expression in expressions)
+        selectors = [self.summary_selector, *(expression.selector for expression in expressions)]
         return any(selector and selector.looks_outside for selector in selectors)
 
     def _read_rows(self, check: Checker) -> None:
@@ -63,6 +64,7 @@ class Rule:
         self.title = read_field(check, "title")
         self.url = read_field(check, "url")
         self.date = read_field(check, "date")
+        self.summary_selector = check.selector("summary_selector")
         self.prefix = check.parsed("prefix", _prefix)
         self.date_format = check.parsed("date_format", DateFormat)
         self.fields = check.parsed("fields", parse_fields) or {}
@@ -72,7 +74,10 @@ class Rule:
     def _read_identity(self, check: Checker) -> None:
         self.include_regex = check.pattern("include_regex")
         self.exclude_regex = check.pattern("exclude_regex")
-        self.dedupe_by = check.choice("dedupe_by")
+        self.linkless = check.flag("linkless")
+        self.dedupe_by = "title" if self.linkless else check.choice("dedupe_by")
+        if (group_by := check.parsed("group_by", str)) not in (None, "title", *self.fields):
+            check.refuse("group_by", f"it must be title or the name of one of its fields, not '{one_line(group_by, 40)}'")
         self.ignore_params = check.parsed("ignore_params", _parameter_names) or frozenset[str]()
 
     def _read_running(self, check: Checker) -> None:
@@ -86,7 +91,12 @@ class Rule:
         self.read_all_pages = check.flag("read_all_pages")
         self.auto_repair = check.flag("auto_repair")
         self.track_changes = check.flag("track_changes")
-        check.number("interval_minutes")
+        self.interval_minutes = check.number("interval_minutes")
+        self.max_interval_minutes = check.number("max_interval_minutes")
+        if 0 < self.max_interval_minutes < self.interval_minutes:
+            check.refuse("max_interval_minutes", "it is less than interval_minutes")
+        check.number("keep_days")
+        check.text("tags")
         check.flag("private")
 
 

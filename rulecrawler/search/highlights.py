@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from rulecrawler.search.words import LETTER, fold, tokens
+from rulecrawler.search.words import LETTER, fold, is_prefix, tokens
 
 _CHARACTER = re.compile("(?s).[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]*")  # with the marks that join it
 _TWO_LETTERS = re.compile(f"{LETTER}{{2}}")
@@ -74,7 +74,7 @@ class Marker:
 def _spelling(phrase: str) -> tuple[str, str]:
     """Its longest word, and a regex that finds it in folded text, but also inside other words."""
     words = ["".join(token) for token in tokens(phrase)]
-    return max(words, key=len), r"[\W_]*".join(map(re.escape, words))
+    return max(words, key=len), r"[\W_]*".join(map(re.escape, words)) + f"{LETTER}*" * is_prefix(phrase)
 
 
 def snippet_at(text: str, position: int) -> str:

@@ -1,6 +1,6 @@
-"""What someone searches for, and how well a text matches it. Pure. Any input is a query."""
+"""What someone searches for, and how well a text matches it. Pure."""
 
-import re
+import datetime as dt
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
@@ -8,13 +8,10 @@ from typing import NamedTuple
 
 from rulecrawler.search.highlights import Marker, snippet_at
 from rulecrawler.search.near import Need, near_needs
-from rulecrawler.search.words import fold, index_keys, terms, tokens
+from rulecrawler.search.words import as_prefix, index_keys, is_prefix, terms
+from rulecrawler.search.syntax import AllOf, AnyOf, FieldKinds, Not, Term, Words, parse
 
-MOST_CHARACTERS, MOST_PHRASES = 1000, 32
 MOST_FOR_NEAR = 64  # characters outside quotes; a longer query has only exact matches
-_QUOTES = '"“”„«»「」『』'
-_PHRASE = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUOTES},;、。]+)")
-
 
 class Match(IntEnum):
     """The kinds of match, best first. An item's text is its fields, its article and its attachments."""
@@ -60,7 +57,7 @@ class Needs:
     def unsettled(self) -> list[list[str]]:
         """The needs that a text may fail although it has the keys."""
         pairs = zip(self.needs, self._phrases, strict=True)
-        return [need for need, phrases in pairs if any(len(index_keys(phrase)) > 1 for phrase in phrases)]
+        return [need for need, phrases in pairs if any(len(index_keys(phrase)) > 1 or is_prefix(phrase) for phrase in phrases)]
 
     @cached_property
     def marker(self) -> Marker:
@@ -86,24 +83,33 @@ def _meets(need: list[str], text_terms: str) -> bool:
 
 
 class Query:
-    """Phrases that must all be there. A word is a phrase too, so `covid-19` means `covid` and then `19`."""
+    """A parsed query: the words that every match has, which rank it, and a filter for all else. Raises QueryError.
 
-    def __init__(self, text: str) -> None:
-        found = _PHRASE.findall(fold(text[:MOST_CHARACTERS]))
-        pieces = (quoted or word for quoted, word in found)
-        self.phrases = list(dict.fromkeys(filter(tokens, pieces)))[:MOST_PHRASES]
-        self._quoted = {quoted for quoted, _ in found}
-        self.exact = Needs([[phrase] for phrase in self.phrases])
+    A word is a phrase too, so `covid-19` means `covid` and then `19`.
+    """
+
+    def __init__(self, text: str, kinds: FieldKinds = dict, today: dt.date = dt.date.min) -> None:
+        terms = list(dict.fromkeys(parse(text, kinds, today).terms))
+        self.is_empty = not terms
+        self._required = [words for term in terms if (words := _any_of_words(term))]
+        others = [term for term in terms if not (words := _any_of_words(term)) or any(one.within for one in words)]
+        self.filter: Term = Not(AllOf(())) if self.is_empty else AllOf(tuple(others))
+        self._last = terms[-1] if terms else None
+        self.exact = Needs([[one.phrase for one in words] for words in self._required])
 
     @cached_property
     def near(self) -> Needs:
-        """What the matches hold that are not exact. A phrase in quotes stays as it is."""
-        if sum(len(phrase) for phrase in self.phrases if phrase not in self._quoted) > MOST_FOR_NEAR:
+        """What the matches hold that are not exact. Only a plain word has any; the last one is a prefix too."""
+        plain = [words[0] for words in self._required if not words[1:] and not words[0].is_quoted]
+        if sum(len(word.phrase) for word in plain) > MOST_FOR_NEAR:
             return Needs([])
         needs: list[Need] = []
-        for phrase in self.phrases:
-            needs += [[phrase]] if phrase in self._quoted else near_needs(phrase)
-        if len(needs) == 1:  # without the word itself, the index need not offer the exact matches again
+        for words in self._required:
+            is_plain = not words[1:] and words[0] in plain
+            needs += near_needs(words[0].phrase) if is_plain else [[one.phrase for one in words]]
+            if is_plain and words[0] == self._last and (prefix := as_prefix(words[0].phrase)):
+                needs[-1].append(prefix)
+        if len(needs) == 1 and plain:  # without the word itself, the index need not offer the exact matches again
             needs = [needs[0][1:]] if needs[0][1:] else []
         pattern = Needs(needs)
         return Needs([]) if pattern.needs == self.exact.needs else pattern
@@ -112,8 +118,17 @@ class Query:
         return self.near if match.is_near else self.exact
 
     def match(self, title_terms: str, text_terms: str) -> Match | None:
-        """The best kind of match that an item is."""
+        """The best kind of match that an item's words are. The filter is not applied."""
+        if not self._required:
+            return None if self.is_empty else Match.TITLE
         for match in Match:
             if self.pattern(match).is_in(title_terms + text_terms if match.needs_text else title_terms):
                 return match
         return None
+
+
+def _any_of_words(term: Term) -> list[Words]:
+    """The phrases of which an item must have one to meet the term, if it says so."""
+    parts = term.terms if isinstance(term, AnyOf) else (term,)
+    words = [part for part in parts if isinstance(part, Words)]
+    return words if len(words) == len(parts) else []

@@ -8,6 +8,7 @@ A change here needs a migration that clears `title_and_url.indexed`.
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import pairwise
 from zlib import crc32
 
@@ -26,6 +27,8 @@ _IGNORED = re.compile(
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}  # Unicode doesn't decompose these
 _STROKED = re.compile(f"[{''.join(_PLAIN)}]")
 _PLAIN_WORD = re.compile("[a-z0-9]{1,100}")
+_KEY_LETTERS, _PREFIX_MARK = 4, "\0"
+_PREFIX = re.compile(rf"(?!\d){LETTER}{{{_KEY_LETTERS},100}}{_PREFIX_MARK}")
 _JOINTS = 2**18  # enough that a joint is rare, and few enough that the index stays small
 
 Token = tuple[str, str, str]  # a run of unspaced script, or else a word and what follows it in `c++` and `c#`
@@ -44,20 +47,32 @@ def tokens(text: str) -> list[Token]:
 
 
 def terms(text: str) -> str:
-    return _in_order(tokens(text))
+    """The terms of a prefix lack the space after them, so that they are found at the start of any word."""
+    return _in_order(tokens(text)).removesuffix(" " * is_prefix(text))
+
+
+def as_prefix(word: str) -> str | None:
+    """A phrase that stands for every word with this beginning. None unless it is one word of some length."""
+    return word + _PREFIX_MARK if is_prefix(word + _PREFIX_MARK) else None
+
+
+def is_prefix(phrase: str) -> bool:
+    return phrase.endswith(_PREFIX_MARK) and bool(_PREFIX.fullmatch(phrase))
 
 
 def indexed_terms(text: str) -> str:
-    """The terms, and after them the joints."""
+    """The terms, and after them the joints and the beginnings of words."""
     if text.isascii() and "+" not in text and "#" not in text:  # the same, in a third of the time
         words = _PLAIN_WORD.findall(text.lower())
-        return " ".join(["", *words, *_joints(words, words), ""])
+        return " ".join(["", *words, *_joints(words, words), *_beginnings(words), ""])
     found = tokens(text)
-    return _in_order(found) + " ".join([*_joints_of(found), ""])
+    return _in_order(found) + " ".join([*_joints_of(found), *_beginnings(word for _, word, _ in found), ""])
 
 
 def index_keys(phrase: str) -> list[str]:
     """What the index has of every text that holds the phrase. The last key is a joint, if there is one."""
+    if is_prefix(phrase):
+        return _beginnings([phrase.removesuffix(_PREFIX_MARK)])
     found, keys = tokens(phrase), []
     for run, word, signs in found:
         if run:
@@ -65,6 +80,11 @@ def index_keys(phrase: str) -> list[str]:
         else:
             keys.append(word + signs)
     return keys + _joints_of(found)
+
+
+def _beginnings(words: Iterable[str]) -> list[str]:
+    starts = (word[:_KEY_LETTERS] for word in words if len(word) >= _KEY_LETTERS and word[0].isalpha())
+    return [f"##{start}" for start in dict.fromkeys(starts)]
 
 
 def _in_order(found: list[Token]) -> str:

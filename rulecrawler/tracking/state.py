@@ -1,11 +1,15 @@
 """What a rule remembers between runs. It is committed with a run's items, never before."""
 
 import datetime as dt
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from collections.abc import Sequence
 
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.tracking.health.history import History
 from rulecrawler.tracking.lists.snapshot import ListSnapshot
+
+
+_EARLY = 30  # seconds by which cron may come before a run is due
 
 
 class CacheValidators(NamedTuple):
@@ -30,6 +34,8 @@ class RuleState(NamedTuple):
     resume_at: int = 0  # until then a rule that is not edited leaves its failing site alone
     remembered: str = ""  # `snapshot`, as text: most runs find their page unchanged, and never look at it
     must_rematch: bool = False  # a migration asks for the rows to be matched with the stored items again
+    pace: Sequence[Any] = ()  # a `Pace`, with max_interval_minutes
+    next_run_at: int = 0  # by that pace
 
     @property
     def has_read(self) -> bool:
@@ -49,9 +55,9 @@ class RuleState(NamedTuple):
     def is_due(self, row: RuleRow, now: float) -> bool:
         last_at = self.history.last_at
         wait = row.interval.total_seconds()
-        wait -= min(30, wait / 100)  # or an hourly cron would miss every other turn of an hourly rule
+        wait -= min(_EARLY, wait / 100)  # or an hourly cron would miss every other turn of an hourly rule
         if row.fingerprint == self.fingerprint:
-            wait = max(wait, self.resume_at - last_at)
+            wait = max(wait, self.resume_at - last_at, self.next_run_at - last_at - _EARLY)
         return not 0 <= now - last_at < wait
 
 

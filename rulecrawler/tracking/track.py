@@ -47,7 +47,7 @@ class Findings:
     known: dict[int, Known] = field(default_factory=dict)
     news: set[int] = field(default_factory=set)  # the rest of what the rule lists for the first time is backlog
     corrections: dict[int, Known] = field(default_factory=dict)  # items as they should be, by id
-    amended: set[int] = field(default_factory=set)  # the ids of those that their site has changed
+    amended: dict[int, Known] = field(default_factory=dict)  # those that their site has changed, as they were
     relinked: set[int] = field(default_factory=set)  # the ids of those whose site has changed their links
     aliases: dict[str, int] = field(default_factory=dict)  # further identities of items
     retired: dict[str, int] = field(default_factory=dict)  # identities that pass from these items to new ones
@@ -187,7 +187,7 @@ class _Tracking:
         if new.url != old.url:
             findings.relinked.add(old.id)
         if new._replace(url=old.url) != old:
-            findings.amended.add(old.id)
+            findings.amended[old.id] = old
         if self.rule.track_changes and self.snapshot.watched is not None:
             findings.changes += changes.changes(self.rule.id, old, new)
 

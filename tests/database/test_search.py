@@ -14,7 +14,8 @@ from rulecrawler.store.db.connection import Database
 from rulecrawler.store.db.migrate import migrate, open_database
 from rulecrawler.store.items.items import Finder
 from rulecrawler.store.queries.entries import entries, snapshot
-from rulecrawler.store.queries.keyset import Scope, Start
+from rulecrawler.store.queries.keyset import Start
+from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.search import plans
 from rulecrawler.store.search import query as searching
 from rulecrawler.store.search.plans import SearchPlans
@@ -25,7 +26,7 @@ from tests.support.website import add_article, add_section, index, store
 
 def found(app, words, site=""):
     with open_database(app.url) as database, snapshot(database) as session:
-        return [entry.title for entry in entries(session, Scope(site), Query(words))]
+        return [entry.title for entry in entries(session, Scope.named(site), Query(words))]
 
 
 def in_index(app, term):
@@ -72,7 +73,7 @@ def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypa
     app.sql("UPDATE title_and_url SET title = title || ' exam' WHERE id % 7 = 0")
     app.sql("UPDATE title_and_url SET hidden = TRUE WHERE id % 11 = 0")
     with open_database(app.url) as database, snapshot(database) as session:
-        for scope in (Scope(), Scope("A")):
+        for scope in (Scope(), Scope.named("A")):
             everything = list(entries(session, scope))
             for query in map(Query, [*words, "通", "知考", "的通知", "exam 通知", '"cafe exam"', '"c c"', "考试 공 c"]):
                 read = [(query.match(terms(e.title), terms(e.text or "")), e.id) for e in everything]

@@ -19,7 +19,7 @@ def _earlier(state, seconds):
     def shifted(record, *names):
         return record._replace(**{name: getattr(record, name) and getattr(record, name) - seconds for name in names})
 
-    memory = state.memory
+    memory = state.snapshot
     gap_since = memory.gap_since and memory.gap_since - seconds
     return shifted(state, "last_ok_at", "resume_at")._replace(
         remembered=state.remembered and replace(memory, gap_since=gap_since).as_text(),

@@ -43,6 +43,7 @@ class AddOptions(NamedTuple):
     request: Request | None = None  # further columns of each request, such as `headers`
     link: str | None = None  # an item's address, with {} for its id
     takes_fields: bool = False  # a table's other columns are saved as `fields`, and not only offered
+    more: Request | None = None  # further columns of each rule, such as `fetch_articles`
     explains: bool = False  # the page is looked at even if it has a rule
 
     @property
@@ -139,6 +140,7 @@ class Adder:
             **drafted,
             "auto_repair": True,
             "track_changes": True,
+            **(self._options.more or {}),
         }
         for names in (board, self._options):
             given = {"app_name": names.app_name, "info_area": names.info_area}

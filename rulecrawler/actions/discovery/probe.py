@@ -1,5 +1,7 @@
 """Fetches an address until a list shows, trying the cheapest way first and the browser last."""
 
+from dataclasses import replace
+from rulecrawler.infer.draft.linkless import linkless_draft
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,9 +39,18 @@ async def explored(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult
             plain, probe_result = probe_result, await with_scripted_list(explorer, probe_result)
             if probe_result.drafts is not plain.drafts:
                 return probe_result
-        return await _with_further_pages(explorer, probe_result)
+        return await _without_links(explorer, await _with_further_pages(explorer, probe_result))
     except RunFailure as failure:  # a page was over a limit on reading it
         return probe_result.noting(f"it was not looked into any further: {failure}")
+
+
+async def _without_links(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:
+    """The last resort, since rows that seem to have no links may get them from a script."""
+    choice, page = explorer.choice, probe_result.page
+    if not page or probe_result.failure or probe_result.has_list or choice.link or (choice.pick or 1) > 1:
+        return probe_result
+    draft = await explorer.think(linkless_draft, page, choice.example)
+    return replace(probe_result, drafts=replace(probe_result.drafts, lists=[draft, *probe_result.drafts.lists], warnings=[])) if draft else probe_result
 
 
 async def _with_further_pages(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:

@@ -54,7 +54,7 @@ def _xml_elements(record: Record) -> str:
 
 def _element(tag: str, content: object, /, **attributes: str) -> str:
     written = "".join(f" {name}={quoteattr(value)}" for name, value in attributes.items()) if attributes else ""
-    return f"<{tag}{written}>{escape(str(content or ''))}</{tag}>"
+    return f"<{tag}{written}>{escape('' if content is None else str(content))}</{tag}>"
 
 
 WRITERS: dict[str, Callable[[Iterable[Record], BinaryIO], None]] = {

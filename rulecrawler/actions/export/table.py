@@ -49,7 +49,7 @@ def as_table(records: Iterable[Record]) -> Iterator[SpooledTable]:
 def _cells(record: Record) -> Cells:
     cells = {name: record[name] for name in COLUMNS}
     for name, value in record["fields"].items():
-        is_taken = name in record or name.startswith("fields.")
+        is_taken = name in (*COLUMNS, "fields", ATTACHMENTS) or name.startswith("fields.")
         cells[f"fields.{name}" if is_taken else name] = value
     if files := record["attachments"]:
         cells[ATTACHMENTS] = "\n".join(f"{file['name']} <{file['url']}>" for file in files)

@@ -1,5 +1,6 @@
 """A table as an Excel workbook, in flat memory. Nothing is cut to fit Excel's limits."""
 
+from rulecrawler.rules.field_types import moment_of
 import datetime as dt
 import re
 from collections import Counter
@@ -22,14 +23,13 @@ MOST_LINKS = 65_530  # of a sheet; we hold the whole workbook to it, since links
 LINK_LENGTH = 2_079
 FIRST_YEAR = 1901  # it has no earlier dates but those of 1900, and miscounts these
 
-_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _LINK = re.compile(r"https?://")
 _WIDTHS = {"id": 8, "title": 60, "url": 40, "delivery_date": 14, "text": 60, "attachments": 40}  # in characters
 _USUAL_WIDTH = 18
 
 
 def write_workbook(table: SpooledTable, file: BinaryIO, zone: dt.tzinfo) -> None:
-    """Excel knows no time zones, so `first_seen` is written as the clock showed it in `zone`. Raises OSError."""
+    """Excel knows no time zones, so a time is written as the clock showed it in `zone`. Raises OSError."""
     spans = _spans(table)
     with TemporaryDirectory() as folder:
         book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
@@ -87,10 +87,10 @@ class _Sheets:
 
     def _write(self, heading: str, value: Any) -> None:
         sheet, row, place = self._sheet, self._row, self._places[heading]
-        if heading == "id":
+        if isinstance(value, int | float):
             sheet.write_number(row, place, value)
         elif moment := self._moment(heading, value):
-            sheet.write_datetime(row, place, moment, self._time if heading == "first_seen" else self._day)
+            sheet.write_datetime(row, place, moment, self._time if "T" in value else self._day)
         elif heading == "url" and self._may_link(value):
             self._links += 1
             sheet.write_url(row, place, value, string=value)
@@ -103,9 +103,9 @@ class _Sheets:
         may_be_day = heading == "delivery_date" or heading not in COLUMNS
         moment = None
         with suppress(ValueError, OverflowError):
-            if heading == "first_seen":
+            if heading == "first_seen" or (may_be_day and isinstance(moment_of(text), dt.datetime)):
                 moment = dt.datetime.fromisoformat(text).astimezone(self._zone).replace(tzinfo=None)
-            elif may_be_day and _DAY.fullmatch(text):
+            elif may_be_day and moment_of(text):
                 moment = dt.datetime.fromisoformat(text)
         return moment if moment and moment.year >= FIRST_YEAR else None
 

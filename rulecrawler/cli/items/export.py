@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from rulecrawler.cli.options import Area, Site, chosen_entries
+from rulecrawler.cli.options import Areas, Sites, Sort, Tags, chosen_entries
 from rulecrawler.cli.output import written
 
 app = typer.Typer()
@@ -25,8 +25,10 @@ class Format(StrEnum):
 def export(
     kind: Annotated[Format | None, typer.Option("--format", help="By default as FILE's name ends, else csv.")] = None,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")] = Path("-"),
-    site: Site = "",
-    area: Area = "",
+    sites: Sites = None,
+    areas: Areas = None,
+    tags: Tags = None,
+    sort: Sort = "",
     words: Annotated[str, typer.Option("--query", "-q", metavar="WORDS", help="As in search.")] = "",
     since: Annotated[dt.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="From this day.")] = None,
     until: Annotated[dt.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Up to and with this day.")] = None,
@@ -39,7 +41,6 @@ def export(
     rulecrawler export --format jsonl --app 'Example Town' --since 2024-03-01 -q library
     """
     from rulecrawler.actions.export.formats import WRITERS
-    from rulecrawler.search.query import Query
     from rulecrawler.store.queries.entries import record
 
     if since and until and since > until:
@@ -47,7 +48,6 @@ def export(
     if kind == Format.xlsx and str(output) == "-" and sys.stdout.isatty():
         raise typer.BadParameter("a workbook can't be shown in a terminal; add -o FILE.xlsx")
     write = WRITERS.get(kind or output.suffix[1:].lower(), WRITERS["csv"])
-    query = Query(words) if words.strip() else None
     days = {"since": since and since.date(), "until": until and until.date()}
-    with chosen_entries(site, area, query, **days) as entries, written(output) as file:
+    with chosen_entries((sites, areas, tags), words.strip() or None, sort=sort, **days) as (_, entries), written(output) as file:
         write(map(record, entries), file)

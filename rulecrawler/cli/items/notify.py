@@ -22,12 +22,15 @@ def _option(*names: str, metavar: str, help: str) -> Any:
 @app.command()
 def subscribe(
     target: Annotated[str, typer.Argument(help="An Apprise URL, or a DingTalk or WeCom webhook.")],
-    kind: Annotated[str, _option(metavar="KIND", help="items (the default), changes or health.")] = "items",
+    kind: Annotated[str, _option(metavar="KIND", help="items (the default), changes, health or reminders.")] = "items",
     app_name: Annotated[str | None, _option("--app", metavar="NAME", help="Only rules with this app_name.")] = None,
     info_area: Annotated[str | None, _option("--area", metavar="NAME", help="Only rules with this info_area.")] = None,
     title_regex: Annotated[str | None, _option(metavar="REGEX", help="Only items whose title has a match.")] = None,
     query: Annotated[str | None, _option("--query", "-q", metavar="WORDS", help="Only what search finds.")] = None,
     schedule: Annotated[str | None, _option(metavar="CRON", help="Gather, and send at these times.")] = None,
+    name: Annotated[str | None, _option("--name", metavar="NAME", help="What to call it.")] = None,
+    remind_field: Annotated[str | None, _option(metavar="FIELD", help="Remind of the date in this field.")] = None,
+    remind_days: Annotated[str | None, _option(metavar="DAYS", help="So many days before; by default 7,1.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the matches, and save nothing.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -44,7 +47,9 @@ def subscribe(
 
     environment.check()
     columns = {"target": target, "kind": kind, "app_name": app_name, "info_area": info_area}
-    columns |= {"title_regex": title_regex, "query": query, "schedule": schedule}
+    columns |= {"title_regex": title_regex, "query": query, "schedule": schedule, "name": name}
+    if remind_field or remind_days:
+        columns |= {"kind": "reminders", "remind_field": remind_field, "remind_days": remind_days}
     with open_database() as database:
         with database.reading() as session:
             subscriptions.insist_on(session, columns)
@@ -56,7 +61,9 @@ def subscribe(
     if as_json:
         items = [record(one.entry) for one in preview.alerts if one.entry]
         return print_json({"id": subscription_id, "matched": preview.count, "items": items})
-    if kind != "health":
+    if columns["kind"] == "reminders":
+        say(f"Items with a date in the next {subscriptions.PREVIEW_DAYS} days: {preview.count:,}.")
+    elif kind != "health":
         _show_preview(preview, "change" if kind == "changes" else "item")
     if schedule and schedule.strip():
         _show_next_time(schedule)

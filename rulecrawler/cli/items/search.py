@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rulecrawler.cli.options import Area, Site, chosen_entries
+from rulecrawler.cli.options import Areas, Sites, Sort, Tags, chosen_entries
 from rulecrawler.cli.output import Json, cell, print_json, say
 
 if TYPE_CHECKING:
@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})  # as `-word` is
 def search(
     words: Annotated[list[str], typer.Argument(metavar="WORDS", show_default=False)],
-    site: Site = "",
-    area: Area = "",
+    sites: Sites = None,
+    areas: Areas = None,
+    tags: Tags = None,
+    sort: Sort = "",
     limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="The most items to show.")] = 20,
     as_json: Json = False,
 ) -> None:
@@ -28,12 +30,14 @@ def search(
     \b
     rulecrawler search exam dates
     rulecrawler search '"opening hours"' --app 'Example Town' --json
+    rulecrawler search 'budget>500k deadline:today..+14d -status:cancelled' --sort deadline
     """
+    if mistyped := [word for word in words if word.startswith("--")]:
+        raise typer.BadParameter(f"there is no option {mistyped[0]}")
     from rulecrawler.actions.snippets import hit
-    from rulecrawler.search.query import Query
 
-    query = Query(" ".join(words))
-    with chosen_entries(site, area, query, chunk=min(limit + 1, 500)) as entries:
+    with chosen_entries((sites, areas, tags), " ".join(words), chunk=min(limit + 1, 500), sort=sort) as (query, entries):
+        assert query
         hits = [hit(query, entry) for entry in islice(entries, limit + 1)]
     if as_json:
         print_json([_record(one) for one in hits[:limit]])
@@ -49,7 +53,7 @@ def search(
 def _record(hit: "Hit") -> dict[str, Any]:
     from rulecrawler.store.queries.entries import record
 
-    exported = {name: value for name, value in record(hit.entry).items() if name != "text"}
+    exported = {name: value for name, value in record(hit.entry).items() if name not in ("text", "html")}
     file = hit.file and {"name": hit.file.name, "url": hit.file.url}
     return exported | {"snippet": hit.snippet, "matched_file": file, "near": hit.entry.match.is_near}
 

@@ -39,6 +39,10 @@ def add(
     app_name: Annotated[str | None, typer.Option("--app", metavar="NAME", help="The site's name.")] = None,
     info_area: Annotated[str | None, typer.Option("--area", metavar="NAME", help="The section's name.")] = None,
     fields: Annotated[bool, typer.Option("--fields", help="Also read a table's other columns.")] = False,
+    articles: Annotated[bool, typer.Option("--articles", help="Also read the page behind each item.")] = False,
+    max_interval: Annotated[
+        int | None, typer.Option(metavar="MINUTES", min=1, max=10_000_000, help="Follow the board's pace, up to this.")
+    ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show the candidates and their signals.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the rule, and save nothing.")] = False,
     headers: Annotated[
@@ -84,7 +88,8 @@ def add(
     from rulecrawler.cli.rules import add_output
 
     example, app_name, info_area = (text and printable(text).strip() for text in (example, app_name, info_area))
-    options = AddOptions(pick, example, app_name, info_area, dry_run, request, link, fields, explain)
+    more = {"fetch_articles": articles or None, "max_interval_minutes": max_interval}
+    options = AddOptions(pick, example, app_name, info_area, dry_run, request, link, fields, more, explain)
     boards, reports = [*(Board(printable(url).strip()) for url in urls), *listed], []
     adding = _add_sites if whole_site else add_rules
     with as_in_a_crawl(settings) as (database, service):

@@ -1,5 +1,6 @@
 """`test`: what each step of a rule yields."""
 
+from rulecrawler.rules.field_types import to_json
 import datetime as dt
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -76,7 +77,7 @@ def _as_data(attempt: "Attempt") -> dict[str, Any]:
 
 def _item_as_data(item: "Item", is_new: bool) -> dict[str, Any]:
     data = {"title": item.title, "url": masked(item.url), "delivery_date": item.date, "new": is_new}
-    return data if item.fields is None else data | {"fields": item.fields}
+    return data if item.fields is None else data | {"fields": to_json(item.fields)}
 
 
 def _is_text(attempt: "Attempt") -> bool:

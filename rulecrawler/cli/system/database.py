@@ -1,5 +1,6 @@
-"""`migrate`, `sql` and `copy`."""
+"""`migrate`, `sql`, `copy` and `backup`."""
 
+from rulecrawler.core.errors import RulecrawlerError
 from pathlib import Path
 from typing import Annotated
 
@@ -64,3 +65,21 @@ def copy(target_url: Annotated[str, typer.Argument(help="An empty database.")]) 
     with open_database() as source, open_database(target_url) as target:
         print_table(["table", "rows"], copy_all(source, target).items())
         say(f"Copied to {target.name}. To use it, set DATABASE_URL.")
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(help="It is replaced if it is an earlier backup.")]) -> None:
+    """Write a consistent copy of the database, of either kind, as a SQLite file.
+
+    \b
+    rulecrawler backup nightly.db
+    """
+    from rulecrawler.store.db.copy import back_up
+    from rulecrawler.store.db.migrate import open_database
+
+    with open_database() as database:
+        try:
+            counts = back_up(database, file)
+        except OSError as error:
+            raise RulecrawlerError(f"{file} can't be written: {error.strerror}") from None
+    say(f"{counted(counts['rules'], 'rule')} and {counted(counts['title_and_url'], 'item')} are in {file}.")

@@ -39,7 +39,7 @@ def demo(
 def _show(running: "Demo") -> None:
     from rulecrawler.store.items.items import items_by_section
     from rulecrawler.store.queries.entries import entries
-    from rulecrawler.store.queries.keyset import Scope
+    from rulecrawler.store.queries.scope import Scope
 
     with running.database.reading() as session:
         items, records = items_by_section(session), list(entries(session, Scope()))

@@ -34,6 +34,7 @@ _REPLY_BYTES = 50_000_000  # what comes back takes the parent's memory
 _GRACE = 0.5  # seconds in which a child may still report its own overrun
 _A_MOMENT = 0.2  # seconds for which downloads may be kept waiting
 _CHILDREN = 4
+_DENIED_MEMORY = (-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGILL)  # how libraries in C++ and Rust then end
 _idle: list[Child] = []
 _all: set[Child] = set()
 _waiters = ThreadPoolExecutor(_CHILDREN, "sandbox")
@@ -108,6 +109,8 @@ def in_child(function: Callable[..., T], args: tuple[Any, ...], options: dict[st
     except (EOFError, OSError, ValueError, pickle.UnpicklingError):
         if (status := _end(child)) == -signal.SIGPROF:
             raise _Deadline(seconds, time.monotonic).overrun(column) from None
+        if status in _DENIED_MEMORY:
+            raise _too_large() from None
         raise RunFailure(Status.ERROR, f"the process that read the page ended with status {status}") from None
     kind, outcome, is_worn = reply
     if is_worn:
@@ -160,8 +163,11 @@ def _reply_of(work: Callable[[], object]) -> bytes:
         peak = _peak_memory()
         if peak < _NEARLY_ALL and len(reply := pickle.dumps((*outcome, peak > _WORN))) <= _REPLY_BYTES:
             return reply
-    message = f"reading it takes more memory than the limit of {MEMORY_BYTES // 1_000_000} MB"
-    return pickle.dumps(("failure", RunFailure(Status.TOO_LARGE, message), True))
+    return pickle.dumps(("failure", _too_large(), True))
+
+
+def _too_large() -> RunFailure:
+    return RunFailure(Status.TOO_LARGE, f"reading it takes more memory than the limit of {MEMORY_BYTES // 1_000_000} MB")
 
 
 def _peak_memory() -> int:

@@ -1,6 +1,7 @@
-"""Downloads the items' PDF and DOCX files, and reads them in the bounded process."""
+"""Downloads the items' attachments, and reads them in the bounded process."""
 
 import asyncio
+import re
 import datetime as dt
 from collections.abc import Sequence
 from functools import cache
@@ -8,7 +9,7 @@ from importlib.util import find_spec
 
 from rulecrawler.core import limits
 from rulecrawler.core.errors import RunFailure, Status
-from rulecrawler.core.page import Page
+from rulecrawler.core.page import Page, binary_kind
 from rulecrawler.core.process.sandbox import in_child_async
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import host_of, join
@@ -23,8 +24,9 @@ from rulecrawler.store.items.attachments import WantedFile
 
 FILE_BYTES = 30_000_000
 MOST_FILES = 1000  # of one rule in one run
-NO_READER = "PDF and DOCX files need the extra 'documents'; in the project's folder: pip install '.[documents]'"
+NO_READER = "attachments need the extra 'documents'; in the project's folder: pip install '.[documents]'"
 
+_WEB_PAGE = re.compile(rb"(?is)^(?!.*urn:schemas-microsoft-com).*?<(?:!doctype html|html|head|body|script|h1|p)\b")
 _AT_A_TIME = 8  # files, each of which is in memory whole
 _NO_FAILURES = (FileStatus.OK, FileStatus.NO_TEXT, FileStatus.UNSUPPORTED, FileStatus.NO_READER)
 
@@ -81,15 +83,17 @@ class AttachmentQueue(FetchQueue[WantedFile, FileText]):
         return FileStatus.NO_READER in self._statuses
 
     def _wanted_by(self, session: Session, rule: Rule) -> tuple[list[WantedFile], int]:
-        return attachments.wanted_files(session, rule.id, MOST_FILES, has_reader())
+        return attachments.wanted_files(session, rule.id, MOST_FILES, has_reader(), dt.datetime.now(dt.UTC))
 
     async def _read(self, fetch_task: FetchTask[WantedFile]) -> FileText:
         if not has_reader():
             return FileText(FileStatus.NO_READER, NO_READER)
         async with self._downloader.turns:
-            return await read_file(
-                await self._downloader.get(fetch_task.session, fetch_task.url, _referrer(fetch_task))
-            )
+            page = await self._downloader.get(fetch_task.session, fetch_task.url, _referrer(fetch_task))
+            read = await read_file(page)
+        if read.status == FileStatus.UNSUPPORTED and not binary_kind(page.body) and _WEB_PAGE.search(page.body[:2000]):
+            raise RunFailure(Status.FETCH_FAILED, "the site gave a page, such as a login or error page, and no file")
+        return read
 
     def _failed(self, failure: RunFailure) -> FileText:
         return unread(failure)

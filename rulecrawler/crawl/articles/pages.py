@@ -1,5 +1,7 @@
 """Reads the page or document behind each stored item, and compares it with the stored version."""
 
+from rulecrawler.rules.field_types import changed_text
+from rulecrawler.extract.article.links import file_name
 import asyncio
 import datetime as dt
 import time
@@ -23,7 +25,7 @@ from rulecrawler.crawl.articles.attachments import (
 from rulecrawler.crawl.articles.queue import FetchQueue, FetchTask
 from rulecrawler.crawl.report import Report
 from rulecrawler.extract.article.article import Article
-from rulecrawler.extract.article.attachments import Attached, file_name, names_a_document, read_with_files
+from rulecrawler.extract.article.attachments import Attached, names_a_document, read_with_files
 from rulecrawler.extract.article.documents import FileText, may_be_document
 from rulecrawler.extract.rows.extra_fields import read_article_fields
 from rulecrawler.fetch.fetcher import Fetcher
@@ -114,7 +116,7 @@ def _is_declared_document(page: Page) -> bool:
     """For a download that was stopped before its first byte."""
     declared = page.headers.get("content-type", "").lower()
     disposition = page.headers.get("content-disposition", "").replace('"', "")
-    return "pdf" in declared or "wordprocessingml" in declared or names_a_document(disposition)
+    return any(word in declared for word in ("pdf", "document", "msword", "ms-excel", "zip")) or names_a_document(disposition)
 
 
 def _own_file(fetch_task: FetchTask[Wanted], refusal: RunFailure, document: FileText | None) -> ItemContent:
@@ -131,6 +133,7 @@ async def _read_page(fetch_task: FetchTask[Wanted], page: Page) -> ItemContent:
     article, files = await in_child_async(read_with_files, (page, now, rule, fetch_task.wanted.title), {})
     masked = rule.source.secrets.masked
     article.text, article.title = masked(article.text), masked(article.title)
+    article.html = masked(article.html)
     article.full_title = article.full_title and masked(article.full_title)
     article.links = [link._replace(url=masked(link.url), text=masked(link.text)) for link in article.links]
     files = [file._replace(url=masked(file.url), name=masked(file.name)) for file in files]
@@ -141,7 +144,7 @@ async def _read_page(fetch_task: FetchTask[Wanted], page: Page) -> ItemContent:
         except RunFailure as failure:
             article.notes.append(f"its fields could not be read: {one_line(failure, 300)}")
     emptied = frozenset(name for name, value in fields.items() if value == "")
-    fields = {name: masked(value) if value else None for name, value in fields.items()}
+    fields = {name: changed_text(value, masked) or None for name, value in fields.items()}
     return ItemContent(article, Version(article.text, fields, emptied), files if rule.fetch_attachments else None)
 
 
@@ -207,6 +210,8 @@ class _ArticleQueue(FetchQueue[Wanted, ItemContent]):
         articles.store_readings(session, attempts)
         articles.store_revisions(session, revised, now)
         attachments.list_files(session, files)
+        amended = (task.wanted for task, found in done if task.wanted.is_amended or (found.revision and found.revision.is_rewritten))
+        attachments.read_again(session, [wanted.item_id for wanted in amended])
         attachments.store_texts(session, documents, now)
 
     def _tally(self, fetch_task: FetchTask[Wanted], outcome: ItemContent) -> None:

@@ -16,7 +16,9 @@ from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.expressions.selectors import Selector, compile_selector
 from rulecrawler.extract.article.links import NO_HOST, FileResolver, Link, links_in, without_repeats
 from rulecrawler.extract.article.metadata import full_title, page_title, stated_date
-from rulecrawler.extract.article.text import main_content, plain_lines, visible_lines
+from rulecrawler.extract.article.body import body_of
+from rulecrawler.extract.article.lines import plain_lines, visible_lines
+from rulecrawler.extract.article.safe_html import as_paragraphs, safe_html
 from rulecrawler.extract.parse.language import language_of
 from rulecrawler.extract.parse.limits import LIGHT_MARKUP
 from rulecrawler.extract.parse.links import Resolver
@@ -24,6 +26,7 @@ from rulecrawler.extract.parse.trees import Element, is_xml, mirror, parse_html,
 from rulecrawler.extract.rows.rows import JsonRow, Row
 
 TEXT_LENGTH = 1_000_000  # characters; the rest is left out
+HTML_LENGTH = 3 * TEXT_LENGTH  # beyond which only the text is kept
 MOST_LINKS = 5_000
 _SEARCHED_TAGS = 10 * LIGHT_MARKUP  # in a page with more, looking for the main text would take many seconds
 
@@ -37,6 +40,7 @@ class Article:
     date: dt.date | None = None
     notes: list[str] = field(default_factory=list)
     missed_selector: bool = False
+    html: str = ""  # the same as `text`, with its tables, links and pictures
 
     @property
     def content_hash(self) -> str:
@@ -49,6 +53,7 @@ class Selected(NamedTuple):
     source: str
     text: str
     links: list[Link]
+    element: Element = None  # if it is HTML
 
 
 class Document:
@@ -83,14 +88,15 @@ class Document:
         """`now` is in the zone that decides the calendar day."""
         lines = self.lines
         matches = [self._match(found) for found in _outermost(self._found(selector))] if selector else []
-        if matches:
-            text = "\n".join(match.text for match in matches if match.text)
-            links = [link for match in matches for link in match.links]
-        else:
-            text, links = self._main(lines)
+        parts = matches or [self._main(listed_title)]
+        html = "".join(map(self._html_of, parts))
+        text = "\n".join(visible_lines(self._tree_of(html)))
+        if len(html) > HTML_LENGTH:
+            html = as_paragraphs(text[:TEXT_LENGTH].splitlines())
+        links = [link for part in parts for link in part.links]
         links = without_repeats([*links, *(link for link in self.links if link.attachment)])
         title = page_title(self.tree)[: limits.TITLE_LENGTH]
-        article = Article(title, text[:TEXT_LENGTH], links[:MOST_LINKS], missed_selector=bool(selector and not matches))
+        article = Article(title, text[:TEXT_LENGTH], links[:MOST_LINKS], missed_selector=bool(selector and not matches), html=html)
         article.full_title = full_title(listed_title, self.tree, lines)
         article.date = stated_date(self.tree, lines, now, language_of(self._page))
         if article.missed_selector:
@@ -101,12 +107,18 @@ class Document:
             article.notes.append(f"only the first {MOST_LINKS:,} links were kept")
         return article
 
-    def _main(self, lines: list[str]) -> tuple[str, list[Link]]:
-        if not (self.is_html and lines) or self._page.text.count("<") > _SEARCHED_TAGS:
-            return "\n".join(lines), self.links
-        main = main_content(self.tree)
-        inside = {link.url for link in links_in(main, self._resolver)}
-        return "\n".join(visible_lines(main)), [link for link in self.links if link.url in inside]
+    def _main(self, listed_title: str) -> Selected:
+        if not self.is_html or self._page.text.count("<") > _SEARCHED_TAGS:
+            return Selected("", "\n".join(self.lines), self.links)
+        body = body_of(self.tree, listed_title)
+        inside = {link.url for link in links_in(body, self._resolver) if link.text}
+        return Selected("", "", [link for link in self.links if link.url in inside], body)
+
+    def _html_of(self, part: Selected) -> str:
+        return as_paragraphs(part.text.splitlines()) if part.element is None else safe_html(part.element, self._resolver)
+
+    def _tree_of(self, source: str) -> Element:
+        return mirror(parse_html(source, self._budget).root)  # type: ignore[arg-type]
 
     def _found(self, selector: Selector) -> list[Any]:
         if selector.kind == "json":
@@ -117,12 +129,13 @@ class Document:
         if etree.iselement(found):
             original = self._originals.get(found)
             source = original.html if original else etree.tostring(found, encoding="unicode", with_tail=False)
-            return Selected(source, "\n".join(visible_lines(found, self.is_xml)), links_in(found, self._resolver))
+            text, links = "\n".join(visible_lines(found, self.is_xml)), links_in(found, self._resolver)
+            return Selected(source, text, links, None if self.is_xml else found)
         source = found if isinstance(found, str) else JsonRow(found, self._budget).source
         if self.is_html or "<" not in source:
             return Selected(source, "\n".join(plain_lines(source)), [])
-        tree = mirror(parse_html(source, self._budget).root)  # type: ignore[arg-type]
-        return Selected(source, "\n".join(visible_lines(tree)), links_in(tree, self._resolver))
+        tree = self._tree_of(source)
+        return Selected(source, "\n".join(visible_lines(tree)), links_in(tree, self._resolver), tree)
 
 
 def _outermost(found: list[Any]) -> list[Any]:

@@ -1,5 +1,7 @@
 """The files that belong to a notice: those that its page links to, and those that it embeds."""
 
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.extract.article.stand_ins import stand_in_kind
 import datetime as dt
 import re
 from collections import Counter
@@ -12,8 +14,8 @@ from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.urls.parts import join
 from rulecrawler.extract.article.article import Article, Document
-from rulecrawler.extract.article.documents import FileStatus
-from rulecrawler.extract.article.links import Link, links_in, without_repeats
+from rulecrawler.extract.article.documents import READABLE, FileStatus
+from rulecrawler.extract.article.links import Link, file_name, links_in, without_repeats
 from rulecrawler.extract.parse.links import Resolver
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.rules.rule import Rule
@@ -21,9 +23,9 @@ from rulecrawler.rules.rule import Rule
 MOST_READ, MOST_LISTED = 30, 300  # files of one item
 
 _END_OF_NAME = r"(?:[?&;#\s(（\[【)）\]】]|$)"
-_DOCUMENT = re.compile(rf"(?i)\.(?:pdf|docx){_END_OF_NAME}")
-# `.doc` and `.wps` are not here: sites give those names to DOCX files too.
-_OTHER_FILE = re.compile(rf"(?i)\.(?:xls[xm]?|pptx?|od[tsp]|rtf|txt|csv|ofd|epub|zip|rar|7z|t?gz|tar){_END_OF_NAME}")
+_DOCUMENT = re.compile(rf"(?i)\.(?:{READABLE}){_END_OF_NAME}")
+# `.wps` and `.et` are not here: those are often DOC and XLS files.
+_OTHER_FILE = re.compile(rf"(?i)\.(?:pptx?|odp|rtf|txt|csv|ofd|epub|rar|7z|t?gz|tar){_END_OF_NAME}")
 _DOWNLOAD_SCRIPT = re.compile(r"(?i)(?:download|downfile|getfile|attachment)(?:file)?(?:\.\w+)?\?")
 _VIEWER = re.compile(r"(?i)/g?view(?:er)?(?:\.\w+)?$")  # PDF.js and its kin, which get the file as a parameter
 _FILE_PARAMETERS = ("file", "url", "src")
@@ -45,6 +47,8 @@ def read_with_files(
     """A page's article, and its files if the rule wants them. Raises RunFailure."""
     document = Document(page, budget)
     article = document.article(now, rule.content_selector, listed_title)
+    if kind := stand_in_kind(page, article.text, listed_title, document.lines):
+        raise RunFailure(Status.FETCH_FAILED, f"the site gave {kind} in place of the notice")
     if not rule.fetch_attachments:
         return article, []
     resolver = Resolver(document.base, page.encoding)
@@ -56,12 +60,8 @@ def read_with_files(
 
 
 def names_a_document(text: str) -> bool:
-    """Whether an address or a link's text says that it is a PDF or DOCX file."""
+    """Whether an address or a link's text says that it is a file whose text can be read."""
     return bool(_DOCUMENT.search(text))
-
-
-def file_name(url: str) -> str:
-    return clean(unquote(urlsplit(url).path.rpartition("/")[2]))
 
 
 def _linked(article: Article, tree: Element, resolver: Resolver) -> Iterator[Link]:

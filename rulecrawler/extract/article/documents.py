@@ -1,31 +1,31 @@
-"""The text of a PDF or DOCX file. The libraries are the extra `documents`, and load only where a file is read."""
+"""The text of an attached file. The libraries are the extra `documents`, and load only where a file is read."""
 
+import ctypes
 import re
 import zipfile
+from collections.abc import Iterator
 from contextlib import closing
 from enum import StrEnum
 from io import BytesIO
 from typing import Any, NamedTuple
-
-from lxml import etree
 
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import binary_kind
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.text.display import counted, one_line
 
-LIBRARIES = ("pypdfium2", "docx")
+LIBRARIES = ("pypdfium2", "python_calamine", "olefile")
+READABLE = "pdf|docx?|xls[xm]?|od[ts]|zip"  # the endings of file names
 MOST_PAGES = 1000
 TEXT_LENGTH = 1_000_000  # characters
-UNPACKED_BYTES = 100_000_000  # of all the parts of a DOCX file
+UNPACKED_BYTES, MOST_PARTS = 100_000_000, 5000  # of a ZIP file, with those of the documents in it
+MOST_MEMBERS = 100  # documents in a ZIP file
 
 _PDF, _ZIP, _OLE = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PDF_HEAD = 1024  # bytes; readers accept a signature anywhere in them
-_ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16-le")
 _NEEDS_A_PASSWORD = "the file can't be opened without a password"
-_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_WORD_MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": " ", "noBreakHyphen": "-"}  # what these elements stand for
-_SECOND_COPY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # of a text box
+_READABLE_NAME = re.compile(rf"(?i)\.(?:{READABLE})$")
+_ENCRYPTED, _IN_UTF8 = 0x1, 0x800  # flags of a ZIP file's member
 # A PDF breaks Chinese and Japanese lines anywhere, also inside a word.
 _BREAK_IN_FULL_LINE = re.compile(r"(?<=[^\n]{19}[\u3040-\u9fff])\n(?=[\u3040-\u9fff])")
 
@@ -58,15 +58,91 @@ def may_be_document(head: bytes) -> bool:
 def read_document(body: bytes, *, budget: Budget) -> FileText:
     """Goes by the bytes alone, since servers and links name files wrongly."""
     budget.before_heavy_step()
-    if body.startswith(_ZIP):
-        return _read_docx(body)
-    if body.startswith(_OLE) and _ENCRYPTED_OFFICE in body:
-        return FileText(FileStatus.ENCRYPTED, _NEEDS_A_PASSWORD)
-    if _PDF in body[:_PDF_HEAD]:
-        return _read_pdf(body)
-    if not body:
-        return FileText(FileStatus.DAMAGED, "the file is empty")
-    return FileText(FileStatus.UNSUPPORTED, f"it is {binary_kind(body) or 'a page or text'}, not PDF or DOCX")
+    return _Reader().read(body)
+
+
+class _Reader:
+    """Reads one attachment. A ZIP file and the documents in it share the limit on unpacked bytes."""
+
+    def __init__(self) -> None:
+        self._room = UNPACKED_BYTES
+
+    def read(self, body: bytes, is_member: bool = False) -> FileText:
+        try:
+            if body.startswith(_ZIP):
+                with zipfile.ZipFile(BytesIO(body)) as package:
+                    return self._read_package(package, body, is_member)
+            if body.startswith(_OLE):
+                return _read_old_office(body)
+        except MemoryError:
+            raise
+        except Exception as error:  # zipfile, zlib, lxml, olefile and calamine each have their own
+            if type(error).__name__ == "PasswordError":
+                return FileText(FileStatus.ENCRYPTED, _NEEDS_A_PASSWORD)
+            return FileText(FileStatus.DAMAGED, f"the file is cut off or corrupt: {one_line(error, 200)}")
+        if _PDF in body[:_PDF_HEAD]:
+            return _read_pdf(body)
+        if not body:
+            return FileText(FileStatus.DAMAGED, "the file is empty")
+        return _unsupported(binary_kind(body) or "a page or text")
+
+    def _read_package(self, package: zipfile.ZipFile, body: bytes, is_member: bool) -> FileText:
+        from rulecrawler.extract.article import office
+
+        parts, names = package.infolist(), set(package.namelist())
+        self._room -= sum(part.file_size for part in parts)
+        if self._room < 0 or len(parts) > MOST_PARTS:
+            limit = f"{UNPACKED_BYTES / 1e6:g} MB or {MOST_PARTS:,} parts"
+            return FileText(FileStatus.TOO_LARGE, f"unpacked, it is over the limit of {limit}")
+        if any(part.flag_bits & _ENCRYPTED for part in parts):
+            return FileText(FileStatus.ENCRYPTED, _NEEDS_A_PASSWORD)
+        if any(name.startswith("word/") for name in names):
+            return _outcome(office.docx_text(package), [])
+        if "xl/workbook.xml" in names:
+            return _outcome(office.workbook_text(body, TEXT_LENGTH), [])
+        if {"content.xml", "mimetype"} <= names:
+            is_locked = "META-INF/manifest.xml" in names and b"encryption-data" in package.read("META-INF/manifest.xml")
+            return FileText(FileStatus.ENCRYPTED, _NEEDS_A_PASSWORD) if is_locked else _outcome(office.odf_text(package), [])
+        members = [part for part in parts if _READABLE_NAME.search(part.filename) and "__MACOSX/" not in part.filename]
+        if is_member or "[Content_Types].xml" in names or not members:
+            return _unsupported("a ZIP archive or an Office document")
+        return self._read_members(package, members)
+
+    def _read_members(self, package: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> FileText:
+        """Each document's text stands under its name."""
+        texts, notes = [], [f"only the first {MOST_MEMBERS} files were read"] if members[MOST_MEMBERS:] else []
+        for member in members[:MOST_MEMBERS]:
+            read = self.read(package.read(member), is_member=True)
+            texts += [_name_of(member), read.text or ""]
+            if read.status != FileStatus.OK:
+                notes.append(f"{one_line(_name_of(member), 100)}: {read.message}")
+        return _outcome("\n".join(texts), notes)
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """Chinese Windows writes names in GBK, and macOS in UTF-8, and neither says so."""
+    if member.flag_bits & _IN_UTF8:
+        return member.filename
+    written = member.filename.encode("cp437")
+    return written.decode() if written.decode(errors="ignore").encode() == written else written.decode("gb18030", "replace")
+
+
+def _read_old_office(body: bytes) -> FileText:
+    from olefile import OleFileIO
+
+    from rulecrawler.extract.article import office
+
+    with closing(OleFileIO(BytesIO(body))) as file:
+        if file.exists("Workbook") or file.exists("Book"):
+            return _outcome(office.workbook_text(body, TEXT_LENGTH), [])
+        if not file.exists("WordDocument") and not file.exists("EncryptedPackage"):
+            return _unsupported("an Office document")
+        text = None if file.exists("EncryptedPackage") else office.doc_text(file)
+    return FileText(FileStatus.ENCRYPTED, _NEEDS_A_PASSWORD) if text is None else _outcome(text, [])
+
+
+def _unsupported(kind: str) -> FileText:
+    return FileText(FileStatus.UNSUPPORTED, f"it is {kind}, and none of PDF, DOC(X), XLS(X), ODT and ODS")
 
 
 def _read_pdf(body: bytes) -> FileText:
@@ -96,37 +172,24 @@ def _page_text(document: Any, number: int) -> str | None:
 
     try:
         with closing(document[number]) as page:
-            text = page.get_textpage().get_text_range()
+            text = "\n".join([page.get_textpage().get_text_range(), *_form_values(page)])
     except PdfiumError:
         return None
     return _BREAK_IN_FULL_LINE.sub("", _tidied(text))
 
 
-def _read_docx(body: bytes) -> FileText:
-    from docx import Document
+def _form_values(page: Any) -> Iterator[str]:
+    """What was typed into the page's form fields, or chosen in them."""
+    from pypdfium2 import raw
 
-    try:
-        with zipfile.ZipFile(BytesIO(body)) as package:
-            parts = package.infolist()
-        if not any(part.filename.startswith("word/") for part in parts):
-            return FileText(FileStatus.UNSUPPORTED, "it is a ZIP archive or an Office document, but not DOCX")
-        if any(part.flag_bits & 1 for part in parts):  # ZIP's own mark of encryption
-            return FileText(FileStatus.ENCRYPTED, _NEEDS_A_PASSWORD)
-        if sum(part.file_size for part in parts) > UNPACKED_BYTES:
-            return FileText(FileStatus.TOO_LARGE, f"unpacked, it is over the limit of {UNPACKED_BYTES / 1e6:g} MB")
-        top = Document(BytesIO(body)).element
-    except MemoryError:
-        raise
-    except Exception as error:  # zipfile, zlib, lxml and python-docx each have their own
-        return FileText(FileStatus.DAMAGED, f"the DOCX file is cut off or corrupt: {one_line(error, 200)}")
-    return _outcome(_tidied(_word_text(top)), [])
-
-
-def _word_text(top: Any) -> str:
-    """All the paragraphs in their order, also those in tables and text boxes."""
-    etree.strip_elements(top, _SECOND_COPY)
-    marks = {f"{_WORD}{tag}": mark for tag, mark in _WORD_MARKS.items()}
-    return "".join(marks.get(element.tag, element.text) or "" for element in top.iter(f"{_WORD}t", *marks))
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        field = raw.FPDFPage_GetAnnot(page, number)
+        if raw.FPDFAnnot_GetValueType(field, b"V") == raw.FPDF_OBJECT_STRING:
+            size = raw.FPDFAnnot_GetStringValue(field, b"V", None, 0)
+            value = (ctypes.c_ushort * size)()
+            raw.FPDFAnnot_GetStringValue(field, b"V", value, size)
+            yield bytes(value).decode("utf-16-le", "replace").rstrip("\0")
+        raw.FPDFPage_CloseAnnot(field)
 
 
 def _tidied(text: str) -> str:
@@ -134,7 +197,7 @@ def _tidied(text: str) -> str:
 
 
 def _outcome(text: str, notes: list[str]) -> FileText:
-    if not text:
+    if not (text := _tidied(text)):
         return FileText(FileStatus.NO_TEXT, "the file holds no text; it may be a scan")
     if len(text) > TEXT_LENGTH:
         notes.append(f"the text was cut at {TEXT_LENGTH:,} characters")

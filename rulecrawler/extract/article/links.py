@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin, urlsplit
 
 from rulecrawler.core import limits
 from rulecrawler.core.text.clean import clean
-from rulecrawler.core.urls.patterns import DOWNLOAD_TYPES
+from rulecrawler.core.urls.patterns import DOCUMENT_TYPES, DOWNLOAD_TYPES
 from rulecrawler.extract.parse.links import Resolver
 from rulecrawler.extract.parse.trees import Element, text_of
 
@@ -17,7 +17,7 @@ NO_HOST = "http://file.invalid/"  # stands in for the address of a file, and is 
 _LINKING = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _FILE = rf"\.(?:{DOWNLOAD_TYPES})"
 _FILE_IN_URL = re.compile(rf"{_FILE}(?:[?&;#]|$)", re.I)
-_FILE_IN_TEXT = re.compile(rf"\S{_FILE}(?:[\s(（\[【)）\]】]|$)", re.I)
+_FILE_IN_TEXT = re.compile(rf"\S{_FILE}(?:[\s(（\[【)）\]】]|$)|[(（\[【] ?(?:{DOCUMENT_TYPES})(?![a-z])", re.I)
 _ORIGIN = re.compile(r"^(?:https?:)?//[^/]*")
 _TEXT_LENGTH = 1000
 
@@ -46,10 +46,19 @@ def links_in(top: Element, resolver: Resolver) -> list[Link]:
         href = _target(element)
         if len(href) <= limits.LINK_LENGTH and (url := resolver.resolve(href)):
             text = _label(element)[:_TEXT_LENGTH]
-            # A download script's address says nothing, but the link's text is then the file's name.
-            is_file = _FILE_IN_URL.search(_ORIGIN.sub("", url)) or _FILE_IN_TEXT.search(text)
-            links.append(Link(url, text, bool(is_file) or "download" in element.attrib or element.tag == "enclosure"))
+            links.append(Link(url, text, is_file_link(element)))
     return links
+
+
+def is_file_link(element: Element) -> bool:
+    """A download script's address says nothing, but the link's text then names the file or its type."""
+    if "download" in element.attrib or element.tag == "enclosure" or element.get("type", "").startswith("application/pdf"):
+        return True
+    return bool(_FILE_IN_URL.search(_ORIGIN.sub("", _target(element))) or _FILE_IN_TEXT.search(_label(element)))
+
+
+def file_name(url: str) -> str:
+    return clean(unquote(urlsplit(url).path.rpartition("/")[2]))
 
 
 def without_repeats(links: Iterable[Link]) -> list[Link]:

@@ -39,6 +39,10 @@ def page_title(tree: Element) -> str:
     return _title_tag(tree) or next(_metadata(tree, _TITLE_NAMES), "") or next(filter(None, headings), "")
 
 
+def stated_titles(tree: Element) -> list[str]:
+    return list(filter(None, [_title_tag(tree), *_metadata(tree, _TITLE_NAMES)]))
+
+
 def full_title(listed: str, tree: Element, lines: list[str]) -> str | None:
     """The whole of a title that a list cut short with an ellipsis."""
     if not (stem := listed.rstrip(".… \ufffd")) or not listed.endswith(("...", "…")):

@@ -90,7 +90,7 @@ def text_of(element: Element) -> str:
 
 
 def seen_text(element: Element) -> str:
-    return _text(element, _is_unseen)
+    return _text(element, is_hidden)
 
 
 def whole_text(element: Element) -> str:
@@ -127,7 +127,7 @@ def _text(element: Element, is_left_out: Callable[[Element], bool]) -> str:
     return clean("".join(parts))
 
 
-def _is_unseen(element: Element) -> bool:
+def is_hidden(element: Element) -> bool:
     if element.tag in _RUBY_READINGS:
         return True
     if element.tag in _ABOUT_A_DRAWING and next(element.iterancestors("svg"), None) is not None:

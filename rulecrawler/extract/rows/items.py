@@ -1,5 +1,8 @@
 """Turns rows into items, and says why a row gave none."""
 
+from rulecrawler.extract.rows.summaries import read_summary
+from rulecrawler.rules.field_types import changed_text
+from rulecrawler.extract.parse.trees import text_of
 import datetime as dt
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -50,16 +53,15 @@ def read_items(rule: Rule, page: Page, rows: list[Row], links: Resolver, now: dt
     language = language_of(page, " ".join(one.title for one in linked[:_TITLES_SAMPLED]))
     linked_rows = [one.row for one in linked]
     days, rough = _dates(rule, linked_rows, now, language, result)
-    values = read_row_fields(rule, linked_rows, days, now, language)
+    values = read_row_fields(rule, linked_rows, days, now, language, result.notes)
     items = []
     for one, day, fields, slack in zip(linked, days, values, rough, strict=True):
         key = identity(rule, one.title, one.url, day, page.url)
-        items.append(
-            Item(one.title, public_link(one.url, page.url), day, key, fields or None, slack, row_id=one.row.id)
-        )
+        url, summary = public_link(one.url, page.url), read_summary(rule.summary_selector, one.row, links)
+        items.append(Item(one.title, url, day, key, fields or None, slack, summary=summary, row_id=one.row.id))
     if rule.source.secrets.recognisable:
         items = [_masked(item, rule.source.secrets.masked) for item in items]
-    _sort_out(rule, linked, _told_apart(items), result)
+    _sort_out(rule, linked, items if rule.linkless else _told_apart(items), result)
 
 
 def _told_apart(items: list[Item]) -> list[Item]:
@@ -71,8 +73,8 @@ def _told_apart(items: list[Item]) -> list[Item]:
 
 
 def _masked(item: Item, masked: Callable[[str], str]) -> Item:
-    fields = item.fields and {name: value and masked(value) for name, value in item.fields.items()}
-    return item._replace(title=masked(item.title), url=masked(item.url), fields=fields)
+    fields = item.fields and {name: changed_text(value, masked) for name, value in item.fields.items()}
+    return item._replace(title=masked(item.title), url=masked(item.url), fields=fields, summary=changed_text(item.summary, masked))
 
 
 def _with_title_and_link(rule: Rule, page: Page, rows: list[Row], links: Resolver, result: Extraction) -> list[_Linked]:
@@ -83,6 +85,9 @@ def _with_title_and_link(rule: Rule, page: Page, rows: list[Row], links: Resolve
         if rule.remove_regex:
             row = row.rewritten(rule.remove_regex.remove(row.source, row.budget))
         title, link = read_title(rule.title, row), read_link(rule.url, row)
+        if rule.linkless:
+            title = title if rule.title else text_of(row.tree)
+            link = link if rule.url and link else _place_in_list(rule, page, row)
         resolver = links.within(bases_within(row.tree)) if has_bases and row.xml else links
         url = resolver.resolve(link) if len(link) <= limits.LINK_LENGTH else None
         if title and url:
@@ -91,6 +96,11 @@ def _with_title_and_link(rule: Rule, page: Page, rows: list[Row], links: Resolve
             reason = _why_skipped(title, link, url)
             result.skipped.append(Dropped(number, _lack(title, link), reason, row.source[:_QUOTED_SOURCE]))
     return linked
+
+
+def _place_in_list(rule: Rule, page: Page, row: Row) -> str:
+    anchors = [] if row.is_json else row.tree.xpath("(descendant-or-self::*/@id | .//a/@name)[1]")
+    return str(rule.row["page_url"] or page.url).partition("#")[0] + "".join(f"#{anchor}" for anchor in anchors)
 
 
 def _dates(

@@ -15,8 +15,6 @@ class Reading(NamedTuple):
     chance: float  # that its list is the page's main one
     items: int
     unread: int  # links like the items' that it leaves out
-    undated: int
-    is_linked_apart: bool
 
 
 def _log_odds(chance: float) -> float:
@@ -28,8 +26,6 @@ FEATURES = [
     Feature("base", lambda _: 1, "the odds of any draft"),
     Feature("chance", lambda r: _log_odds(r.chance), "its lead over the page's other lists, and over none"),
     Feature("unread", lambda r: r.unread / (r.unread + r.items), "the share of like links that it leaves out"),
-    Feature("undated", lambda r: r.undated % r.items / r.items, "rows without a date, where others have one"),
-    Feature("link apart", lambda r: r.is_linked_apart, "a link that is not on the title"),
 ]
 
 

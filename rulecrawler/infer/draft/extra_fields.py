@@ -1,5 +1,6 @@
 """A table's other columns, and the other labelled lines of a row, as a rule's `fields`."""
 
+from rulecrawler.core.text.amounts import read_amounts
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,6 +21,10 @@ _EVENTS = re.compile(
     r"|活[动動]|[讲講]座|[会會][议議]|展[览覽]|日程|开庭|イベント|행사"
 )
 _LONGEST_NAME, _LONGEST_DATE = 40, 40  # characters
+_NAMES_AN_AMOUNT = re.compile(r"(?i)budget|amount|value|price|cost|salary|\bsum|betrag|wert|montant|金[额額]|[预預]算|[价價]|元")
+_MONEY = re.compile(r"[£$€¥₹] ?\d|\d ?(?:[€元円万萬亿億]|(?:EUR|USD|GBP|CNY)\b)|^\d{1,3}(?:,\d{3})+$")
+_UNITS = {"万元": 10_000, "萬元": 10_000, "亿元": 100_000_000, "千元": 1000, "千円": 1000}
+_TIME = re.compile(r"\d:\d\d|\d ?[ap]m\b|\d[时点]")
 _COUNTER = re.compile(r"(?i)views|hits|visits|点击|浏览|阅读|访问|조회")  # it would change in every run
 
 
@@ -31,7 +36,7 @@ def extra_fields(candidate: ListCandidate) -> dict[str, Any]:
         if name in ("", *fields, *TAKEN_NAMES) or _COUNTER.search(name):
             continue
         if _says_more(column, candidate):
-            fields[name] = described(column, candidate.analysis, candidate.date_column)
+            fields[name] = described(column, candidate.analysis, candidate.date_column, heading)
     return dict(list(fields.items())[:_MOST])
 
 
@@ -78,9 +83,12 @@ def _says_more(column: Column, candidate: ListCandidate) -> bool:
     return not is_serial and not is_button
 
 
-def described(column: Column, analysis: PageAnalysis, item_dates: DateColumn | None = None) -> str | dict[str, str]:
+def described(column: Column, analysis: PageAnalysis, item_dates: DateColumn | None = None, heading: str = "") -> str | dict[str, Any]:
     """The column as a field of a rule, with the type that its values show."""
     selector, filled = column.selector or "", sum(map(bool, column.values))
+    if _are_amounts(column, heading := f"{heading} {column.label}"):
+        unit = next((unit for word, unit in _UNITS.items() if word in heading), None)
+        return {"selector": selector, "type": "number"} | ({"unit": unit} if unit else {})
     date_column = next(readings(column, analysis.now, analysis.language), None)
     is_short = max(map(len, column.values)) <= _LONGEST_DATE
     if not date_column or not is_short or sum(map(bool, date_column.days)) < thresholds.LEAST_REAL_DAYS * filled:
@@ -88,4 +96,13 @@ def described(column: Column, analysis: PageAnalysis, item_dates: DateColumn | N
     # A date field may lie ahead, so only the list's own dates can settle an order that its values leave open.
     own_format = item_dates and item_dates.date_format
     date_format = own_format if date_column.is_assumed and own_format else date_column.date_format
-    return {"selector": selector, "type": "date"} | ({"format": date_format} if date_format else {})
+    has_times = sum(bool(_TIME.search(value)) for value in column.values) * 2 > filled
+    return {"selector": selector, "type": "datetime" if has_times else "date"} | ({"format": date_format} if date_format else {})
+
+
+def _are_amounts(column: Column, heading: str) -> bool:
+    """A reference number is none, so its heading or its values must speak of money."""
+    values = [value for value in column.values if any(map(str.isdigit, value))]
+    is_money = _NAMES_AN_AMOUNT.search(heading) or sum(bool(_MONEY.search(value)) for value in values) * 2 > len(values)
+    is_short = max(map(len, values), default=0) <= _LONGEST_DATE
+    return bool(is_money) and is_short and sum(map(bool, read_amounts(values, "."))) > thresholds.MOST_ROWS * len(values)

@@ -149,7 +149,7 @@ class _Picker:
         found = date_columns(table, title, self.analysis.now, self.analysis.language)
         return next((date_column for date_column in found if any(date_column.days)), None)
 
-    def _as_field(self, column: Column) -> str | dict[str, str] | None:
+    def _as_field(self, column: Column) -> str | dict[str, Any] | None:
         return column.selector and described(column, self.analysis)
 
 

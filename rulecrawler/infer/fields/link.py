@@ -31,7 +31,7 @@ def choose_link(table: Table, title: Column, resolve: Resolve) -> Column | None:
 
 def signals(column: Column, urls: list[str], title: Column) -> dict[str, float]:
     found = [url for url, text in zip(urls, title.values, strict=True) if url and text] or [""]
-    of_title = on_the_title(column, title)
+    of_title = _on_the_title(column, title)
     icons = sum(e is not None and len(e) > 0 and not "".join(e.itertext()).strip() for e in column.elements)
     return {
         "distinct": len(set(found) - {""}) / len(urls),
@@ -44,7 +44,7 @@ def signals(column: Column, urls: list[str], title: Column) -> dict[str, float]:
     }
 
 
-def on_the_title(link: Column, title: Column) -> float:
+def _on_the_title(link: Column, title: Column) -> float:
     """The share of the rows in which the title is the link's text."""
     return sum(map(_closeness, link.elements, title.elements, title.values)) / len(title.values)
 

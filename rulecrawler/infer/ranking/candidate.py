@@ -15,7 +15,7 @@ from rulecrawler.core.urls.patterns import home_of, is_document, leads_to_an_ite
 from rulecrawler.dates.names import month_number
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.fields.date import DateColumn, Days, date_columns
-from rulecrawler.infer.fields.link import choose_link, on_the_title
+from rulecrawler.infer.fields.link import choose_link
 from rulecrawler.infer.fields.title import choose_title, trimmed, wordiness
 from rulecrawler.infer.page.regions import Place
 from rulecrawler.infer.ranking.features import OF_A_LIST
@@ -252,10 +252,6 @@ class ListCandidate:
     @property
     def is_paged(self) -> bool:
         return bool(self.rows) and self.analysis.places.is_before_pager(self.rows[-1])
-
-    @property
-    def is_linked_apart(self) -> bool:
-        return bool(self.rows) and on_the_title(self.link, self.title) < thresholds.MOSTLY
 
     @property
     def centrality(self) -> float:

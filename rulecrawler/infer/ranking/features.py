@@ -53,17 +53,14 @@ def _headline(analysis: PageAnalysis) -> float:
 
 OF_A_LIST = [
     Feature("long", _length, "the number of rows"),
-    Feature("large", lambda c: log(max(c.text_share, _LEAST_SHARE)), "its share of the page's text"),
-    Feature("large in the main part", _share_of_main_part, "the same, without menus and side bars"),
+    Feature("large", _share_of_main_part, "its share of the text outside menus and side bars"),
     Feature("wordy", lambda c: log(c.wordy), "titles rather than labels"),
     Feature("dated", lambda c: log(1 + 2 * c.dated), "a column of dates"),
     Feature("featured", _is_featured, "in an element that is named as a selection or a slider"),
     Feature("title beside the row", lambda c: c.title.origin in ("attribute", "neighbour"), "titles from elsewhere"),
-    Feature("link apart", lambda c: c.is_linked_apart, "a link that is not on the title"),
     Feature("title leads elsewhere", _title_leads_elsewhere, "titles that are links, but not the rows' links"),
     Feature("links alike", lambda c: c.links_alike - 1, "links that share a folder"),
     Feature("leads to items", lambda c: c.like_items - 1, "links like those of notices, not of sections"),
-    Feature("documents", lambda c: fmean(map(is_document, c.addresses)), "links to files"),
     Feature("rows alike", lambda c: log(c.rows_alike), "rows that are built in one way"),
     Feature("regular", lambda c: log(len(c.addresses) / len(c.urls)), "few rows that give no item"),
     Feature("rows are lists", lambda c: log(c.items_a_row), "several items in each row"),
@@ -76,6 +73,5 @@ OF_A_LIST = [
 ]
 OF_NO_LIST = [
     Feature("base", lambda _: 1, "the score that a list must beat on any page"),
-    Feature("headline", _headline, "the page's title is a headline that the page shows"),
-    Feature("article", lambda a: _headline(a) * a.places.prose_share, "such a headline, and paragraphs"),
+    Feature("article", lambda a: _headline(a) * a.places.prose_share, "a headline that the page's title repeats, and paragraphs"),
 ]

@@ -5,9 +5,10 @@ A row points at an item or a change, or holds a message about a rule. It is queu
 section can't announce it again.
 """
 
+from rulecrawler.rules.field_types import to_json
 import datetime as dt
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from rulecrawler.store.alerts.subscriptions import COVERS
 from rulecrawler.store.db.connection import Session, packed, stamp
@@ -46,6 +47,30 @@ def queue_items(session: Session, pairs: Sequence[tuple[ItemList, Stored]]) -> N
     )
 
 
+def queue_amended(session: Session, earlier: Mapping[int, tuple[str | None, Mapping[str, str | None] | None]]) -> None:
+    """An amendment may make an item match a filter. `earlier` has its title and fields as they were, by its id."""
+    if not earlier:
+        return
+    rows = ((item_id, json.dumps([title, to_json(fields or {})])) for item_id, (title, fields) in earlier.items())
+    session.run(
+        f"""INSERT INTO outbox (subscription_id, item_id, rule_id, queued_at, earlier)
+            SELECT s.id, a.id, min(b.id), :now, min(a.earlier)
+            FROM subscriptions s CROSS JOIN {session.batch("id bigint, earlier text")} a CROSS JOIN listings l
+                CROSS JOIN rules b
+            WHERE s.enabled AND COALESCE(s.kind, '') IN ('items', '') AND (s.query <> '' OR s.title_regex <> '')
+                AND l.item_id = a.id AND b.id = l.rule_id AND {COVERS}
+            GROUP BY s.id, a.id ON CONFLICT DO NOTHING""",
+        batch=packed(rows),
+        now=stamp(dt.datetime.now(dt.UTC)),
+    )
+
+
+def sent_of(session: Session, subscription_id: int, item_ids: Collection[int]) -> set[int]:
+    """Those of the items that the subscription has been sent."""
+    statement = f"SELECT item_id FROM outbox WHERE subscription_id = :id AND sent_at IS NOT NULL AND item_id {_among(session)}"
+    return set(session.run(statement, id=subscription_id, batch=_ids(item_ids)).scalars())
+
+
 def queue_changes(session: Session, change_ids: Sequence[int]) -> None:
     """Each is queued once for a subscription, however many of its sections list the item."""
     session.run(
@@ -82,7 +107,7 @@ def drop(session: Session, ids: Collection[int]) -> None:
 def mark_sent(session: Session, ids: Collection[int], now: dt.datetime) -> None:
     session.run(f"DELETE FROM outbox WHERE item_id IS NULL AND id {_among(session)}", batch=_ids(ids))
     session.run(
-        f"UPDATE outbox SET sent_at = :now, reached = NULL WHERE id {_among(session)}", batch=_ids(ids), now=stamp(now)
+        f"UPDATE outbox SET sent_at = :now, reached = NULL, earlier = NULL WHERE id {_among(session)}", batch=_ids(ids), now=stamp(now)
     )
 
 

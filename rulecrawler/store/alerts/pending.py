@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from rulecrawler.core.item import Change
 from rulecrawler.store.alerts.outbox import CONCERNS
 from rulecrawler.store.alerts.subscriptions import COVERS, Subscription
-from rulecrawler.store.db.connection import Session, as_time, stamp
+from rulecrawler.store.db.connection import Session, as_date, as_time, stamp
 from rulecrawler.store.queries.entries import Entry, entries_by_id
 
 _CHANGE = "c.kind, c.field, c.old_value, c.new_value"
@@ -25,13 +25,15 @@ class Alert(NamedTuple):
     queued_at: dt.datetime | None = None
     was_refused: bool = False
     reached: frozenset[str] = frozenset()  # those of the target's recipients who have it already
+    earlier: tuple[str | None, dict[str, Any]] | None = None  # title and fields, if an amendment has queued the item
+    reminds_of: dt.date | None = None
 
 
 def waiting(session: Session, subscription: Subscription, after: int, most: int) -> list[Alert]:
     """Those that are due, oldest first. One whose item has been hidden since has neither an entry nor a message."""
     rows = session.dicts(
         f"""SELECT o.id, COALESCE(o.item_id, c.item_id) AS item_id, o.rule_id, b.app_name, b.info_area, {_CHANGE},
-                o.message, o.queued_at, o.was_refused, o.reached
+                o.message, o.queued_at, o.was_refused, o.reached, o.earlier, o.remind_day
             FROM outbox o LEFT JOIN item_changes c ON c.id = o.change_id LEFT JOIN rules b ON b.id = o.rule_id
             WHERE o.subscription_id = :id AND o.sent_at IS NULL AND o.id > :after
                 AND {"o.is_due" if subscription.schedule else "TRUE"}
@@ -46,6 +48,8 @@ def waiting(session: Session, subscription: Subscription, after: int, most: int)
             queued_at=as_time(row["queued_at"]),
             was_refused=bool(row["was_refused"]),
             reached=frozenset(json.loads(row["reached"] or "[]")),
+            earlier=row["earlier"] and tuple(json.loads(row["earlier"])),
+            reminds_of=as_date(row["remind_day"]),
         )
         for row, alert in zip(rows, _with_entries(session, rows), strict=True)
     ]
@@ -79,7 +83,7 @@ def with_texts(session: Session, alerts: Sequence[Alert]) -> list[Alert]:
     """The same, with their articles' texts."""
     item_ids = {one.entry.id for one in alerts if one.entry}
     entries = {entry.id: entry for entry in entries_by_id(session, item_ids, with_text=True)}
-    return [one._replace(entry=entries.get(one.entry.id, one.entry)) if one.entry else one for one in alerts]
+    return [one._replace(entry=entries.get(one.entry.id, one.entry)._replace(reposts=one.entry.reposts)) if one.entry else one for one in alerts]
 
 
 def _with_entries(session: Session, rows: Sequence[dict[str, Any]]) -> list[Alert]:

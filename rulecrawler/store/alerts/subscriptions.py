@@ -1,5 +1,7 @@
 """The rows of `subscriptions`."""
 
+import re
+from rulecrawler.core.text.display import one_line
 import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,9 +9,9 @@ from typing import Any
 
 from rulecrawler.store.db.connection import Session, as_time_or_none, stamp
 
-KINDS = ("items", "changes", "health")
-EDITABLE = ("enabled", "target", "kind", "app_name", "info_area", "title_regex", "query", "schedule")
-_TEXTS = "target app_name info_area title_regex query last_sent_at last_error told_trouble".split()
+KINDS = ("items", "changes", "health", "reminders")
+EDITABLE = ("enabled", "target", "kind", "app_name", "info_area", "title_regex", "query", "schedule", "name", "remind_field", "remind_days")
+_TEXTS = "target app_name info_area title_regex query last_sent_at last_error told_trouble name remind_field remind_days".split()
 # Whether the names of the subscription `s` cover those of `b`, which is a rule.
 COVERS = """COALESCE(s.app_name, '') IN ('', b.app_name)
     AND COALESCE(s.info_area, '') IN ('', COALESCE(b.info_area, ''))"""
@@ -31,6 +33,19 @@ class Subscription:
     told_trouble: str | None = None
     gathers_since: dt.datetime | None = None  # the schedule's next time is counted from here
     waiting: int = 0  # alerts
+    name: str | None = None
+    remind_field: str | None = None
+    remind_days: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"subscription {self.id}" + (f" ({one_line(self.name, 60)})" if self.name else "")
+
+    @property
+    def leads(self) -> list[int]:
+        """The days before a date on which it reminds. Empty if `remind_days` can't be read."""
+        days = (self.remind_days or "7,1").replace("，", ",").replace(",", " ").split()
+        return sorted(set(map(int, days))) if all(re.fullmatch("[0-9]{1,3}", one) for one in days) else []
 
 
 def all_subscriptions(session: Session) -> list[Subscription]:

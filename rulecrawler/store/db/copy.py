@@ -1,5 +1,9 @@
 """Copies one database into another, whichever kind each is."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+from rulecrawler.store.db.migrate import open_database
 import datetime as dt
 from collections.abc import Callable
 from typing import Any
@@ -26,6 +30,7 @@ TABLES = [
     "crawl_runs",
     "rule_state",
     "host_waits",
+    "expired_items",
     "subscriptions",
     "outbox",
     "console_users",
@@ -36,8 +41,10 @@ MADE_ANEW = (
     "search_",
     "console_logins",
     "send_turns",
+    "robots_files",
 )  # how their names start; the target writes them itself
 _CHUNK = 2000
+_SQLITE = b"SQLite format 3\0"
 
 
 def copy_all(source: Database, target: Database) -> dict[str, int]:
@@ -54,6 +61,25 @@ def copy_all(source: Database, target: Database) -> dict[str, int]:
         writer.run("UPDATE site SET uuid = :uuid", uuid=reader.value("SELECT uuid FROM site"))
         index_pending(writer)
         return counts
+
+
+def back_up(source: Database, path: Path) -> dict[str, int]:
+    """A copy in SQLite, which takes the place of an earlier one only when it is whole. Raises OSError."""
+    path = path.resolve()
+    if source.file and path == source.file.path.resolve():
+        raise RulecrawlerError("the target is the database that is to be copied")
+    if path.exists():
+        with path.open("rb") as old:
+            if old.read(len(_SQLITE)) not in (b"", _SQLITE):
+                raise RulecrawlerError(f"{path} is no earlier backup, so it is left as it is")
+    with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
+        (new := Path(folder, "backup.db")).touch(0o600)  # rules hold passwords
+        with open_database(f"sqlite:///{quote(str(new))}") as target:
+            counts = copy_all(source, target)
+        for ending in ("-wal", "-shm"):  # of the earlier backup, which would corrupt this one
+            Path(f"{path}{ending}").unlink(missing_ok=True)
+        new.replace(path)
+    return counts
 
 
 def _copy_table(reader: Session, writer: Session, name: str) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from rulecrawler.core.errors import Status
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Session, as_date, stamp
-from rulecrawler.store.items.article_status import ARTICLE_TO_TRY, TRIES
+from rulecrawler.store.items.article_status import TRIES, article_to_try
 from rulecrawler.store.items.articles import Wanted, written_wishes
 
 _A_DAY = dt.timedelta(hours=23)  # or a crawl that runs once a day would just miss every other turn
@@ -19,9 +19,9 @@ _MAY_HAVE_CHANGED = """l.withdrawn_at IS NULL AND (t.changed_at > COALESCE(a.ask
 _FAILED_AGAIN = f"a.status = 'ok' AND a.failed_at IS NOT NULL AND a.attempts < {TRIES}"  # its earlier text stands
 _HAS_NEW_WISHES = "COALESCE(l.article_wishes, '') <> :wishes AND a.status IN ('ok', 'not_text') AND a.failed_at IS NULL"
 _KIND = f"""CASE WHEN {_IS_NEW} THEN 'new' WHEN ({_MAY_HAVE_CHANGED}) OR ({_FAILED_AGAIN}) THEN 'again'
-    WHEN {ARTICLE_TO_TRY} OR ({_HAS_NEW_WISHES}) THEN 'earlier' END"""
+    WHEN {{to_try}} OR ({_HAS_NEW_WISHES}) THEN 'earlier' END"""
 _TRIES_SO_FAR = f"""CASE WHEN {_MAY_HAVE_CHANGED} THEN 0
-    WHEN {ARTICLE_TO_TRY} OR ({_FAILED_AGAIN}) THEN COALESCE(a.attempts, 0) ELSE 0 END"""
+    WHEN {{to_try}} OR ({_FAILED_AGAIN}) THEN COALESCE(a.attempts, 0) ELSE 0 END"""
 _ITEMS = """listings l JOIN title_and_url t ON t.id = l.item_id LEFT JOIN articles a ON a.item_id = t.id
     WHERE l.rule_id = :rule AND NOT t.hidden"""
 
@@ -42,20 +42,22 @@ def wanted_by(session: Session, rule: Rule, most: Mapping[str, int], now: dt.dat
         "young_since": stamp(now - dt.timedelta(days=rule.recheck_days)),
         "a_day_ago": stamp(now - _A_DAY),
     }
-    counts = session.run(f"SELECT {_KIND}, count(*) FROM {_ITEMS} GROUP BY 1", **values)
+    kind_of, tries_so_far = (sql.format(to_try=article_to_try(now)) for sql in (_KIND, _TRIES_SO_FAR))
+    counts = session.run(f"SELECT {kind_of}, count(*) FROM {_ITEMS} GROUP BY 1", **values)
     waiting = {kind: count for kind, count in counts if kind}
     wanted = []
     for kind in filter(waiting.get, most):
         # Of those that are read again, the one that has waited longest goes first, so that none is starved.
         order = "a.fetched_at" if kind == "again" else "a.item_id IS NULL"
         rows = session.run(
-            f"""SELECT t.id, CAST(t.title AS text), CAST(t.url AS text), {_TRIES_SO_FAR}, a.item_id IS NOT NULL,
+            f"""SELECT t.id, CAST(t.title AS text), CAST(t.url AS text), {tries_so_far}, a.item_id IS NOT NULL,
+                    t.changed_at > a.asked_at,
                     COALESCE(CAST(t.delivery_date AS text), CAST(t.first_seen AS text))
-                FROM {_ITEMS} AND {_KIND} = :kind ORDER BY {order}, t.id DESC LIMIT :most""",
+                FROM {_ITEMS} AND {kind_of} = :kind ORDER BY {order}, t.id DESC LIMIT :most""",
             kind=kind,
             most=most[kind],
             **values,
         )
-        for item_id, title, url, attempts, was_asked, day in rows:
-            wanted.append(Wanted(item_id, title, url, attempts, bool(was_asked), as_date(day)))
+        for item_id, title, url, attempts, was_asked, is_amended, day in rows:
+            wanted.append(Wanted(item_id, title, url, attempts, bool(was_asked), as_date(day), bool(is_amended)))
     return wanted, sum(waiting.values()) - len(wanted)

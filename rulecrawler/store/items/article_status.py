@@ -1,31 +1,50 @@
 """How far the reading of the items' links has come, for those who don't read them: alerts and health."""
 
+from rulecrawler.rules.field_types import from_json
+import datetime as dt
 import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from rulecrawler.store.db.connection import Session, packed
+from rulecrawler.store.db.connection import Session, packed, stamp
 from rulecrawler.tracking.health.lost_fields import FieldReading, is_lost
 
-TRIES = 3  # runs in which an article or an attachment is asked for, before it is given up
-# Conditions on a row `a` of `articles` and `f` of `attachments`.
-ARTICLE_TO_TRY = f"""(a.item_id IS NULL OR a.attempts = 0
-    OR (a.attempts < {TRIES} AND a.status NOT IN ('ok', 'not_text', 'too_large')))"""
-FILE_TO_TRY = f"(f.attempts < {TRIES} AND f.status IN ('waiting', 'fetch_failed', 'blocked', 'timeout', 'error'))"
+TRIES = 3  # runs in a row in which an article or an attachment is asked for
+_PAUSES = [1, 2, 4, 8, 16, *[23] * 6]  # hours before each further try, which makes a week
 
 _IN_ARTICLE = re.compile(r'"in"\s*:\s*"article"')
 _LATEST_ARTICLES = 200  # of a rule, by which its fields are judged
 
 
-def still_to_be_read(session: Session, item_ids: Iterable[int]) -> set[int]:
+def article_to_try(now: dt.datetime | None = None) -> str:
+    """A condition on a row `a` of `articles`. Without `now`, only the first tries count."""
+    failed = "a.status NOT IN ('ok', 'not_text', 'too_large')"
+    return f"(a.item_id IS NULL OR a.attempts = 0 OR ({failed} AND {is_due('a', 'asked_at', now)}))"
+
+
+def file_to_try(now: dt.datetime | None = None) -> str:
+    """The same for a row `f` of `attachments`."""
+    failed = "f.status IN ('waiting', 'fetch_failed', 'blocked', 'timeout', 'error')"
+    return f"((f.attempts = 0 AND f.status = 'ok') OR ({failed} AND {is_due('f', 'fetched_at', now)}))"
+
+
+def is_due(row: str, asked_at: str, now: dt.datetime | None) -> str:
+    tests = [f"{row}.attempts < {TRIES}"]
+    for tries, hours in enumerate(_PAUSES if now else (), TRIES):
+        assert now
+        tests.append(f"({row}.attempts = {tries} AND {row}.{asked_at} < '{stamp(now - dt.timedelta(hours=hours))}')")
+    return f"({' OR '.join(tests)})"
+
+
+def still_to_be_read(session: Session, item_ids: Iterable[int], only_grouped: bool = False) -> set[int]:
     """Those of the items whose article or attachments a crawl has yet to read, or will try again."""
     rows = session.run(
-        f"""SELECT l.item_id, r.fetch_articles, r.fetch_attachments, CAST(r.fields AS text), {ARTICLE_TO_TRY},
-                EXISTS (SELECT 1 FROM attachments f WHERE f.item_id = l.item_id AND {FILE_TO_TRY})
+        f"""SELECT l.item_id, r.fetch_articles, r.fetch_attachments, CAST(r.fields AS text), {article_to_try()},
+                EXISTS (SELECT 1 FROM attachments f WHERE f.item_id = l.item_id AND {file_to_try()})
             FROM {session.batch("id bigint")} b CROSS JOIN listings l
                 JOIN rules r ON r.id = l.rule_id LEFT JOIN articles a ON a.item_id = l.item_id
-            WHERE l.item_id = b.id AND r.enabled""",
+            WHERE l.item_id = b.id AND r.enabled AND {"r.group_by <> ''" if only_grouped else "TRUE"}""",
         batch=packed([item_id] for item_id in item_ids),
     )
     unread = set()
@@ -52,7 +71,7 @@ def json_object(text: str | None) -> dict[str, Any]:
         value = json.loads(text or "{}")
     except (ValueError, RecursionError):
         return {}
-    return value if isinstance(value, dict) else {}
+    return from_json(value) if isinstance(value, dict) else {}
 
 
 def _latest_readings(session: Session, rule_id: int) -> list[tuple[dict[str, Any], dict[str, Any]]]:

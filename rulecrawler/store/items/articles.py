@@ -1,5 +1,7 @@
 """Stores articles, and what is needed to compare one with its next version."""
 
+from rulecrawler.store.items.items import fields_text
+from rulecrawler.store.alerts import outbox
 import datetime as dt
 import json
 from collections.abc import Mapping, Sequence
@@ -27,6 +29,7 @@ class Wanted(NamedTuple):
     attempts: int = 0
     was_asked: bool = False  # it has a row in `articles`
     day: dt.date | None = None  # its date, or else the day on which it was first seen
+    is_amended: bool = False  # since it was last asked for
 
 
 class ArticleAttempt(NamedTuple):
@@ -50,17 +53,18 @@ def store_readings(session: Session, readings: Sequence[ArticleAttempt]) -> None
     latest = {reading.wanted.item_id: reading for reading in readings}
     readings = [latest[item_id] for item_id in sorted(latest)]
     batch = session.batch(
-        "id bigint, attempts int, at timestamptz, status text, message text, text text, hash text, links text"
+        "id bigint, attempts int, at timestamptz, status text, message text, text text, hash text, links text,"
+        " html text"
     )
     replaced = "excluded.status = 'ok' OR articles.status <> 'ok'"
     assignments = ", ".join(
         f"{column} = CASE WHEN {replaced} THEN excluded.{column} ELSE articles.{column} END"
-        for column in ("fetched_at", "status", "text", "content_hash", "links")
+        for column in ("fetched_at", "status", "text", "content_hash", "links", "html")
     )
     session.run(
         f"""INSERT INTO articles
-                (item_id, attempts, fetched_at, status, message, text, content_hash, links, asked_at, failed_at)
-            SELECT b.id, b.attempts, b.at, b.status, b.message, b.text, b.hash, b.links,
+                (item_id, attempts, fetched_at, status, message, text, content_hash, links, html, asked_at, failed_at)
+            SELECT b.id, b.attempts, b.at, b.status, b.message, b.text, b.hash, b.links, b.html,
                 b.at, CASE WHEN b.status NOT IN ('ok', 'not_text') THEN b.at END
             FROM {batch} b CROSS JOIN title_and_url t WHERE t.id = b.id
             {"FOR KEY SHARE OF t" if session.is_postgres else ""}
@@ -76,9 +80,9 @@ def _row(reading: ArticleAttempt) -> list[object]:
     wanted, outcome, fetched_at = reading
     row: list[object] = [wanted.item_id, wanted.attempts + 1, stamp(fetched_at)]
     if isinstance(outcome, RunFailure):
-        return [*row, outcome.status, one_line(outcome), None, None, None]
+        return [*row, outcome.status, one_line(outcome), None, None, None, None]
     links = json.dumps([link._asdict() for link in outcome.links], ensure_ascii=False)
-    return [*row, Status.OK, "; ".join(outcome.notes) or None, outcome.text, outcome.content_hash, links]
+    return [*row, Status.OK, "; ".join(outcome.notes) or None, outcome.text, outcome.content_hash, links, outcome.html]
 
 
 def _complete_items(session: Session, readings: Sequence[ArticleAttempt]) -> None:
@@ -153,7 +157,7 @@ def store_revisions(session: Session, revised: Sequence[Revised], now: dt.dateti
 
 def _remembered(item_id: int, rule: Rule, revision: Revision) -> list[object]:
     earlier_versions = " ".join(revision.earlier_versions) or None
-    return [item_id, _as_json(revision.version.fields), method_of(rule), earlier_versions]
+    return [item_id, fields_text(revision.version.fields), method_of(rule), earlier_versions]
 
 
 def _merge_fields(session: Session, item_id: int, rule: Rule, values: Mapping[str, str | None]) -> None:
@@ -164,9 +168,9 @@ def _merge_fields(session: Session, item_id: int, rule: Rule, values: Mapping[st
     )
     merged = {**held, **values}
     if merged != held:
+        if any(held.get(name, value) != value for name, value in values.items()):
+            outbox.queue_amended(session, {item_id: (None, held)})
         in_order = {name: merged[name] for name in rule.fields if name in merged} | merged
-        session.run("UPDATE title_and_url SET fields = :fields WHERE id = :id", fields=_as_json(in_order), id=item_id)
+        session.run("UPDATE title_and_url SET fields = :fields WHERE id = :id", fields=fields_text(in_order), id=item_id)
 
 
-def _as_json(values: Mapping[str, str | None]) -> str | None:
-    return json.dumps(values, ensure_ascii=False) if values else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rulecrawler.extract.article.attachments import Attached
 from rulecrawler.extract.article.documents import FileStatus, FileText
 from rulecrawler.store.db.connection import Session, packed, stamp
-from rulecrawler.store.items.article_status import FILE_TO_TRY
+from rulecrawler.store.items.article_status import file_to_try
 from rulecrawler.store.items.changes import mark_as_changed
 
 
@@ -17,13 +17,13 @@ class WantedFile(NamedTuple):
     item_url: str
 
 
-def wanted_files(session: Session, rule_id: int, most: int, has_reader: bool) -> tuple[list[WantedFile], int]:
+def wanted_files(session: Session, rule_id: int, most: int, has_reader: bool, now: dt.datetime) -> tuple[list[WantedFile], int]:
     """Those of the rule's newest items first, and how many more there are."""
     put_aside = f"OR f.status = '{FileStatus.NO_READER}'" if has_reader else ""
     rows = session.run(
         f"""SELECT f.item_id, CAST(f.url AS text), CAST(t.url AS text), count(*) OVER ()
             FROM listings l JOIN attachments f ON f.item_id = l.item_id JOIN title_and_url t ON t.id = l.item_id
-            WHERE l.rule_id = :rule AND NOT t.hidden AND ({FILE_TO_TRY} {put_aside})
+            WHERE l.rule_id = :rule AND NOT t.hidden AND ({file_to_try(now)} {put_aside})
             ORDER BY f.item_id DESC, f.id LIMIT :most""",
         rule=rule_id,
         most=most,
@@ -49,16 +49,28 @@ def list_files(session: Session, files: Mapping[int, Sequence[Attached]]) -> Non
         )
 
 
+def read_again(session: Session, item_ids: Sequence[int]) -> None:
+    """An amended notice may have another file at the old address."""
+    session.run(
+        f"""UPDATE attachments SET attempts = 0, status = CASE WHEN status = 'ok' THEN status ELSE 'waiting' END
+            WHERE attempts > 0 AND item_id IN (SELECT id FROM {session.batch("id bigint")} b)""",
+        batch=packed([item_id] for item_id in item_ids),
+    )
+
+
 def store_texts(session: Session, readings: Sequence[tuple[WantedFile, FileText]], now: dt.datetime) -> None:
     """A failure never replaces a text."""
     rows = [(file.item_id, file.url, *read) for file, read in readings]
+    replaced = ", ".join(
+        f"{name} = CASE WHEN b.status = 'ok' OR attachments.status <> 'ok' THEN b.{name} ELSE attachments.{name} END"
+        for name in ("status", "message", "text")
+    )
     session.run(
         f"""UPDATE attachments
-            SET status = b.status, message = b.message, text = b.text, fetched_at = :now,
+            SET {replaced}, fetched_at = :now,
                 attempts = attempts + CASE WHEN b.status = '{FileStatus.NO_READER}' THEN 0 ELSE 1 END
             FROM {session.batch("item_id bigint, url text, status text, message text, text text")} b
-            WHERE attachments.item_id = b.item_id AND attachments.url = b.url
-                AND (b.status = 'ok' OR attachments.status <> 'ok')""",
+            WHERE attachments.item_id = b.item_id AND attachments.url = b.url""",
         batch=packed(rows),
         now=stamp(now),
     )

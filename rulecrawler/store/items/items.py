@@ -1,5 +1,7 @@
 """Items and listings: each item is stored once, however many rules list it."""
 
+from rulecrawler.rules.field_types import from_json, to_json
+from rulecrawler.store.items.retention import expired_among
 import datetime as dt
 import json
 from collections.abc import Container, Mapping, Sequence
@@ -103,11 +105,11 @@ def _fields(text: str | None) -> dict[str, str | None] | None:
         fields = json.loads(text) if text else None
     except (ValueError, TypeError):
         return None
-    return fields if isinstance(fields, dict) else None
+    return from_json(fields) if isinstance(fields, dict) else None
 
 
 def fields_text(fields: Mapping[str, str | None] | None) -> str | None:
-    return json.dumps(fields, ensure_ascii=False) if fields else None
+    return json.dumps(to_json(fields), ensure_ascii=False) if fields else None
 
 
 def listed_items(session: Session, rule_id: int, most: int = 1_000_000) -> dict[int, Item]:
@@ -141,17 +143,37 @@ def store_items(session: Session, lists: Sequence[ItemList], now: dt.datetime) -
     for sighting in sightings:
         if sighting.place not in sighting.source.known:
             unknown.setdefault(sighting.item.identity, sighting)
-    ids = _insert(session, list(unknown.values()), now)
+    expired = expired_among(session, unknown)
+    ids = _insert(session, [one for identity, one in unknown.items() if identity not in expired], now)
     listings: dict[tuple[int, int], None] = {}
     for source, place, item, stored in sightings:
+        if item.identity in expired:
+            continue
         item_id = source.known[place].id if place in source.known else ids[item.identity]
         rule_id = source.finder.rule_id
         if rule_id and (item_id, rule_id) not in listings:
             listings[item_id, rule_id] = None
             stored.newly_listed[place] = item_id
     add_listings(session, list(listings), now)
+    _follow_summaries(session, lists)
     index_pending(session)
     return outcome
+
+
+def _follow_summaries(session: Session, lists: Sequence[ItemList]) -> None:
+    """An item's summary is that of the rule that found it. Another rule's only fills a gap."""
+    rows = [
+        (known.id, source.finder.rule_id, summary)
+        for source in lists
+        for place, known in source.known.items()
+        if (summary := source.items[place].summary)
+    ]
+    if rows:
+        session.run(
+            f"""UPDATE title_and_url SET summary = b.text FROM {session.batch("id bigint, rule bigint, text text")} b
+                WHERE title_and_url.id = b.id AND (summary IS NULL OR (found_by = b.rule AND summary <> b.text))""",
+            batch=packed(rows),
+        )
 
 
 def _insert(session: Session, sightings: list[_ListedRow], now: dt.datetime) -> dict[str, int]:
@@ -160,14 +182,14 @@ def _insert(session: Session, sightings: list[_ListedRow], now: dt.datetime) -> 
         return {}
     batch = session.batch(
         "found_by bigint, app_name text, info_area text, title text, url text, day date, identity text,"
-        " backlog boolean, fields text"
+        " backlog boolean, fields text, summary text"
     )
     utc_offset = now.astimezone(default_zone()).utcoffset() or dt.timedelta()
     session.run(
         f"""INSERT INTO title_and_url (found_by, app_name, info_area, title, url, delivery_date, identity, backlog,
-                fields, first_seen, utc_offset, indexed, unlisted)
-            SELECT found_by, app_name, info_area, title, url, day, identity, backlog, fields,
-                :now, :offset, fields IS NULL, found_by IS NULL
+                fields, summary, first_seen, utc_offset, indexed, unlisted)
+            SELECT found_by, app_name, info_area, title, url, day, identity, backlog, fields, summary,
+                :now, :offset, fields IS NULL AND summary IS NULL, found_by IS NULL
             FROM {batch} b WHERE true ON CONFLICT (identity) DO NOTHING""",
         batch=packed(map(_new_row, sightings)),
         now=stamp(now),
@@ -178,9 +200,9 @@ def _insert(session: Session, sightings: list[_ListedRow], now: dt.datetime) -> 
         f"FROM {session.batch('identity text')} b {session.join_item('t.identity = b.identity')}",
         batch=packed([sighting.item.identity] for sighting in sightings),
     )
-    # `index_pending` sees to those that have extra fields.
+    # `index_pending` sees to those that have extra fields or a summary.
     inserted = ((item_id, place, sightings[index].item) for index, item_id, _, place in rows)
-    add_to_index(session, [(item_id, place, item.title, None) for item_id, place, item in inserted if not item.fields])
+    add_to_index(session, [(item_id, place, item.title, None) for item_id, place, item in inserted if not (item.fields or item.summary)])
     ids = {}
     for index, item_id, found_by, _ in rows:
         source, place, item, stored = sightings[index]
@@ -195,7 +217,7 @@ def _new_row(sighting: _ListedRow) -> tuple[object, ...]:
     app_name, info_area = item.names or (finder.app_name, finder.info_area)
     is_backlog = sighting.place not in sighting.source.news
     names = finder.rule_id, app_name, info_area or None
-    return *names, item.title, item.url, item.date, item.identity, is_backlog, fields_text(item.fields)
+    return *names, item.title, item.url, item.date, item.identity, is_backlog, fields_text(item.fields), item.summary
 
 
 def add_listings(session: Session, pairs: list[tuple[int, int]], now: dt.datetime) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from rulecrawler.search.query import Query
 from rulecrawler.store.db.connection import Database, Session, as_time
-from rulecrawler.store.queries.keyset import Scope
+from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.search.query import matching
 
 Followed = Literal["shown_items", "shown_changes"]
@@ -65,7 +65,7 @@ def _following(
 ) -> Iterator[tuple[Any, ...]]:
     """`source` selects an id and an item's id, and ends with the name of the first."""
     statement = f"SELECT {source} BETWEEN :first AND :last ORDER BY 1 LIMIT {_CHUNK}"
-    while after < up_to and (rows := session.run(statement, first=after + 1, last=up_to, **scope._asdict()).all()):
+    while after < up_to and (rows := session.run(statement, first=after + 1, last=up_to, **scope.values).all()):
         ids = {row[1] for row in rows}
         wanted = matching(session, query, ids) if query else ids
         yield from (tuple(row) for row in rows if row[1] in wanted)

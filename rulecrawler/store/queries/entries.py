@@ -1,5 +1,7 @@
 """Items as the website, feeds, `search`, `export` and the API show them."""
 
+from rulecrawler.rules.field_types import to_json
+from rulecrawler.store.search.sorting import in_field_order
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,6 +15,7 @@ from rulecrawler.store.db.connection import Database, Session, as_date
 from rulecrawler.store.db.migrate import checked_version
 from rulecrawler.store.queries.item_parts import (
     ARTICLE,
+    ARTICLE_HTML,
     ARTICLE_TEXT,
     AttachedFile,
     public_address,
@@ -22,15 +25,14 @@ from rulecrawler.store.queries.item_parts import (
     web_link,
     with_texts,
 )
-from rulecrawler.store.queries.keyset import TOP, Key, Scope, Start, among, number_list, walk
+from rulecrawler.store.queries.keyset import TOP, Key, Start, among, number_list, walk
+from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.queries.sections import Section
 from rulecrawler.store.search.query import STEP, find, kind_of_match
 
 _BITS_BELOW_DAY = 41  # of a place: see the migration of the website's order
-_AS_TEXT = "title url delivery_date first_seen app_name info_area fields changed_at withdrawn_at".split()
+_AS_TEXT = "title url delivery_date first_seen app_name info_area fields changed_at withdrawn_at summary".split()
 _COLUMNS = ", ".join(f"CAST({name} AS text) AS {name}" for name in _AS_TEXT)
-if TYPE_CHECKING:
-    pass
 
 Record = dict[str, Any]
 
@@ -50,6 +52,11 @@ class Entry(NamedTuple):
     amended: bool = False  # a change of it is on record
     withdrawn_at: dt.datetime | None = None
     has_article: bool = False
+    html: str | None = None  # its article's, with `text`
+    summary: str | None = None  # HTML too. A user's SQL may have written either, so whoever shows one sanitizes it
+    group_id: int | None = None
+    is_repost: bool = False  # its group is one of copies
+    reposts: Sequence["Entry"] = ()  # the other copies, where they are folded into this entry
 
     @property
     def day(self) -> dt.date | None:
@@ -94,10 +101,13 @@ def entries(
     with_text: bool = True,
     since: dt.date | None = None,
     until: dt.date | None = None,
+    sort: str = "",
 ) -> Iterator[Entry]:
-    """Newest first, or as a search ranks them. They are read `chunk` at a time, as they are needed."""
+    """Newest first, as a search ranks them, or by a field. They are read `chunk` at a time, as they are needed."""
     start = Start(before)
     found = find(session, scope, query, start) if query else walk(session, scope, start)
+    if sort:
+        found = in_field_order(session, scope, query, sort)
     day = "COALESCE(date(delivery_date), date(first_seen))"
     limits = [f"{day} {sign} '{limit}'" for sign, limit in ((">=", since), ("<=", until)) if limit]
     return load(session, scope, found, chunk, with_text, " AND ".join(limits) or "TRUE")
@@ -113,7 +123,8 @@ def load(
 ) -> Iterator[Entry]:
     """The entries of these keys. `with_text` reads the texts of their articles and attachments too."""
     select = f"""SELECT id, {_COLUMNS}, unlisted, amended, attachments, (SELECT 1 {ARTICLE}) AS has_article,
-            {ARTICLE_TEXT if with_text else "NULL"} AS text
+            {ARTICLE_TEXT if with_text else "NULL"} AS text, {ARTICLE_HTML if with_text else "NULL"} AS html,
+            group_id, is_repost
         FROM shown_items t WHERE {among(session, "id")} AND {condition}"""
     found = iter(found)
     while wanted := list(islice(found, chunk)):
@@ -149,6 +160,10 @@ def _entry(key: Key, row: dict[str, Any], listed: list[Section], scope: Scope) -
         amended=bool(row["amended"]),
         withdrawn_at=read_time(row["withdrawn_at"]) if row["withdrawn_at"] else None,
         has_article=bool(row["has_article"]),
+        html=printable(row["html"]) if row["html"] else None,
+        summary=printable(row["summary"]) if row["summary"] else None,
+        group_id=row["group_id"],
+        is_repost=bool(row["group_id"] and row["is_repost"]),
     )
 
 
@@ -176,6 +191,8 @@ def record(entry: "Entry") -> Record:
         "delivery_date": entry.date and entry.date.isoformat(),
         "first_seen": entry.first_seen.isoformat(timespec="seconds"),
         "text": entry.text,
-        "fields": dict(entry.fields),
+        "fields": to_json(entry.fields),
         "attachments": [{"url": file.url, "name": file.name, "status": file.status} for file in entry.attachments],
+        "html": entry.html,
+        "summary": entry.summary,
     }

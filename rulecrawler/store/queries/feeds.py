@@ -8,8 +8,10 @@ from rulecrawler.core.text.display import printable
 from rulecrawler.search.query import Match, Query
 from rulecrawler.store.db.connection import Session, stamp
 from rulecrawler.store.queries.entries import Entry, load
-from rulecrawler.store.queries.item_parts import ARTICLE_TEXT
-from rulecrawler.store.queries.keyset import FROM_THE_TOP, Key, Scope, among, arrivals, keys, number_list, walk
+from rulecrawler.store.queries.item_parts import ARTICLE, ARTICLE_TEXT
+from rulecrawler.store.queries.related import folded
+from rulecrawler.store.queries.keyset import FROM_THE_TOP, Key, among, arrivals, keys, number_list, walk
+from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.search.query import Search, find, matching
 
 FEED_TOP, FEED_HOURS = 50, 6
@@ -37,7 +39,7 @@ def feed_entries(session: Session, scope: Scope, query: Query | None, now: dt.da
     for top in tops:
         found |= {entry.id: entry for entry in islice(load(session, scope, top, FEED_TOP, False), FEED_TOP)}
     others = dict.fromkeys(key for key in recent if key.id not in found)
-    return chain(found.values(), load(session, scope, others, _CHUNK, with_text=False))
+    return folded(session, scope, query, chain(found.values(), load(session, scope, others, _CHUNK, False)), _CHUNK)
 
 
 def _amended(session: Session, scope: Scope, since: dt.datetime) -> list[Key]:
@@ -45,19 +47,21 @@ def _amended(session: Session, scope: Scope, since: dt.datetime) -> list[Key]:
         f"""SELECT place, id FROM shown_items t WHERE changed_at >= :since AND has_history AND {scope.holds_item}
             ORDER BY changed_at DESC LIMIT {FEED_CHANGES}""",
         since=stamp(since),
-        **scope._asdict(),
+        **scope.values,
     )
     return list(map(Key._make, rows))
 
 
-def article_openings(session: Session, ids: Iterable[int], length: int) -> dict[int, str]:
-    """The first `length` characters of each article, by its item's id."""
+def article_openings(session: Session, ids: Iterable[int], length: int) -> dict[int, tuple[str, str | None]]:
+    """By id: the first `length` characters of an article's text, and its HTML unless that is far longer."""
     rows = session.run(
-        f"SELECT id, substr({ARTICLE_TEXT}, 1, :length) FROM shown_items t WHERE {among(session, 'id')}",
+        f"""SELECT id, substr({ARTICLE_TEXT}, 1, :length),
+                (SELECT CAST(a.html AS text) {ARTICLE} AND length(a.html) <= 3 * :length AND length(a.text) < :length)
+            FROM shown_items t WHERE {among(session, "id")}""",
         numbers=number_list(session, ids),
         length=length,
     )
-    return {item_id: printable(text) for item_id, text in rows if text}
+    return {item_id: (printable(text or ""), html and printable(html)) for item_id, text, html in rows if text or html}
 
 
 def may_have_fields(session: Session, scope: Scope, query: Query | None) -> Iterator[Key]:

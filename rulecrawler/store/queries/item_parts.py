@@ -1,9 +1,12 @@
 """The fields, article, attachments and history of an item, as the view `shown_items` gives them to any reader."""
 
+from rulecrawler.core.text.amounts import Amount
+from rulecrawler.core.text.clean import text_of_html
+from rulecrawler.rules.field_types import from_json
 import datetime as dt
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from rulecrawler.core.text.display import printable
@@ -12,6 +15,7 @@ from rulecrawler.store.queries.keyset import Key, among, number_list
 
 ARTICLE = "FROM articles a WHERE a.item_id = t.id AND a.status = 'ok'"  # of the row `t`
 ARTICLE_TEXT = f"(SELECT CAST(a.text AS text) {ARTICLE})"
+ARTICLE_HTML = f"(SELECT CAST(a.html AS text) {ARTICLE})"
 EPOCH = dt.datetime.fromtimestamp(0, dt.UTC)
 _LOGIN = re.compile(r"^([^/?#]*//)[^/?#]*@")
 
@@ -41,21 +45,27 @@ class Searchable(NamedTuple):
     id: int
     place: int
     title: str
-    texts: list[str]
+    texts: list[str]  # but for those of its fields
+    fields: Mapping[str, str | None]
+
+    @property
+    def all_texts(self) -> list[str]:
+        return [*filter(None, self.fields.values()), *self.texts]
 
 
 def searchables(session: Session, ids: Iterable[int]) -> Iterator[Searchable]:
     """In no order, and without hidden items. Attachments may be large, so they are read item by item."""
     rows = session.run(
-        f"""SELECT id, place, CAST(title AS text), CAST(fields AS text), {ARTICLE_TEXT}, attachments
+        f"""SELECT id, place, CAST(title AS text), CAST(fields AS text), {ARTICLE_TEXT}, attachments,
+                CAST(summary AS text)
             FROM shown_items t WHERE {among(session, "id")}""",
         numbers=number_list(session, ids),
     )
-    for item_id, place, title, fields, article, files in rows.all():
-        texts = [*read_fields(fields).values(), article]
+    for item_id, place, title, fields, article, files, summary in rows.all():
+        texts = [article, summary and text_of_html(summary)]
         for file in with_texts(session, item_id) if read_files(files) else []:
             texts += [file.name if file.name != file.url else None, file.text]
-        yield Searchable(item_id, place, title, [text for text in texts if text])
+        yield Searchable(item_id, place, title, [text for text in texts if text], read_fields(fields))
 
 
 def with_texts(session: Session, item_id: int) -> list[AttachedFile]:
@@ -94,10 +104,10 @@ def read_files(stored: str | None) -> list[AttachedFile]:
 def read_fields(stored: str | None) -> dict[str, str | None]:
     """Whatever else a user has put in the column counts as no fields."""
     try:
-        values = json.loads(stored).items() if stored else ()
+        values = from_json(json.loads(stored)).items() if stored else ()
     except (ValueError, AttributeError, RecursionError):
         return {}
-    return {printable(name): None if value is None else printable(str(value)) for name, value in values}
+    return {printable(name): value if isinstance(value, Amount | None) else printable(str(value)) for name, value in values}
 
 
 def read_time(text: str) -> dt.datetime:

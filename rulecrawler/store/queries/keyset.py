@@ -3,6 +3,7 @@
 A walk yields keys, which may still be of hidden items; entries.py turns them into what is shown.
 """
 
+from rulecrawler.store.queries.scope import Scope
 import datetime as dt
 import heapq
 from collections.abc import Iterable, Iterator
@@ -42,58 +43,6 @@ class Start(NamedTuple):
 FROM_THE_TOP = Start()
 
 
-class Scope(NamedTuple):
-    """Which items are meant. Either name may be "", for any."""
-
-    app: str = ""
-    area: str = ""
-    unnamed: bool = False  # only the section that has no name
-    rule: int = 0  # only what this rule lists
-
-    @property
-    def is_all(self) -> bool:
-        return not any(self)
-
-    def covers(self, section: Section) -> bool:
-        areas = ("",) if self.unnamed else (self.area or section.area,)
-        return self.app in ("", section.app) and section.area in areas
-
-    @property
-    def rules(self) -> str:
-        """SQL for the ids of its rules. Like the other pieces of SQL here, it takes the scope's fields as values."""
-        only_one = " AND r.id = :rule" if self.rule else ""
-        return f"SELECT r.id FROM rule_names r WHERE {self._names('r')}{only_one}"
-
-    @property
-    def owns_item(self) -> str:
-        """SQL: the row `t` of `shown_items` is in the scope by its own names, and not by a rule's."""
-        return "FALSE" if self.rule else f"t.unlisted AND {self._names('t')}"
-
-    @property
-    def holds_item(self) -> str:
-        """SQL: the row `t` of `shown_items` is in the scope."""
-        if self.is_all:
-            return "TRUE"
-        listed = f"SELECT 1 FROM listings l WHERE l.item_id = t.id AND l.rule_id + 0 IN ({self.rules})"
-        return f"(({self.owns_item}) OR EXISTS ({listed}))"
-
-    @property
-    def places(self) -> str:
-        """SQL for the places of its items, of which some may be hidden or come twice. It reads only indexes."""
-        listed = f"SELECT place FROM listings WHERE rule_id IN ({self.rules})"
-        return f"{listed} UNION ALL SELECT place FROM shown_items t WHERE {self.owns_item}"
-
-    def _names(self, table: str) -> str:
-        tests = [f"{table}.app_name = :app"] if self.app else []
-        if self.area or self.unnamed:
-            tests.append(f"{table}.info_area = :area")
-        return " AND ".join(tests) or "TRUE"
-
-
-def has_rules(session: Session, scope: Scope) -> bool:
-    return session.value(f"{scope.rules} LIMIT 1", **scope._asdict()) is not None
-
-
 def walk(session: Session, scope: Scope, start: Start = FROM_THE_TOP, chunk: int = FIRST_CHUNK) -> Iterator[Key]:
     start = start.at(max(start.place, -1))
     next_ones = f"{start.beyond('place')} ORDER BY place {start.order} LIMIT :limit"
@@ -106,9 +55,9 @@ def walk(session: Session, scope: Scope, start: Start = FROM_THE_TOP, chunk: int
             ORDER BY 1 {start.order} LIMIT :limit"""
     else:
         listed = f"{listings} rule_id IN ({scope.rules}) AND {next_ones}"
-    walks = [keys(session, listed, start, chunk, **scope._asdict())]
+    walks = [keys(session, listed, start, chunk, **scope.values)]
     own = f"{items} unlisted AND app_name = :app AND info_area = :area AND {next_ones}"
-    for section in [] if scope.rule else filter(scope.covers, own_sections(session, scope.app)):
+    for section in [] if scope.is_of_rules else filter(scope.covers, own_sections(session, scope.app)):
         walks.append(keys(session, own, start, chunk, **section._asdict()))
     return merged(walks, start)
 
@@ -153,6 +102,6 @@ def arrivals(session: Session, scope: Scope, since: dt.datetime, backlog: bool, 
         since=stamp(since),
         backlog=backlog,
         most=most,
-        **scope._asdict(),
+        **scope.values,
     )
     return list(dict.fromkeys(map(Key._make, rows)))

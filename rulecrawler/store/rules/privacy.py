@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from rulecrawler.rules.secrets import SENT_TO_THE_SITE, Secrets
 from rulecrawler.store.db.connection import Session, packed
 
-_SOURCES = re.compile(r"\b(shown_items|shown_changes|rule_names|rule_health|articles)\b")
+_SOURCES = re.compile(r"\b(shown_items|shown_changes|shown_values|rule_names|rule_health|articles)\b")
 _WITH = re.compile(r"\s*WITH\s+(RECURSIVE\s+)?")
-_DETAILS = ("fields", "changed_at", "attachments", "attachment_texts", "changes")
+_DETAILS = ("fields", "changed_at", "attachments", "attachment_texts", "changes", "summary")
 
 
 class PublicSession(Session):
@@ -31,10 +31,11 @@ class PublicSession(Session):
         details = ", ".join(f"CASE WHEN {is_public} THEN {name} END AS {name}" for name in _DETAILS)
         self._filtered = {
             "shown_items": f"""SELECT id, app_name, info_area, title, url, delivery_date, first_seen, backlog, indexed,
-                    place, withdrawn_at, unlisted AND {is_public} AS unlisted, amended AND {is_public} AS amended,
+                    place, withdrawn_at, group_id, is_repost, unlisted AND {is_public} AS unlisted, amended AND {is_public} AS amended,
                     has_history AND {is_public} AS has_history, {details}
                 FROM shown_items t WHERE ({is_public} OR {publicly_listed})""",
             "shown_changes": f"SELECT * FROM shown_changes c WHERE NOT {privately_listed.format('c.item_id')}",
+            "shown_values": f"SELECT * FROM shown_values v WHERE NOT {privately_listed.format('v.item_id')}",
             "articles": f"SELECT * FROM articles a WHERE NOT {privately_listed.format('a.item_id')}",
             "rule_names": f"SELECT * FROM rule_names WHERE id NOT IN ({ids})",
             "rule_health": f"SELECT * FROM rule_health WHERE rule_id NOT IN ({ids})",

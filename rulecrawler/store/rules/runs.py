@@ -18,7 +18,7 @@ KEEP_DAYS, KEEP_RUNS = 30, 30
 _STATE_COLUMNS = (
     "rule_id bigint, shortcuts text, memory text, reading text, health text, reason text, cause text, facts text,"
     " last_run_at timestamptz, last_ok_at timestamptz, last_news_at timestamptz,"
-    " run_overdue_at timestamptz, news_overdue_at timestamptz"
+    " run_overdue_at timestamptz, news_overdue_at timestamptz, next_run_at timestamptz"
 )
 MOST = 30
 
@@ -67,9 +67,19 @@ def _state_row(rule_id: int, state: RuleState, has_new_memory: bool) -> list[Any
     del memory["validators"], memory["remembered"]
     texts = json.dumps(state.validators._asdict()), json.dumps(memory), state.remembered if has_new_memory else None
     rule_status = history.health, history.reason, history.cause, json.dumps(history.facts)
-    overdue = history.last_at and health.run_overdue_at(history), health.news_overdue_at(history)
+    run_overdue_at = history.last_at and max(health.run_overdue_at(history), state.next_run_at + health.DAY)
+    overdue = run_overdue_at, health.news_overdue_at(history), state.next_run_at
     times = map(moment, (history.last_at, state.last_ok_at, history.news_at, *overdue))
     return [rule_id, *texts, *rule_status, *times]
+
+
+def next_runs(session: Session) -> dict[int, dt.datetime | None]:
+    """Of the enabled rules whose runs follow their board's pace."""
+    rows = session.run(
+        """SELECT rule_id, next_run_at FROM rule_state JOIN rules r ON r.id = rule_id
+           WHERE r.enabled AND r.max_interval_minutes > 0 AND next_run_at > last_run_at"""
+    )
+    return {rule_id: as_time(at) for rule_id, at in rows}
 
 
 def host_waits(session: Session, now: dt.datetime) -> dict[str, dt.datetime]:

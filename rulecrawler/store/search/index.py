@@ -1,12 +1,16 @@
-"""Writes the search index. An item that is not `indexed` is still found, only more slowly: see searching.py."""
+"""Writes the search index. An item that is not `indexed` is still found, only more slowly: see query.py."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rulecrawler.search.words import indexed_terms
+from rulecrawler.search.words import indexed_terms, terms
+from rulecrawler.search.syntax import field_key
+from rulecrawler.rules.field_types import comparable
+from rulecrawler.core.environment import default_zone
 from rulecrawler.store.db.connection import Session, packed
 from rulecrawler.store.queries.item_parts import Searchable, searchables
 from rulecrawler.store.queries.keyset import among, number_list
 
+VALUE_COLUMNS = "item_id bigint, name text, kind text, amount float, words text"
 _CHUNK = 500  # items
 _CHARACTERS_AT_A_TIME = 2_000_000
 _FULL_TEXT = {"search_titles": ("title", "TRUE"), "search_texts": ("title || text", "text IS NOT NULL")}
@@ -24,14 +28,31 @@ def index_pending(session: Session) -> int:
     while rows := session.run(waiting, start=start).all():
         ids = [row.id for row in rows]
         numbers = number_list(session, ids)
-        session.run(f"DELETE FROM search_words WHERE {among(session, 'item_id')}", numbers=numbers)
+        for table in ("search_words", "search_values"):
+            session.run(f"DELETE FROM {table} WHERE {among(session, 'item_id')}", numbers=numbers)
         # They are read once the locks are held, so that no change can slip in between.
         for portion in _portions(searchables(session, ids)):
-            add_to_index(session, portion)
+            add_to_index(session, ((item.id, item.place, item.title, item.all_texts) for item in portion))
+            columns = ", ".join(column.split()[0] for column in VALUE_COLUMNS.split(","))
+            session.run(
+                f"""INSERT INTO search_values ({columns})
+                    SELECT {columns} FROM {session.batch(VALUE_COLUMNS)} b WHERE true ON CONFLICT DO NOTHING""",
+                batch=packed(value_rows(portion)),
+            )
         session.run(f"UPDATE title_and_url SET indexed = TRUE WHERE {among(session, 'id')}", numbers=numbers)
         count, start = count + len(rows), max(row.place for row in rows)
     _drop_stale(session)
     return count
+
+
+def value_rows(items: Iterable[Searchable]) -> Iterator[tuple[object, ...]]:
+    """The rows of `search_values`."""
+    zone = default_zone()
+    for item in items:
+        for name, value in item.fields.items():
+            if value:
+                kind, amount, words = comparable(value, zone)
+                yield item.id, field_key(name), kind, amount, terms(words)
 
 
 def _portions(items: Iterable[Searchable]) -> Iterator[list[Searchable]]:
@@ -39,7 +60,7 @@ def _portions(items: Iterable[Searchable]) -> Iterator[list[Searchable]]:
     characters = 0
     for item in items:
         portion.append(item)
-        characters += sum(map(len, item.texts))
+        characters += sum(map(len, item.all_texts))
         if characters > _CHARACTERS_AT_A_TIME:
             yield portion
             portion, characters = [], 0

@@ -4,12 +4,14 @@ SQLite's index gives its candidates in the website's order, so it is always used
 it can sort them. For a common word it is quicker there to scan the newest items, or those of a small scope.
 """
 
+from rulecrawler.store.search.filters import Filter
 from collections.abc import Iterator
 from typing import Any
 
 from rulecrawler.search.query import Match, Query
 from rulecrawler.store.db.connection import Session
-from rulecrawler.store.queries.keyset import Key, Scope, Start, keys
+from rulecrawler.store.queries.keyset import Key, Start, keys
+from rulecrawler.store.queries.scope import Scope
 
 _ALL_WORDS = "w.title || COALESCE(w.text, '')"
 _ID_BITS = 2**40 - 1  # of a place
@@ -25,10 +27,13 @@ class Conditions:
 
     def __init__(self, query: Query, is_postgres: bool) -> None:
         self._query, self._is_postgres = query, is_postgres
+        self.has_words = bool(query.exact.needs)
         self._names: dict[str, str] = {}
         self.values: dict[str, Any] = {}
 
     def any_match(self) -> str:
+        if not self.has_words:
+            return "TRUE"
         return f"({self.holds(Match.TEXT)} OR {self.holds(Match.NEAR_TEXT)})"
 
     def is_match(self, match: Match, from_index: bool) -> str:
@@ -84,7 +89,7 @@ def size_of(session: Session, scope: Scope) -> int | None:
     """How many items the scope has at least, or None if it is all of them."""
     if scope.is_all:
         return None
-    return session.value(f"SELECT count(*) FROM ({scope.places} LIMIT {_MOST_COUNTED}) p", **scope._asdict())
+    return session.value(f"SELECT count(*) FROM ({scope.places} LIMIT {_MOST_COUNTED}) p", **scope.values)
 
 
 class SearchPlans:
@@ -96,9 +101,12 @@ class SearchPlans:
         self._session, self._scope, self._size, self._match, self._chunk = session, scope, size, match, chunk
         self._is_small = size is not None and size <= _LARGEST_SMALL_SCOPE
         self._conditions = Conditions(query, session.is_postgres)
+        self._filter = Filter(session, query.filter)
         self._has_words = "w.text IS NOT NULL" if match.needs_text else "TRUE"
 
     def quickest(self, start: Start) -> Iterator[Key]:
+        if not self._conditions.has_words:
+            return self.by_filter(start)
         if not self._session.is_postgres or not (share := self._share_of_newest(start)):
             return self.by_index(start)
         rows = self._rows_in_index()
@@ -112,6 +120,14 @@ class SearchPlans:
             to_read *= max(1, rows / self._size)
         affordable = int(index_cost / read_cost)
         return self.by_newest(start, affordable) if to_read < affordable else self.by_index(start)
+
+    def by_filter(self, start: Start) -> Iterator[Key]:
+        """For a query with no word that the index could look up. The database chooses the way."""
+        in_scope = f"t.place IN ({self._scope.places})" if self._is_small else self._scope.holds_item
+        statement = f"""SELECT t.place, t.id FROM shown_items t LEFT JOIN search_words w ON w.item_id = t.id
+            WHERE t.indexed AND {start.beyond("t.place")} AND {in_scope} AND {self._filter.sql}
+            ORDER BY t.place {start.order} LIMIT :limit"""
+        return keys(self._session, statement, start, self._chunk, **self._scope.values, **self._filter.values)
 
     def by_index(self, start: Start) -> Iterator[Key]:
         if self._session.is_postgres:
@@ -170,7 +186,7 @@ class SearchPlans:
             in_scope += f" AND {self._session.shows_details}"
         statement = f"""SELECT w.place, w.item_id FROM {source}
             WHERE {condition} AND CASE WHEN {self._conditions.is_match(self._match, from_index)}
-                THEN (SELECT t.indexed AND {in_scope} FROM shown_items t WHERE t.id = w.item_id) END
+                THEN (SELECT t.indexed AND {in_scope} AND {self._filter.sql} FROM shown_items t WHERE t.id = w.item_id) END
             ORDER BY {place} {start.order} LIMIT :limit"""
-        values |= self._conditions.values | self._scope._asdict()
+        values |= self._conditions.values | self._scope.values | self._filter.values
         return keys(self._session, statement, start, self._chunk, **values)

@@ -4,6 +4,11 @@ The index only narrows the candidates. What matches is decided by the same terms
 the index doesn't have yet are read and matched here, which needs no right to write.
 """
 
+import re
+from rulecrawler.core.text.amounts import Amount
+from rulecrawler.search.syntax import AllOf
+from rulecrawler.store.search.filters import Filter
+from rulecrawler.store.search.index import VALUE_COLUMNS, value_rows
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
@@ -11,24 +16,25 @@ from itertools import groupby, islice
 from rulecrawler.core.item import Change
 from rulecrawler.search.query import Match, Query
 from rulecrawler.search.words import terms
-from rulecrawler.store.db.connection import Session
-from rulecrawler.store.queries.item_parts import history, searchables
+from rulecrawler.store.db.connection import Session, packed
+from rulecrawler.store.queries.item_parts import Searchable, history, searchables
 from rulecrawler.store.queries.keyset import (
     FIRST_CHUNK,
     FROM_THE_TOP,
     TOP,
     Key,
-    Scope,
     Start,
     among,
     keys,
     merged,
     number_list,
 )
+from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.search.plans import Conditions, SearchPlans, size_of
 
 STEP = 2**63  # each kind of match ranks so much below the one before, so that one number pages through them all
 LOWEST_RANK = -max(Match) * STEP
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _CHUNK = 2500
 _UNINDEXED_CHUNK = 200
 
@@ -54,13 +60,15 @@ def matching(session: Session, query: Query, item_ids: Iterable[int]) -> set[int
     """Those of the items that a search would list, whether they are indexed or not."""
     found: set[int] = set()
     conditions, ids = Conditions(query, session.is_postgres), iter(item_ids)
-    words_match = f"(SELECT {conditions.any_match()} FROM search_words w WHERE w.item_id = t.id)"
+    others = Filter(session, query.filter)
+    words_match = f"(SELECT {conditions.any_match()} AND {others.sql} FROM search_words w WHERE w.item_id = t.id)"
     is_indexed = f"indexed AND {session.shows_details}"
     while chunk := list(islice(ids, _CHUNK)):
         rows = session.run(
             f"SELECT id, {is_indexed}, {is_indexed} AND {words_match} FROM shown_items t WHERE {among(session, 'id')}",
             numbers=number_list(session, chunk),
             **conditions.values,
+            **others.values,
         ).all()
         found.update(item_id for item_id, _, matches in rows if matches)
         found.update(_read_and_match(session, query, [item_id for item_id, indexed, _ in rows if not indexed]))
@@ -70,16 +78,19 @@ def matching(session: Session, query: Query, item_ids: Iterable[int]) -> set[int
 def matched_earlier(session: Session, query: Query, change: Change) -> bool:
     """Whether the item matched just before the change, or at any time since."""
     for item in searchables(session, [change.item_id]):
-        title, texts = item.title, Counter(item.texts)
+        title, texts, fields = item.title, Counter(item.texts), dict(item.fields)
         for _, together in groupby(history(session, item.id), lambda past: past.changed_at):
             undone = [past[1:] for past in together]
             for _kind, field, old, new in undone:
                 if field == "title":
                     title = old or ""
+                elif field in fields:
+                    is_number = isinstance(fields[field], Amount | None) and _NUMBER.fullmatch(old or "")
+                    fields[field] = Amount(old) if is_number else old
                 elif field != "delivery_date":
                     texts += Counter([old or ""])
                     texts -= Counter([new or ""])
-            if query.match(terms(title), "".join(map(terms, texts))) is not None:
+            if matches_of(session, query, [item._replace(title=title, texts=list(texts), fields=fields)]):
                 return True
             if change[2:] in undone:
                 break
@@ -94,10 +105,25 @@ def unindexed(session: Session, most: int) -> int:
 def _read_and_match(session: Session, query: Query, ids: list[int]) -> dict[int, Match]:
     found = {}
     for first in range(0, len(ids), _UNINDEXED_CHUNK):
-        for item in searchables(session, ids[first : first + _UNINDEXED_CHUNK]):
-            if (match := query.match(terms(item.title), "".join(map(terms, item.texts)))) is not None:
-                found[item.id] = match
+        found |= matches_of(session, query, list(searchables(session, ids[first : first + _UNINDEXED_CHUNK])))
     return found
+
+
+def matches_of(session: Session, query: Query, items: list[Searchable]) -> dict[int, Match]:
+    """For items that the index doesn't have like this. The filter gets their terms and values in place of its own."""
+    words = {item.id: (terms(item.title), "".join(map(terms, item.all_texts))) for item in items}
+    found = {item_id: match for item_id, own in words.items() if (match := query.match(*own)) is not None}
+    if not found or query.filter == AllOf(()):
+        return found
+    others = Filter(session, query.filter, session.batch(VALUE_COLUMNS).replace(":batch", ":of_fields"))
+    passed = session.run(
+        f"""SELECT t.id FROM {session.batch("id bigint, title text, text text")} w CROSS JOIN shown_items t
+            WHERE t.id = w.id AND {others.sql}""",
+        batch=packed((item_id, *words[item_id]) for item_id in found),
+        of_fields=packed(value_rows(items)),
+        **others.values,
+    )
+    return {item_id: found[item_id] for item_id in passed.scalars()}
 
 
 class Search:
@@ -109,7 +135,7 @@ class Search:
 
     def matches(self, match: Match, start: Start = FROM_THE_TOP) -> Iterator[Key]:
         """Those of one kind, with their own places."""
-        if not self._query.pattern(match).needs:
+        if not self._query.pattern(match).needs and (match != Match.TITLE or self._query.is_empty):
             return iter(())
         ways = SearchPlans(self._session, self._scope, self._size, self._query, match, self._chunk)
         return merged([ways.quickest(start), self._unindexed(match, start)], start)
@@ -118,7 +144,7 @@ class Search:
         statement = f"""SELECT place, id FROM shown_items t
             WHERE NOT indexed AND {start.beyond("place")} AND {self._scope.holds_item}
             ORDER BY place {start.order} LIMIT :limit"""
-        waiting = keys(self._session, statement, start, _UNINDEXED_CHUNK, **self._scope._asdict())
+        waiting = keys(self._session, statement, start, _UNINDEXED_CHUNK, **self._scope.values)
         while chunk := list(islice(waiting, _UNINDEXED_CHUNK)):
             found = _read_and_match(self._session, self._query, [key.id for key in chunk])
             yield from (key for key in chunk if found.get(key.id) == match)

@@ -48,6 +48,7 @@ _NEIGHBOUR = re.compile(r"(?i)\W{0,3}(?:[上下前后]一[篇条则]|(?:previous
 Values = Mapping[str, str | None]
 
 _VERSIONS_KEPT = 10
+_EXTRACTOR = 2  # raise it whenever an unchanged page may give another text
 _SHAPES_THE_TEXT = ("content_selector", "encoding", "prefix")
 _FILES = ""  # among the wishes; no field has this name
 
@@ -168,11 +169,12 @@ class Revision:
     values: dict[str, str | None] = field(default_factory=dict)  # for the item's fields
     changes: list[tuple[str, str | None, str | None]] = field(default_factory=list)  # field, old and new value
     is_update: bool = False  # readers of the item have something new to see
+    is_rewritten: bool = False  # the site has changed its text
 
 
 def method_of(rule: Rule) -> str:
     """Two texts can be compared only if this was the same for both."""
-    return digest(repr([rule.row[name] for name in _SHAPES_THE_TEXT]))
+    return digest(repr([_EXTRACTOR, *(rule.row[name] for name in _SHAPES_THE_TEXT)]))
 
 
 def options_of(rule: Rule) -> dict[str, str]:
@@ -208,7 +210,8 @@ def revise(rule: Rule, past: StoredArticle, new: Version, volatile: Set[str] = f
         return revision
     if changed := difference(past.version.text, new.text, volatile):
         revision.is_update = True
-        if rule.track_changes and _comparable(rule, past):
+        revision.is_rewritten = bool(_comparable(rule, past))
+        if rule.track_changes and revision.is_rewritten:
             revision.changes.append(("text", *changed.excerpts()))
     if revision.is_update:
         revision.earlier_versions = [past.version.digest, *past.earlier_versions][:_VERSIONS_KEPT]

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, render_template, request
 from rulecrawler.search.query import MOST_CHARACTERS, Query
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import entries
-from rulecrawler.store.queries.keyset import Scope
+from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.rules.rules import StoredItem, hidden_items, items_by_id, set_hidden
 from rulecrawler.web.admin.context import admin_context, given_number, given_text, go_to
 

@@ -33,8 +33,10 @@ _SCHEMAS = {
         delivery_date=_TEXT_OR_NULL | {"format": "date"},
         first_seen=_TIME,
         text=_TEXT_OR_NULL,
-        fields={"type": "object", "additionalProperties": _TEXT_OR_NULL},
+        fields={"type": "object", "additionalProperties": {"type": ["string", "number", "null"]}},
         attachments=_array(_object(url=_TEXT, name=_TEXT, status=_TEXT)),
+        html=_TEXT_OR_NULL,
+        summary=_TEXT_OR_NULL,
     ),
     "Change": _object(
         id=_ID,
@@ -58,9 +60,10 @@ _SCHEMAS = {
     "Error": _object(error=_TEXT),
 }
 _PARAMETERS = {
-    "app": ("Only this site.", _TEXT),
-    "area": ("Only this section.", _TEXT),
-    "q": ("Only what a search for these words finds.", _TEXT),
+    "app": ("Only these sites.", _array(_TEXT)),
+    "area": ("Only these sections.", _array(_TEXT)),
+    "tag": ("Only the rules with one of these tags.", _array(_TEXT)),
+    "q": ("Only what this query finds.", _TEXT),
     "after": ("The `next` of an earlier answer. Without it, from the start.", _TEXT),
     "limit": (f"The most rows, up to {LARGEST_LIMIT}.", _ID | {"minimum": 1, "default": DEFAULT_LIMIT}),
 }
@@ -82,7 +85,7 @@ def description(root: str) -> Schema:
                 "Changes of items, in the order of their arrival.", every, page("changes", "Change")
             ),
             "/api/rules": _route(
-                "The rules' names and health.", ["app", "area"], _object(rules=_array(_named("Rule")))
+                "The rules' names and health.", ["app", "area", "tag"], _object(rules=_array(_named("Rule")))
             ),
         },
         "components": {"schemas": _SCHEMAS},

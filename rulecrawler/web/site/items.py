@@ -9,7 +9,8 @@ from rulecrawler.search.words import fold
 from rulecrawler.store.queries.entries import load
 from rulecrawler.store.queries.feeds import article_openings
 from rulecrawler.store.queries.item_parts import history
-from rulecrawler.store.queries.keyset import TOP, Key, Scope
+from rulecrawler.store.queries.keyset import TOP, Key
+from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.queries.sections import Section, all_sections
 from rulecrawler.web.site.params import asked, reading
 

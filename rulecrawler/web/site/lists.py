@@ -12,7 +12,8 @@ from rulecrawler.actions.snippets import Hit, hit
 from rulecrawler.search.query import Query
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import Entry, load
-from rulecrawler.store.queries.keyset import FROM_THE_TOP, Key, Scope, Start, arrivals, walk
+from rulecrawler.store.queries.keyset import FROM_THE_TOP, Key, Start, arrivals, walk
+from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.queries.sections import all_sections, few_sites
 from rulecrawler.store.search.query import LOWEST_RANK, find
 from rulecrawler.web.feeds.calendar import date_fields

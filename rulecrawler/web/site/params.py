@@ -13,7 +13,8 @@ from rulecrawler.core.text.display import printable
 from rulecrawler.search.query import MOST_CHARACTERS, Query
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import snapshot
-from rulecrawler.store.queries.keyset import TOP, Scope, has_rules
+from rulecrawler.store.queries.keyset import TOP
+from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.queries.sections import (
     Section,
     UnknownSection,

@@ -15,7 +15,8 @@ from rulecrawler.core.urls.parts import join
 from rulecrawler.search.words import fold
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.item_parts import public_address, web_link
-from rulecrawler.store.queries.keyset import FROM_THE_TOP, Scope, Start
+from rulecrawler.store.queries.keyset import FROM_THE_TOP, Start
+from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.queries.sections import Section, board_addresses
 from rulecrawler.store.rules.health import all_statuses
 from rulecrawler.store.rules.runs import MOST, PastRun, recent_runs

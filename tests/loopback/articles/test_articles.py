@@ -192,4 +192,4 @@ def test_a_crawl_without_articles_imports_nothing_for_them(lite, site):
     lite.env["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = lite.finish(lite.start("crawl")).stderr
     assert "rulecrawler.crawl.rule_run" in imported
-    assert [name for name in ("article", "trafilatura", "warcio", "archives") if name in imported] == []
+    assert [name for name in ("extract.article", "nh3", "warcio", "archives") if name in imported] == []

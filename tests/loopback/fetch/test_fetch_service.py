@@ -8,7 +8,7 @@ from tests.support.product import clean_environment
 PROGRAM = """
 import datetime, sys
 from concurrent.futures import ThreadPoolExecutor
-from rulecrawler.fetch.pager import first_pages
+from rulecrawler.fetch.navigation.pager import first_pages
 from rulecrawler.fetch.service import fetching
 from rulecrawler.rules.source import source_of
 
