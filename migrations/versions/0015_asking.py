@@ -5,6 +5,8 @@ from alembic import op
 revision = "0015"
 down_revision = "0014"
 
+LAST_REPAIR = "SELECT max(made_at) FROM repairs WHERE rule_id = r.id"
+
 RULE_COLUMNS = [
     "summary_selector TEXT",
     "linkless BOOLEAN",
@@ -13,12 +15,15 @@ RULE_COLUMNS = [
     "max_interval_minutes INTEGER",
     "keep_days INTEGER",
 ]
-REMEMBERED = """app_name info_area enabled notes crawl_url encoding area_begin area_end item_regex item_selector
+REMEMBERED = (
+    """app_name info_area enabled notes crawl_url encoding area_begin area_end item_regex item_selector
     remove_regex title_regex url_regex date_regex whole_match title_selector url_selector date_selector prefix
     date_format timezone include_regex exclude_regex dedupe_by ignore_params next_page_selector max_pages headers
     post_body proxy verify_tls interval_minutes allow_empty fetch_articles content_selector read_all_pages auto_repair
     first_page page_step next_page_url steps_before steps_after render page_url fields track_changes recheck_days
-    fetch_attachments slug private""".split() + [column.split()[0] for column in RULE_COLUMNS]
+    fetch_attachments slug private""".split()
+    + [column.split()[0] for column in RULE_COLUMNS]
+)
 REMEMBER = (
     f"INSERT INTO rule_history (rule_id, operation, {', '.join(REMEMBERED)})"
     f" VALUES (OLD.id, {{}}, {', '.join(f'OLD.{column}' for column in REMEMBERED)});"
@@ -93,8 +98,10 @@ def views(postgres: bool) -> list[str]:
     """The website's role needs no new grant: it gets further columns, and a view for whoever may read the items."""
     values = "CREATE VIEW shown_values AS SELECT item_id, name, kind, amount, words FROM search_values"
     statements = [
-        *with_columns("shown_items", "title_and_url t", "t.summary, t.group_id, t.group_key LIKE 'title %' AS is_repost"),
-        *with_columns("rule_names", "rules r", "r.tags, r.fields"),
+        *with_columns(
+            "shown_items", "title_and_url t", "t.summary, t.group_id, t.group_key LIKE 'title %' AS is_repost"
+        ),
+        *with_columns("rule_names", "rules r", f"r.tags, r.fields, ({LAST_REPAIR}) AS repaired_at"),
     ]
     if not postgres:
         return [*statements, values]

@@ -1,8 +1,8 @@
 """The passage that shows why a search found an entry."""
 
-from rulecrawler.core.text.clean import text_of_html
 from typing import NamedTuple
 
+from rulecrawler.core.text.clean import text_of_html
 from rulecrawler.search.highlights import snippet_at
 from rulecrawler.search.query import Query
 from rulecrawler.store.queries.entries import Entry

@@ -1,14 +1,12 @@
 """Checks, previews, saves and tries subscriptions, for the command line and the console."""
 
-from rulecrawler.core.environment import default_zone
-from rulecrawler.store.alerts.reminders import coming
-from rulecrawler.store.queries.entries import entries_by_id
 import datetime as dt
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import BadColumn, RulecrawlerError
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.text.secrecy import MASK
@@ -17,9 +15,11 @@ from rulecrawler.notify.checks import bad_filters, bad_values, in_words, problem
 from rulecrawler.notify.sender import send_sample
 from rulecrawler.store.alerts import pending, subscriptions
 from rulecrawler.store.alerts.pending import Alert
+from rulecrawler.store.alerts.reminders import coming
 from rulecrawler.store.alerts.subscriptions import EDITABLE, Subscription
 from rulecrawler.store.alerts.subscriptions import KINDS as KINDS
 from rulecrawler.store.db.connection import Database, Session
+from rulecrawler.store.queries.entries import entries_by_id
 
 PREVIEW_DAYS = 30
 PREVIEW_CANDIDATES = 10_000  # the newest items or changes that a preview looks at

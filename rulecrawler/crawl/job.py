@@ -1,8 +1,5 @@
 """One crawl, from opening the database to sending the alerts."""
 
-from rulecrawler.store.alerts.reminders import queue_reminders
-from rulecrawler.store.items.groups import group_pending
-from rulecrawler.store.items.retention import expire
 import asyncio
 import datetime as dt
 import logging
@@ -25,9 +22,12 @@ from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.alerts import subscriptions
+from rulecrawler.store.alerts.reminders import queue_reminders
 from rulecrawler.store.db.connection import Database
 from rulecrawler.store.db.locks import Locks
 from rulecrawler.store.db.migrate import open_database
+from rulecrawler.store.items.groups import group_pending
+from rulecrawler.store.items.retention import expire
 from rulecrawler.store.rules import robots, runs
 from rulecrawler.tracking.result import Result
 

@@ -4,8 +4,6 @@ A run is stored in one transaction, so its rows travel side by side and wait for
 no pipeline of the user's there is nothing on the way, and the run goes to the writer whole.
 """
 
-from rulecrawler.rules.field_types import from_json, to_json
-from rulecrawler.core.text.amounts import Amount
 import asyncio
 import datetime as dt
 import logging
@@ -24,12 +22,14 @@ from twisted.python.failure import Failure
 from rulecrawler.core import limits
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.item import Item
+from rulecrawler.core.text.amounts import Amount
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import join
 from rulecrawler.crawl.report import Report
 from rulecrawler.extract.rows.identity import identity
 from rulecrawler.items import Notice
+from rulecrawler.rules.field_types import from_json, to_json
 from rulecrawler.store.items.items import Stored
 from rulecrawler.tracking.result import Result
 
@@ -144,7 +144,12 @@ class PipelineRunner:
 def _fields_of(result: Result, item: Item) -> dict[str, Any]:
     row = result.row
     names = {"rule_id": row.id, "app_name": row.app_name, "info_area": row.info_area}
-    return names | {"title": item.title, "url": item.url, "delivery_date": item.date, "fields": to_json(item.fields or {})}
+    return names | {
+        "title": item.title,
+        "url": item.url,
+        "delivery_date": item.date,
+        "fields": to_json(item.fields or {}),
+    }
 
 
 def _log(result: Result, item: Item) -> None:

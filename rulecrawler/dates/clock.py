@@ -1,11 +1,11 @@
 """A time of day with its zone, which may put a date on another day where the rule is."""
 
-from rulecrawler.dates.normal_form import respelled
-from typing import cast
 import datetime as dt
 import re
+from typing import cast
 
 from rulecrawler.dates.context import DateContext
+from rulecrawler.dates.normal_form import respelled
 
 _NAMES_BY_HOURS = {
     -10: "hst",
@@ -47,7 +47,8 @@ _BEFORE = re.compile(rf"(?<![\d:]){_ZONED_TIME},? (?:on )?(?:[a-z]+,? )?\Z")
 _ANY_ZONED = re.compile(rf"(?<![\d:])(?!(?<!t)\d\d?:\d\d ?- ?\d\d?:){_ZONED_TIME}")
 _LOCAL_TIME = re.compile(
     r"(?P<part>上午|早上|下午|晚上|午前|午後|오전|오후)? ?(?<![\d:.])(?P<hour>\d\d?)"
-    r"(?::|\.(?=\d\d ?(?:uhr|[ap]\.?m))|(?P<unit> ?(?:[时時点點시]|h(?![a-z])|uhr)) ?)?(?P<minute>(?<!\d)\d\d?|半)?(?::\d\d)?"
+    r"(?::|\.(?=\d\d ?(?:uhr|[ap]\.?m))|(?P<unit> ?(?:[时時点點시]|h(?![a-z])|uhr)) ?)?"
+    r"(?P<minute>(?<!\d)\d\d?|半)?(?::\d\d)?"
     r" ?(?:(?P<half>[ap])\.?m\b)?"
 )
 _NOON_ON_THE_CLOCK, _NOON = re.compile(r"(12[:.]00) ?(?:noon|midday)"), re.compile(r"(?:12 ?)?\b(?:noon|midday)\b")
@@ -91,7 +92,11 @@ def _on_the_clock(time: re.Match[str]) -> dt.timedelta | None:
     """24:00 stays on its day."""
     hour, minute = int(time["hour"]), 30 if time["minute"] == "半" else int(time["minute"] or 0)
     if half := time["half"] or time["part"]:
-        hour = hour % 12 + (0 if half in ("a", "上午", "早上", "午前", "오전") else 12) if hour != 12 or half != "上午" else 12
+        hour = (
+            hour % 12 + (0 if half in ("a", "上午", "早上", "午前", "오전") else 12)
+            if hour != 12 or half != "上午"
+            else 12
+        )
     if (hour, minute) == (24, 0):
         return dt.timedelta(hours=23, minutes=59)
     return dt.timedelta(hours=hour, minutes=minute) if hour < 24 and minute < 60 else None

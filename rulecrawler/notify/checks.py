@@ -1,7 +1,5 @@
 """What keeps a subscription from working."""
 
-from rulecrawler.search.syntax import QueryError, field_key
-from rulecrawler.store.search.filters import field_kinds, parsed
 import datetime as dt
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -11,10 +9,11 @@ from rulecrawler.core.secrets import with_secrets
 from rulecrawler.core.text.display import counted, one_line
 from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.notify.schedules import next_time
-from rulecrawler.search.query import Query
+from rulecrawler.search.syntax import QueryError, field_key
 from rulecrawler.store.alerts import subscriptions
 from rulecrawler.store.alerts.subscriptions import KINDS, Subscription
 from rulecrawler.store.db.connection import Database, Session
+from rulecrawler.store.search.filters import field_kinds, parsed
 
 
 class SubscriptionProblem(NamedTuple):
@@ -73,7 +72,9 @@ def bad_filters(session: Session, subscription: Subscription) -> Iterator[BadCol
         yield BadColumn("query", error)
     if subscription.kind == "reminders":
         if "date" not in field_kinds(session).get(field_key(subscription.remind_field or ""), ()):
-            yield BadColumn("remind_field", "it must name a rule's field of the type date or datetime, such as deadline")
+            yield BadColumn(
+                "remind_field", "it must name a rule's field of the type date or datetime, such as deadline"
+            )
         if not subscription.leads:
             yield BadColumn("remind_days", "it must be numbers of days between commas, such as 7,1")
 

@@ -1,21 +1,20 @@
 """Which alerts a subscription wants, by its `title_regex` and its `query`."""
 
-from rulecrawler.store.search.filters import parsed
-from rulecrawler.rules.field_types import from_json
-from rulecrawler.store.alerts import outbox
-from rulecrawler.store.queries.related import members
-from rulecrawler.store.queries.item_parts import searchables
 import datetime as dt
 from collections.abc import Iterator, Sequence
 
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.expressions.patterns import compile_pattern
-from rulecrawler.search.query import Query
+from rulecrawler.rules.field_types import from_json
+from rulecrawler.store.alerts import outbox
 from rulecrawler.store.alerts.pending import Alert
 from rulecrawler.store.alerts.subscriptions import Subscription
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.items.article_status import still_to_be_read
+from rulecrawler.store.queries.item_parts import searchables
+from rulecrawler.store.queries.related import members
+from rulecrawler.store.search.filters import parsed
 from rulecrawler.store.search.query import matched_earlier, matches_of, matching
 
 LONGEST_WAIT = dt.timedelta(hours=1)  # for an item's article and attachments

@@ -75,7 +75,11 @@ class AlertWords:
         if changes:
             return ItemSummary(link, None, list(dict.fromkeys(map(self.change, changes))), [])
         label = self._("{field}: {value}")
-        details = [label.format(field=flat(name), value=flat(for_people(value))) for name, value in entry.fields.items() if value]
+        details = [
+            label.format(field=flat(name), value=flat(for_people(value)))
+            for name, value in entry.fields.items()
+            if value
+        ]
         files = [ShownLink(flat(file.name or ""), file.url) for file in entry.attachments if file.url != entry.url]
         if (more := len(files) - _MOST_ATTACHMENTS) > 0:
             details.append(self._("attachments that are not listed here: {number}").format(number=more))

@@ -129,7 +129,9 @@ _TABLE = [
     RuleColumn("linkless", Topic.IDENTITY, Kind.FLAG, "Rows need no link.", default=False, changes_reading=True),
     RuleColumn("tags", Topic.NAMES, Kind.TEXT, "Names for views over several boards, between commas.", is_common=True),
     RuleColumn("group_by", Topic.IDENTITY, Kind.TEXT, "What related items share: title, or a field's name."),
-    RuleColumn("max_interval_minutes", Topic.RUNNING, Kind.NUMBER, "Runs follow the board's pace, at most so far apart."),
+    RuleColumn(
+        "max_interval_minutes", Topic.RUNNING, Kind.NUMBER, "Runs follow the board's pace, at most so far apart."
+    ),
     RuleColumn("keep_days", Topic.RUNNING, Kind.NUMBER, "Older items are deleted.", bounds=(0, 100_000)),
 ]
 

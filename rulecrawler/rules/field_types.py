@@ -1,13 +1,13 @@
 """The types of extra fields: how each reads a page's text, and how a stored value is recognised."""
 
-from rulecrawler.core.text.amounts import Amount, as_amount, read_amounts
-from rulecrawler.dates.clock import time_on
-from rulecrawler.dates.context import DateContext
 import datetime as dt
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from rulecrawler.core.text.amounts import Amount, as_amount, read_amounts
+from rulecrawler.dates.clock import time_on
+from rulecrawler.dates.context import DateContext
 from rulecrawler.dates.formats import DateFormat
 from rulecrawler.dates.parser import read_dates
 

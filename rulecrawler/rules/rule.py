@@ -1,11 +1,11 @@
 """A rule that is checked, compiled and ready to run."""
 
-from rulecrawler.core.text.display import one_line
 import datetime as dt
 import re
 from typing import Any
 from urllib.parse import quote
 
+from rulecrawler.core.text.display import one_line
 from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.core.urls.parts import join
 from rulecrawler.dates.formats import DateFormat
@@ -77,7 +77,9 @@ class Rule:
         self.linkless = check.flag("linkless")
         self.dedupe_by = "title" if self.linkless else check.choice("dedupe_by")
         if (group_by := check.parsed("group_by", str)) not in (None, "title", *self.fields):
-            check.refuse("group_by", f"it must be title or the name of one of its fields, not '{one_line(group_by, 40)}'")
+            check.refuse(
+                "group_by", f"it must be title or the name of one of its fields, not '{one_line(group_by, 40)}'"
+            )
         self.ignore_params = check.parsed("ignore_params", _parameter_names) or frozenset[str]()
 
     def _read_running(self, check: Checker) -> None:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from rulecrawler.search.highlights import Marker, snippet_at
 from rulecrawler.search.near import Need, near_needs
-from rulecrawler.search.words import as_prefix, index_keys, is_prefix, terms
 from rulecrawler.search.syntax import AllOf, AnyOf, FieldKinds, Not, Term, Words, parse
+from rulecrawler.search.words import as_prefix, index_keys, is_prefix, terms
 
 MOST_FOR_NEAR = 64  # characters outside quotes; a longer query has only exact matches
+
 
 class Match(IntEnum):
     """The kinds of match, best first. An item's text is its fields, its article and its attachments."""
@@ -57,7 +58,11 @@ class Needs:
     def unsettled(self) -> list[list[str]]:
         """The needs that a text may fail although it has the keys."""
         pairs = zip(self.needs, self._phrases, strict=True)
-        return [need for need, phrases in pairs if any(len(index_keys(phrase)) > 1 or is_prefix(phrase) for phrase in phrases)]
+        return [
+            need
+            for need, phrases in pairs
+            if any(len(index_keys(phrase)) > 1 or is_prefix(phrase) for phrase in phrases)
+        ]
 
     @cached_property
     def marker(self) -> Marker:

@@ -1,9 +1,9 @@
 """A rule's state after a run."""
 
-from rulecrawler.tracking.polling import Pace
 from rulecrawler.core.causes import Cause
 from rulecrawler.core.errors import GOOD, Status
 from rulecrawler.tracking.health import history as health
+from rulecrawler.tracking.polling import Pace
 from rulecrawler.tracking.result import Result
 from rulecrawler.tracking.state import CacheValidators, RuleState
 from rulecrawler.tracking.track import Findings

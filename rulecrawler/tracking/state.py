@@ -1,13 +1,12 @@
 """What a rule remembers between runs. It is committed with a run's items, never before."""
 
 import datetime as dt
-from typing import Any, NamedTuple
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.tracking.health.history import History
 from rulecrawler.tracking.lists.snapshot import ListSnapshot
-
 
 _EARLY = 30  # seconds by which cron may come before a run is due
 

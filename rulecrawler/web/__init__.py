@@ -1,14 +1,15 @@
 """The website. It keeps no cache: every request reads the database, and an answer that hasn't changed is a 304."""
 
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
 
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.text.display import printable
 from rulecrawler.store.db.connection import Database
 from rulecrawler.web import api, auth, proxies, site
 
+_POLICY = "Content-Security-Policy"
 _HEADERS = {
-    "Content-Security-Policy": (
+    _POLICY: (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none';"
         " frame-ancestors 'none'"
     ),
@@ -37,6 +38,8 @@ def _shown(value: object) -> object:
 
 
 def _finish(response: Response) -> Response:
+    if g.get("shows_pictures"):
+        response.headers[_POLICY] = _HEADERS[_POLICY].replace("img-src 'self'", "img-src http: https:")
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     if response.status_code == 200 and not response.direct_passthrough and not response.is_streamed:

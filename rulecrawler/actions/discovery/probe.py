@@ -1,10 +1,9 @@
 """Fetches an address until a list shows, trying the cheapest way first and the browser last."""
 
-from dataclasses import replace
-from rulecrawler.infer.draft.linkless import linkless_draft
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -23,6 +22,7 @@ from rulecrawler.fetch.navigation.pager import first_pages
 from rulecrawler.fetch.scheduler import run_by_host
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.discovery.rendered_rows import awaits_rows, has_scripts
+from rulecrawler.infer.draft.linkless import linkless_draft
 from rulecrawler.rules.request.source import Source, host_in, source_of
 
 _SIDE_LIST = 6  # rows at most
@@ -50,7 +50,13 @@ async def _without_links(explorer: Explorer, probe_result: ProbeResult) -> Probe
     if not page or probe_result.failure or probe_result.has_list or choice.link or (choice.pick or 1) > 1:
         return probe_result
     draft = await explorer.think(linkless_draft, page, choice.example)
-    return replace(probe_result, drafts=replace(probe_result.drafts, lists=[draft, *probe_result.drafts.lists], warnings=[])) if draft else probe_result
+    return (
+        replace(
+            probe_result, drafts=replace(probe_result.drafts, lists=[draft, *probe_result.drafts.lists], warnings=[])
+        )
+        if draft
+        else probe_result
+    )
 
 
 async def _with_further_pages(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:

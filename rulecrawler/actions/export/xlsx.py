@@ -1,6 +1,5 @@
 """A table as an Excel workbook, in flat memory. Nothing is cut to fit Excel's limits."""
 
-from rulecrawler.rules.field_types import moment_of
 import datetime as dt
 import re
 from collections import Counter
@@ -15,6 +14,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from rulecrawler.actions.export.table import COLUMNS, Cells, SpooledTable, cell_parts
 from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.rules.field_types import moment_of
 
 # Excel's limits.
 ROWS_PER_SHEET = 1_048_575  # below the headings

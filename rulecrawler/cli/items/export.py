@@ -49,5 +49,8 @@ def export(
         raise typer.BadParameter("a workbook can't be shown in a terminal; add -o FILE.xlsx")
     write = WRITERS.get(kind or output.suffix[1:].lower(), WRITERS["csv"])
     days = {"since": since and since.date(), "until": until and until.date()}
-    with chosen_entries((sites, areas, tags), words.strip() or None, sort=sort, **days) as (_, entries), written(output) as file:
+    with (
+        chosen_entries((sites, areas, tags), words.strip() or None, sort=sort, **days) as (_, entries),
+        written(output) as file,
+    ):
         write(map(record, entries), file)

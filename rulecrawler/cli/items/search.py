@@ -36,7 +36,10 @@ def search(
         raise typer.BadParameter(f"there is no option {mistyped[0]}")
     from rulecrawler.actions.snippets import hit
 
-    with chosen_entries((sites, areas, tags), " ".join(words), chunk=min(limit + 1, 500), sort=sort) as (query, entries):
+    with chosen_entries((sites, areas, tags), " ".join(words), chunk=min(limit + 1, 500), sort=sort) as (
+        query,
+        entries,
+    ):
         assert query
         hits = [hit(query, entry) for entry in islice(entries, limit + 1)]
     if as_json:

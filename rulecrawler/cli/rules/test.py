@@ -1,6 +1,5 @@
 """`test`: what each step of a rule yields."""
 
-from rulecrawler.rules.field_types import to_json
 import datetime as dt
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +10,7 @@ from rulecrawler.cli.options import ScrapySettings, as_in_a_crawl
 from rulecrawler.cli.output import Json, print_json, print_table, read_bytes, say
 from rulecrawler.core.errors import Status
 from rulecrawler.core.text.display import counted, masked, masked_address, one_line, shortened
+from rulecrawler.rules.field_types import to_json
 
 if TYPE_CHECKING:
     from rulecrawler.actions.rule_test import Attempt

@@ -1,12 +1,12 @@
 """`migrate`, `sql`, `copy` and `backup`."""
 
-from rulecrawler.core.errors import RulecrawlerError
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rulecrawler.cli.output import Json, print_json, print_table, read_text, say
+from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.core.text.display import counted
 
 app = typer.Typer()

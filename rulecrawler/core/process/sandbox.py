@@ -167,7 +167,9 @@ def _reply_of(work: Callable[[], object]) -> bytes:
 
 
 def _too_large() -> RunFailure:
-    return RunFailure(Status.TOO_LARGE, f"reading it takes more memory than the limit of {MEMORY_BYTES // 1_000_000} MB")
+    return RunFailure(
+        Status.TOO_LARGE, f"reading it takes more memory than the limit of {MEMORY_BYTES // 1_000_000} MB"
+    )
 
 
 def _peak_memory() -> int:

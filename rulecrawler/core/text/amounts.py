@@ -23,7 +23,9 @@ _AMOUNT = re.compile(
     rf"(?: ?(?P<magnitude>{_ANY_MAGNITUDE})(?![a-zа-я])\.?)?(?P<after> ?[^\W\d_]*)"
 )
 _UNKNOWN_MAGNITUDE = re.compile(r" ?(?:[mb]il|tril|mlr|hundred|тис|мил|百|ล้าน|ribu|juta|triệu|tỷ)|e$")
-_NO_AMOUNT = re.compile(r"[\d.,]+ ?%|\d{4}[-/年]\d\d?[-/月]\d\d?|\d\d?[./]\d\d?[./]\d{4}|(?<=[a-z])-?\d[\d-]*(?<!\d{3})")
+_NO_AMOUNT = re.compile(
+    r"[\d.,]+ ?%|\d{4}[-/年]\d\d?[-/月]\d\d?|\d\d?[./]\d\d?[./]\d{4}|(?<=[a-z])-?\d[\d-]*(?<!\d{3})"
+)
 _UNTIL = re.compile(r"[^\W\d]{0,3} ?(?:[-–—~〜至到]|to|bis|à|and|до) ?[^\s\d]{0,3} ?")
 _WRITES_A_POINT = re.compile(r"[£$¥元円万萬亿億원]")
 _MOST_DIGITS = 18

@@ -1,8 +1,8 @@
 """Downloads the items' attachments, and reads them in the bounded process."""
 
 import asyncio
-import re
 import datetime as dt
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec

@@ -1,7 +1,5 @@
 """Reads the page or document behind each stored item, and compares it with the stored version."""
 
-from rulecrawler.rules.field_types import changed_text
-from rulecrawler.extract.article.links import file_name
 import asyncio
 import datetime as dt
 import time
@@ -27,9 +25,11 @@ from rulecrawler.crawl.report import Report
 from rulecrawler.extract.article.article import Article
 from rulecrawler.extract.article.attachments import Attached, names_a_document, read_with_files
 from rulecrawler.extract.article.documents import FileText, may_be_document
+from rulecrawler.extract.article.links import file_name
 from rulecrawler.extract.rows.extra_fields import read_article_fields
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.text_download import TextDownloader, in_own_encoding
+from rulecrawler.rules.field_types import changed_text
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Database, Session
 from rulecrawler.store.items import articles, attachments
@@ -116,7 +116,9 @@ def _is_declared_document(page: Page) -> bool:
     """For a download that was stopped before its first byte."""
     declared = page.headers.get("content-type", "").lower()
     disposition = page.headers.get("content-disposition", "").replace('"', "")
-    return any(word in declared for word in ("pdf", "document", "msword", "ms-excel", "zip")) or names_a_document(disposition)
+    return any(word in declared for word in ("pdf", "document", "msword", "ms-excel", "zip")) or names_a_document(
+        disposition
+    )
 
 
 def _own_file(fetch_task: FetchTask[Wanted], refusal: RunFailure, document: FileText | None) -> ItemContent:
@@ -210,7 +212,11 @@ class _ArticleQueue(FetchQueue[Wanted, ItemContent]):
         articles.store_readings(session, attempts)
         articles.store_revisions(session, revised, now)
         attachments.list_files(session, files)
-        amended = (task.wanted for task, found in done if task.wanted.is_amended or (found.revision and found.revision.is_rewritten))
+        amended = (
+            task.wanted
+            for task, found in done
+            if task.wanted.is_amended or (found.revision and found.revision.is_rewritten)
+        )
         attachments.read_again(session, [wanted.item_id for wanted in amended])
         attachments.store_texts(session, documents, now)
 

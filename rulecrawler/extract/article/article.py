@@ -14,10 +14,10 @@ from rulecrawler.core.page import Page
 from rulecrawler.core.urls.parts import host_of, join
 from rulecrawler.expressions.patterns import compile_pattern
 from rulecrawler.expressions.selectors import Selector, compile_selector
-from rulecrawler.extract.article.links import NO_HOST, FileResolver, Link, links_in, without_repeats
-from rulecrawler.extract.article.metadata import full_title, page_title, stated_date
 from rulecrawler.extract.article.body import body_of
 from rulecrawler.extract.article.lines import plain_lines, visible_lines
+from rulecrawler.extract.article.links import NO_HOST, FileResolver, Link, links_in, without_repeats
+from rulecrawler.extract.article.metadata import full_title, page_title, stated_date
 from rulecrawler.extract.article.safe_html import as_paragraphs, safe_html
 from rulecrawler.extract.parse.language import language_of
 from rulecrawler.extract.parse.limits import LIGHT_MARKUP
@@ -96,7 +96,9 @@ class Document:
         links = [link for part in parts for link in part.links]
         links = without_repeats([*links, *(link for link in self.links if link.attachment)])
         title = page_title(self.tree)[: limits.TITLE_LENGTH]
-        article = Article(title, text[:TEXT_LENGTH], links[:MOST_LINKS], missed_selector=bool(selector and not matches), html=html)
+        article = Article(
+            title, text[:TEXT_LENGTH], links[:MOST_LINKS], missed_selector=bool(selector and not matches), html=html
+        )
         article.full_title = full_title(listed_title, self.tree, lines)
         article.date = stated_date(self.tree, lines, now, language_of(self._page))
         if article.missed_selector:
@@ -115,7 +117,9 @@ class Document:
         return Selected("", "", [link for link in self.links if link.url in inside], body)
 
     def _html_of(self, part: Selected) -> str:
-        return as_paragraphs(part.text.splitlines()) if part.element is None else safe_html(part.element, self._resolver)
+        return (
+            as_paragraphs(part.text.splitlines()) if part.element is None else safe_html(part.element, self._resolver)
+        )
 
     def _tree_of(self, source: str) -> Element:
         return mirror(parse_html(source, self._budget).root)  # type: ignore[arg-type]

@@ -1,21 +1,20 @@
 """The files that belong to a notice: those that its page links to, and those that it embeds."""
 
-from rulecrawler.core.errors import RunFailure, Status
-from rulecrawler.extract.article.stand_ins import stand_in_kind
 import datetime as dt
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, urlsplit
 
+from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.core.text.clean import clean
 from rulecrawler.core.urls.parts import join
 from rulecrawler.extract.article.article import Article, Document
 from rulecrawler.extract.article.documents import READABLE, FileStatus
 from rulecrawler.extract.article.links import Link, file_name, links_in, without_repeats
+from rulecrawler.extract.article.stand_ins import stand_in_kind
 from rulecrawler.extract.parse.links import Resolver
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.rules.rule import Rule

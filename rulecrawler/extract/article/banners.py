@@ -71,5 +71,3 @@ def _holds_the_page(element: Element, tree: Element) -> bool:
 
 def _names(element: Element) -> str:
     return f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}"
-
-

@@ -5,7 +5,7 @@ marks where the body starts, and a line such as "Previous:" where it has ended.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
 
@@ -23,17 +23,24 @@ _NAMES_A_BODY = re.compile(
 )
 _NAMES_A_TITLE = re.compile(r"(?i)tit|headline|subject")
 _NAMES_A_TOOL = re.compile(r"(?i)(?:^|[\s_-])(?:share|social|comments?|crumbs?|banner|logo|copyright|qrcode)|share\b")
-_BREADCRUMB = re.compile(r"(?i)^.{0,8}(?:位置|you are here|sie sind hier|現在地)\W|^(?:home|首[页頁]|ホーム|홈) ?[>»/›]")
+_BREADCRUMB = re.compile(
+    r"(?i)^.{0,8}(?:位置|you are here|sie sind hier|現在地)\W|^(?:home|首[页頁]|ホーム|홈) ?[>»/›]"
+)
 _BYLINE = re.compile(
     r"(?i)(?:[发發][布佈表稿](?:[时時][间間]|日期|者|人)|[来來]源|作者|[点點][击擊]|[浏瀏][览覽]|[阅閱][读讀]|访问量|字[号体]"
     r"|更新日|掲載日|작성일|등록일|조회)\w{0,2} ?[:：]|^(?:published|posted)\b"
 )
-_TOOL = re.compile(r"(?i)\W*(?:(?:打印|关闭|關閉|列印|返回|收藏|分享|扫一扫|print|close|share|back to|tweet).{0,12}\W*){1,6}")
+_TOOL = re.compile(
+    r"(?i)\W*(?:(?:打印|关闭|關閉|列印|返回|收藏|分享|扫一扫|print|close|share|back to|tweet).{0,12}\W*){1,6}"
+)
 _END = re.compile(
-    r"(?i)^\W{0,3}(?:[上下前后]一[篇条则則页]|이전 ?글|다음 ?글|(?:previous|next)(?: article| post)? ?:|友情链接|分享到)"
+    r"(?i)^\W{0,3}(?:[上下前后]一[篇条则則页]|이전 ?글|다음 ?글"
+    r"|(?:previous|next)(?: article| post)? ?:|友情链接|分享到)"
     r"|版[权權]所有|copyright ?[©(\d]|©.{0,40}\d{4}|all rights reserved|ICP[备证備]"
 )
-_MORE = re.compile(r"(?i)(?:read more|continue reading|mehr lesen|weiterlesen|lire la suite|leer más|阅读全文|查看详情)\W*$")
+_MORE = re.compile(
+    r"(?i)(?:read more|continue reading|mehr lesen|weiterlesen|lire la suite|leer más|阅读全文|查看详情)\W*$"
+)
 _LINES_OF_A_TEASER = 5
 _SHORT_LINE = 100  # characters; a longer line is prose, whatever words it has
 _PICTURE, _FILE, _A_LINE = 60, 20, 5  # what they count for, in characters
@@ -52,7 +59,7 @@ def body_of(tree: Element, title: str = "") -> Element:
         return tree
     start = _headline(lines, title, stated_titles(tree))
     worth = _worth(lines, start, _margins(page, lines, start))
-    totals = Counter[Element]()
+    totals: dict[Element, float] = defaultdict(float)
     for line, value in zip(lines, worth, strict=True):
         totals[line.block] += value
     for element in reversed(list(page.iter())):
@@ -69,7 +76,7 @@ def body_of(tree: Element, title: str = "") -> Element:
     return best
 
 
-def _is_named(element: Element, totals: Counter[Element]) -> bool:
+def _is_named(element: Element, totals: dict[Element, float]) -> bool:
     """One of several like sections is not the whole body."""
     return bool(_NAMES_A_BODY.search(_names(element))) and totals[element] >= totals[element.getparent()] * 0.9
 
@@ -87,7 +94,9 @@ def _headline(lines: list[Line], listed: str, stated: list[str]) -> int:
         if not 1 < len(text) < 2 * _SHORT_LINE or line.linked or _BREADCRUMB.search(line.text):
             return 0
         is_listed = is_same_title(text, listed) or is_same_title(listed, text)
-        share = max((len(text) / len(title) * (1 + title.startswith(text)) for title in titles if text in title), default=0)
+        share = max(
+            (len(text) / len(title) * (1 + title.startswith(text)) for title in titles if text in title), default=0
+        )
         markup = {"h1": 2, "h2": 1, "h3": 1}.get(line.block.tag, 0) + bool(_NAMES_A_TITLE.search(_names(line.block)))
         has_byline = any(_BYLINE.search(one.text[:_SHORT_LINE]) for one in lines[place + 1 : place + 3])
         return 5 * is_listed + 1.5 * share + markup + 1.5 * (has_byline and not _BYLINE.search(line.text))
@@ -98,7 +107,7 @@ def _headline(lines: list[Line], listed: str, stated: list[str]) -> int:
 
 def _margins(page: Element, lines: list[Line], start: int) -> set[Element]:
     """What holds the headline, or most of the page's prose, is no margin, whatever its name."""
-    prose = Counter[Element]()
+    prose = dict[Element, float]()
     for line in lines:
         if len(line.text) - line.linked > _SHORT_LINE / 2:
             prose.update(dict.fromkeys((line.block, *line.block.iterancestors()), len(line.text)))
@@ -108,7 +117,9 @@ def _margins(page: Element, lines: list[Line], start: int) -> set[Element]:
         names = _names(element)
         is_named = margin_of(element.tag, element.get("role"), names) or _NAMES_A_TOOL.search(names) or element in apart
         is_main = element.tag == "body" or element in around
-        is_main |= prose[element] * 2 > prose[page] > 2 * _SHORT_LINE and element.tag != "footer" and "foot" not in names
+        is_main |= (
+            prose[element] * 2 > prose[page] > 2 * _SHORT_LINE and element.tag != "footer" and "foot" not in names
+        )
         if element.getparent() in found or (is_named and not is_main):
             found.add(element)
     return found
@@ -125,7 +136,8 @@ def _teasers(lines: list[Line]) -> Iterator[Element]:
 
 
 def _worth(lines: list[Line], start: int, margins: set[Element]) -> list[float]:
-    worth, links, has_ended = [], 0.0, False
+    worth: list[float] = []
+    links, has_ended = 0.0, False
     for place, line in enumerate(lines):
         own, is_short = len(line.text) - line.linked, len(line.text) < _SHORT_LINE
         has_begun = any(value > 0 for value in worth[-50:])

@@ -102,7 +102,11 @@ class _Reader:
             return _outcome(office.workbook_text(body, TEXT_LENGTH), [])
         if {"content.xml", "mimetype"} <= names:
             is_locked = "META-INF/manifest.xml" in names and b"encryption-data" in package.read("META-INF/manifest.xml")
-            return FileText(FileStatus.ENCRYPTED, _NEEDS_A_PASSWORD) if is_locked else _outcome(office.odf_text(package), [])
+            return (
+                FileText(FileStatus.ENCRYPTED, _NEEDS_A_PASSWORD)
+                if is_locked
+                else _outcome(office.odf_text(package), [])
+            )
         members = [part for part in parts if _READABLE_NAME.search(part.filename) and "__MACOSX/" not in part.filename]
         if is_member or "[Content_Types].xml" in names or not members:
             return _unsupported("a ZIP archive or an Office document")
@@ -124,7 +128,11 @@ def _name_of(member: zipfile.ZipInfo) -> str:
     if member.flag_bits & _IN_UTF8:
         return member.filename
     written = member.filename.encode("cp437")
-    return written.decode() if written.decode(errors="ignore").encode() == written else written.decode("gb18030", "replace")
+    return (
+        written.decode()
+        if written.decode(errors="ignore").encode() == written
+        else written.decode("gb18030", "replace")
+    )
 
 
 def _read_old_office(body: bytes) -> FileText:

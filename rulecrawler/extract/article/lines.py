@@ -96,13 +96,17 @@ def _is_a_row(element: Element) -> bool:
     """Of a table of data, as opposed to one that lays out the page."""
     if element.tag != "tr" or len(element) < 2 or element.find(".//table") is not None:
         return False
-    return all(len(cell.findall(".//p")) + len(cell.findall(".//a")) + len(cell.findall(".//div")) < 12 for cell in element)
+    return all(
+        len(cell.findall(".//p")) + len(cell.findall(".//a")) + len(cell.findall(".//div")) < 12 for cell in element
+    )
 
 
 def _may_be_content(image: Element) -> bool:
     sizes = [int(size) for name in ("width", "height") if (size := image.get(name, "").removesuffix("px")).isdecimal()]
     address = f"{image.get('src', '')} {image.get('class', '')}".lower()
-    is_ornament = any(word in address for word in ("logo", "icon", "banner", ".gif", ".svg")) and "data-src" not in image.attrib
+    is_ornament = (
+        any(word in address for word in ("logo", "icon", "banner", ".gif", ".svg")) and "data-src" not in image.attrib
+    )
     around = next(image.iterancestors("a"), None)
     leads_away = around is not None and not around.get("href", "").lower().endswith((".jpg", ".jpeg", ".png"))
     return not is_ornament and not leads_away and min(sizes, default=_SMALLEST_PICTURE) >= _SMALLEST_PICTURE

@@ -52,7 +52,11 @@ def links_in(top: Element, resolver: Resolver) -> list[Link]:
 
 def is_file_link(element: Element) -> bool:
     """A download script's address says nothing, but the link's text then names the file or its type."""
-    if "download" in element.attrib or element.tag == "enclosure" or element.get("type", "").startswith("application/pdf"):
+    if (
+        "download" in element.attrib
+        or element.tag == "enclosure"
+        or element.get("type", "").startswith("application/pdf")
+    ):
         return True
     return bool(_FILE_IN_URL.search(_ORIGIN.sub("", _target(element))) or _FILE_IN_TEXT.search(_label(element)))
 

@@ -33,7 +33,9 @@ _IS_ENCRYPTED, _IN_SECOND_TABLE, _IS_NARROW = 0x100, 0x200, 0x40000000
 def docx_text(package: ZipFile) -> str:
     """With its notes, headers and imported HTML. A part that it names but lacks is no fault."""
     names = sorted(package.namelist())
-    body, *others = ([_xml_text(package, name, _WORD_MARKS, {"t"}) for name in filter(part.fullmatch, names)] for part in _WORD_PARTS)
+    body, *others = (
+        [_xml_text(package, name, _WORD_MARKS, {"t"}) for name in filter(part.fullmatch, names)] for part in _WORD_PARTS
+    )
     imported = (_html_text(package.read(name), name) for name in filter(_IMPORTED_PART.search, names))
     return "\n".join([*body, *imported, *(text for texts in others for text in dict.fromkeys(texts))])
 
@@ -63,7 +65,7 @@ def _xml_text(package: ZipFile, part: str, marks: Mapping[str, str], holders: Se
 def _html_text(data: bytes, name: str) -> str:
     headers = {}
     if ".mht" in name.lower() and (part := email.message_from_bytes(data, policy=email.policy.default).get_body()):
-        data, headers = bytes(part.get_payload(decode=True) or b""), {"content-type": str(part["content-type"])}  # type: ignore[arg-type]
+        data, headers = bytes(part.get_payload(decode=True) or b""), {"content-type": str(part["content-type"])}
     root = parse_html(Page("", data, headers=headers).text, Budget()).root
     return "\n".join(visible_lines(mirror(root))) if root else ""
 

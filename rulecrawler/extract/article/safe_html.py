@@ -8,10 +8,10 @@ import nh3
 from lxml import etree
 
 from rulecrawler.core.text.clean import BLOCKS
-from rulecrawler.extract.article.lines import is_shown
-from rulecrawler.extract.article.links import file_name
 from rulecrawler.core.urls.parts import host_of
 from rulecrawler.core.urls.patterns import is_document
+from rulecrawler.extract.article.lines import is_shown
+from rulecrawler.extract.article.links import file_name
 from rulecrawler.extract.parse.links import Resolver
 from rulecrawler.extract.parse.trees import Element
 
@@ -26,13 +26,21 @@ _EMBEDDED = {"iframe": "src", "embed": "src", "object": "data", "video": "src"}
 _MAY_BE_EMPTY = frozenset({"br", "hr", "img", "td", "th"})
 _NUMBER = re.compile(r"[0-9]{1,3}")
 _DEEPEST = 100  # elements; browsers and feed readers give up on far deeper ones
-_CLEANER = nh3.Cleaner(
-    tags=_TAGS, attributes=_ATTRIBUTES, url_schemes={"http", "https", "mailto"}, link_rel="noopener noreferrer nofollow"
-)
+_CLEANERS = {
+    with_pictures: nh3.Cleaner(
+        tags=_TAGS,
+        attributes=_ATTRIBUTES if with_pictures else _ATTRIBUTES | {"img": {"alt"}},
+        url_schemes={"http", "https", "mailto"},
+        url_relative="deny",
+        link_rel="noopener noreferrer nofollow",
+    )
+    for with_pictures in (True, False)
+}
 
 
-def sanitized(source: str) -> str:
-    return _CLEANER.clean(source).strip()
+def sanitized(source: str, with_pictures: bool = True) -> str:
+    """Without pictures, each stays as an `img` that has no address."""
+    return _CLEANERS[with_pictures].clean(source).strip()
 
 
 def as_paragraphs(lines: list[str]) -> str:
@@ -65,7 +73,11 @@ def _rewrite(element: Element, resolver: Resolver) -> None:
         element.set("href", address)
     elif tag == "img":
         written = (element.get(name, "").strip() for name in _LAZY)
-        addresses = (resolver.resolve(one.split(", ")[-1].rsplit(" ", 1)[0] if re.search(r" [\d.]+[wx]$", one) else one) for one in written if one)
+        addresses = (
+            resolver.resolve(one.split(", ")[-1].rsplit(" ", 1)[0] if re.search(r" [\d.]+[wx]$", one) else one)
+            for one in written
+            if one
+        )
         if source := next(filter(None, addresses), None):
             element.set("src", source)
         else:
@@ -95,5 +107,7 @@ def _drop_empty(top: Element) -> None:
     for element, depth in depths.items():
         is_kept = element in filled or (element.tag in _MAY_BE_EMPTY and element.getparent() in filled)
         if depth and (not is_kept or depth > _DEEPEST):
-            element.tag = "br" if element.tag in BLOCKS and (element.tail or "").strip() and not len(element) else "span"
+            element.tag = (
+                "br" if element.tag in BLOCKS and (element.tail or "").strip() and not len(element) else "span"
+            )
     etree.strip_tags(top, "span")

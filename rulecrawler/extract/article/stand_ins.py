@@ -14,7 +14,8 @@ _EXCUSE = re.compile(
     r"(?i)try again (?:later|in|shortly)|(?:enable|turn on) (?:javascript|cookies)|checking your browser"
     r"|(?:verify|confirm) (?:that )?you are (?:a )?human|session (?:has )?(?:expired|timed out)"
     r"|please (?:log|sign) ?in|(?:log|sign) ?in (?:to (?:view|read|see|continue)|required)|an error (?:has )?occurred"
-    r"|(?:down for|under) maintenance|请稍[后候]再?[试重访]|请先?登录|登录后(?:查看|访问)|[没无]有?权限?访问|输入验证码|人机验证"
+    r"|(?:down for|under) maintenance|请稍[后候]再?[试重访]|请先?登录"
+    r"|登录后(?:查看|访问)|[没无]有?权限?访问|输入验证码|人机验证"
 )
 
 

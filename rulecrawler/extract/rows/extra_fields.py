@@ -1,6 +1,5 @@
 """The values of a rule's extra fields, read from an item's row or from its own page."""
 
-from rulecrawler.core.text.display import one_line
 import datetime as dt
 import re
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import BLOCKS, clean, text_of_html
+from rulecrawler.core.text.display import one_line
 from rulecrawler.dates.parser import Stamp
 from rulecrawler.expressions.field import Field
 from rulecrawler.expressions.patterns import Pattern
@@ -34,7 +34,12 @@ _STRUCK = re.compile(
 
 
 def read_row_fields(
-    rule: Rule, rows: Sequence[Row], item_dates: Sequence[dt.date | None], now: dt.datetime, language: str, notes: list[str]
+    rule: Rule,
+    rows: Sequence[Row],
+    item_dates: Sequence[dt.date | None],
+    now: dt.datetime,
+    language: str,
+    notes: list[str],
 ) -> list[Values]:
     """For each row. It adds to `notes`. A page's rows are read together, since one date can show the order of all."""
     values: list[Values] = [{} for _ in rows]
@@ -48,7 +53,9 @@ def read_row_fields(
         column = _read(rule, field, texts, item_dates, now, language)
         unread = (row[0] for row, value in zip(texts, column, strict=True) if not value and _DIGIT.search(row[0]))
         if field.type.kind == "number" and (example := next(unread, None)):
-            notes.append(f"the field '{field.name}' has no value where the amount is unclear, as in '{one_line(example, 60)}'")
+            notes.append(
+                f"the field '{field.name}' has no value where the amount is unclear, as in '{one_line(example, 60)}'"
+            )
         for of_row, value in zip(values, column, strict=True):
             of_row[field.name] = value
     return values

@@ -1,8 +1,5 @@
 """Turns rows into items, and says why a row gave none."""
 
-from rulecrawler.extract.rows.summaries import read_summary
-from rulecrawler.rules.field_types import changed_text
-from rulecrawler.extract.parse.trees import text_of
 import datetime as dt
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -16,11 +13,14 @@ from rulecrawler.dates.formats import DateFormat
 from rulecrawler.dates.parser import read_dates
 from rulecrawler.extract.parse.language import language_of
 from rulecrawler.extract.parse.links import Resolver, bases_within
+from rulecrawler.extract.parse.trees import text_of
 from rulecrawler.extract.results import Dropped, Extraction, Missing
 from rulecrawler.extract.rows.extra_fields import read_row_fields
 from rulecrawler.extract.rows.fields import read_date_texts, read_link, read_title
 from rulecrawler.extract.rows.identity import identity, with_own_part
 from rulecrawler.extract.rows.rows import Row
+from rulecrawler.extract.rows.summaries import read_summary
+from rulecrawler.rules.field_types import changed_text
 from rulecrawler.rules.rule import Rule
 
 _WEEK = 7
@@ -74,7 +74,9 @@ def _told_apart(items: list[Item]) -> list[Item]:
 
 def _masked(item: Item, masked: Callable[[str], str]) -> Item:
     fields = item.fields and {name: changed_text(value, masked) for name, value in item.fields.items()}
-    return item._replace(title=masked(item.title), url=masked(item.url), fields=fields, summary=changed_text(item.summary, masked))
+    return item._replace(
+        title=masked(item.title), url=masked(item.url), fields=fields, summary=changed_text(item.summary, masked)
+    )
 
 
 def _with_title_and_link(rule: Rule, page: Page, rows: list[Row], links: Resolver, result: Extraction) -> list[_Linked]:

@@ -1,6 +1,7 @@
 """A row's own teaser or body, as sanitized HTML."""
 
 from html import escape
+from typing import Any
 
 from lxml import etree
 
@@ -29,7 +30,7 @@ def read_summary(selector: Selector | None, row: Row, links: Resolver) -> str | 
     return (sanitized(summary[:LONGEST]) if len(summary) > LONGEST else summary) or None
 
 
-def _as_html(found: object, row: Row) -> Element:
+def _as_html(found: Any, row: Row) -> Element:
     """In a feed and in JSON, markup comes as text."""
     if not etree.iselement(found):
         source = scalar_text(found) if row.is_json else escape(scalar_text(found))

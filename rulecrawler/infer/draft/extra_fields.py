@@ -1,11 +1,11 @@
 """A table's other columns, and the other labelled lines of a row, as a rule's `fields`."""
 
-from rulecrawler.core.text.amounts import read_amounts
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from rulecrawler.core.text.amounts import read_amounts
 from rulecrawler.extract.parse.trees import text_of
 from rulecrawler.infer.fields.date import DateColumn, date_columns, readings
 from rulecrawler.infer.ranking.candidate import ListCandidate
@@ -21,7 +21,9 @@ _EVENTS = re.compile(
     r"|活[动動]|[讲講]座|[会會][议議]|展[览覽]|日程|开庭|イベント|행사"
 )
 _LONGEST_NAME, _LONGEST_DATE = 40, 40  # characters
-_NAMES_AN_AMOUNT = re.compile(r"(?i)budget|amount|value|price|cost|salary|\bsum|betrag|wert|montant|金[额額]|[预預]算|[价價]|元")
+_NAMES_AN_AMOUNT = re.compile(
+    r"(?i)budget|amount|value|price|cost|salary|\bsum|betrag|wert|montant|金[额額]|[预預]算|[价價]|元"
+)
 _MONEY = re.compile(r"[£$€¥₹] ?\d|\d ?(?:[€元円万萬亿億]|(?:EUR|USD|GBP|CNY)\b)|^\d{1,3}(?:,\d{3})+$")
 _UNITS = {"万元": 10_000, "萬元": 10_000, "亿元": 100_000_000, "千元": 1000, "千円": 1000}
 _TIME = re.compile(r"\d:\d\d|\d ?[ap]m\b|\d[时点]")
@@ -83,7 +85,9 @@ def _says_more(column: Column, candidate: ListCandidate) -> bool:
     return not is_serial and not is_button
 
 
-def described(column: Column, analysis: PageAnalysis, item_dates: DateColumn | None = None, heading: str = "") -> str | dict[str, Any]:
+def described(
+    column: Column, analysis: PageAnalysis, item_dates: DateColumn | None = None, heading: str = ""
+) -> str | dict[str, Any]:
     """The column as a field of a rule, with the type that its values show."""
     selector, filled = column.selector or "", sum(map(bool, column.values))
     if _are_amounts(column, heading := f"{heading} {column.label}"):
@@ -97,7 +101,9 @@ def described(column: Column, analysis: PageAnalysis, item_dates: DateColumn | N
     own_format = item_dates and item_dates.date_format
     date_format = own_format if date_column.is_assumed and own_format else date_column.date_format
     has_times = sum(bool(_TIME.search(value)) for value in column.values) * 2 > filled
-    return {"selector": selector, "type": "datetime" if has_times else "date"} | ({"format": date_format} if date_format else {})
+    return {"selector": selector, "type": "datetime" if has_times else "date"} | (
+        {"format": date_format} if date_format else {}
+    )
 
 
 def _are_amounts(column: Column, heading: str) -> bool:
@@ -105,4 +111,6 @@ def _are_amounts(column: Column, heading: str) -> bool:
     values = [value for value in column.values if any(map(str.isdigit, value))]
     is_money = _NAMES_AN_AMOUNT.search(heading) or sum(bool(_MONEY.search(value)) for value in values) * 2 > len(values)
     is_short = max(map(len, values), default=0) <= _LONGEST_DATE
-    return bool(is_money) and is_short and sum(map(bool, read_amounts(values, "."))) > thresholds.MOST_ROWS * len(values)
+    return (
+        bool(is_money) and is_short and sum(map(bool, read_amounts(values, "."))) > thresholds.MOST_ROWS * len(values)
+    )

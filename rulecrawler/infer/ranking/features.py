@@ -3,10 +3,8 @@
 import re
 from itertools import islice
 from math import log, log2
-from statistics import fmean
 from typing import TYPE_CHECKING
 
-from rulecrawler.core.urls.patterns import is_document
 from rulecrawler.infer.fields.title import letters
 from rulecrawler.infer.scoring.model import Feature
 from rulecrawler.infer.tables.analysis import PageAnalysis
@@ -73,5 +71,9 @@ OF_A_LIST = [
 ]
 OF_NO_LIST = [
     Feature("base", lambda _: 1, "the score that a list must beat on any page"),
-    Feature("article", lambda a: _headline(a) * a.places.prose_share, "a headline that the page's title repeats, and paragraphs"),
+    Feature(
+        "article",
+        lambda a: _headline(a) * a.places.prose_share,
+        "a headline that the page's title repeats, and paragraphs",
+    ),
 ]

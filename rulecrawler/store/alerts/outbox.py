@@ -5,11 +5,11 @@ A row points at an item or a change, or holds a message about a rule. It is queu
 section can't announce it again.
 """
 
-from rulecrawler.rules.field_types import to_json
 import datetime as dt
 import json
 from collections.abc import Collection, Mapping, Sequence
 
+from rulecrawler.rules.field_types import to_json
 from rulecrawler.store.alerts.subscriptions import COVERS
 from rulecrawler.store.db.connection import Session, packed, stamp
 from rulecrawler.store.items.items import ItemList, Stored
@@ -67,7 +67,9 @@ def queue_amended(session: Session, earlier: Mapping[int, tuple[str | None, Mapp
 
 def sent_of(session: Session, subscription_id: int, item_ids: Collection[int]) -> set[int]:
     """Those of the items that the subscription has been sent."""
-    statement = f"SELECT item_id FROM outbox WHERE subscription_id = :id AND sent_at IS NOT NULL AND item_id {_among(session)}"
+    statement = (
+        f"SELECT item_id FROM outbox WHERE subscription_id = :id AND sent_at IS NOT NULL AND item_id {_among(session)}"
+    )
     return set(session.run(statement, id=subscription_id, batch=_ids(item_ids)).scalars())
 
 
@@ -107,7 +109,9 @@ def drop(session: Session, ids: Collection[int]) -> None:
 def mark_sent(session: Session, ids: Collection[int], now: dt.datetime) -> None:
     session.run(f"DELETE FROM outbox WHERE item_id IS NULL AND id {_among(session)}", batch=_ids(ids))
     session.run(
-        f"UPDATE outbox SET sent_at = :now, reached = NULL, earlier = NULL WHERE id {_among(session)}", batch=_ids(ids), now=stamp(now)
+        f"UPDATE outbox SET sent_at = :now, reached = NULL, earlier = NULL WHERE id {_among(session)}",
+        batch=_ids(ids),
+        now=stamp(now),
     )
 
 

@@ -83,7 +83,12 @@ def with_texts(session: Session, alerts: Sequence[Alert]) -> list[Alert]:
     """The same, with their articles' texts."""
     item_ids = {one.entry.id for one in alerts if one.entry}
     entries = {entry.id: entry for entry in entries_by_id(session, item_ids, with_text=True)}
-    return [one._replace(entry=entries.get(one.entry.id, one.entry)._replace(reposts=one.entry.reposts)) if one.entry else one for one in alerts]
+    return [
+        one._replace(entry=entries.get(one.entry.id, one.entry)._replace(reposts=one.entry.reposts))
+        if one.entry
+        else one
+        for one in alerts
+    ]
 
 
 def _with_entries(session: Session, rows: Sequence[dict[str, Any]]) -> list[Alert]:

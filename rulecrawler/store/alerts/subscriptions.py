@@ -1,17 +1,31 @@
 """The rows of `subscriptions`."""
 
-import re
-from rulecrawler.core.text.display import one_line
 import datetime as dt
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulecrawler.core.text.display import one_line
 from rulecrawler.store.db.connection import Session, as_time_or_none, stamp
 
 KINDS = ("items", "changes", "health", "reminders")
-EDITABLE = ("enabled", "target", "kind", "app_name", "info_area", "title_regex", "query", "schedule", "name", "remind_field", "remind_days")
-_TEXTS = "target app_name info_area title_regex query last_sent_at last_error told_trouble name remind_field remind_days".split()
+EDITABLE = (
+    "enabled",
+    "target",
+    "kind",
+    "app_name",
+    "info_area",
+    "title_regex",
+    "query",
+    "schedule",
+    "name",
+    "remind_field",
+    "remind_days",
+)
+_TEXTS = (
+    "target app_name info_area title_regex query last_sent_at last_error told_trouble name remind_field remind_days"
+).split()
 # Whether the names of the subscription `s` cover those of `b`, which is a rule.
 COVERS = """COALESCE(s.app_name, '') IN ('', b.app_name)
     AND COALESCE(s.info_area, '') IN ('', COALESCE(b.info_area, ''))"""

@@ -1,17 +1,17 @@
 """Copies one database into another, whichever kind each is."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from urllib.parse import quote
-from rulecrawler.store.db.migrate import open_database
 import datetime as dt
 from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
 from rulecrawler.core.errors import RulecrawlerError
 from rulecrawler.store.db.connection import Database, Session, as_date, as_time, stamp
+from rulecrawler.store.db.migrate import open_database
 from rulecrawler.store.search.index import index_pending
 
 # Parents first. A test holds that each table is either here or in MADE_ANEW.

@@ -1,12 +1,12 @@
 """How far the reading of the items' links has come, for those who don't read them: alerts and health."""
 
-from rulecrawler.rules.field_types import from_json
 import datetime as dt
 import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from rulecrawler.rules.field_types import from_json
 from rulecrawler.store.db.connection import Session, packed, stamp
 from rulecrawler.tracking.health.lost_fields import FieldReading, is_lost
 

@@ -1,7 +1,5 @@
 """Stores articles, and what is needed to compare one with its next version."""
 
-from rulecrawler.store.items.items import fields_text
-from rulecrawler.store.alerts import outbox
 import datetime as dt
 import json
 from collections.abc import Mapping, Sequence
@@ -11,9 +9,11 @@ from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.item import Change
 from rulecrawler.core.text.display import one_line
 from rulecrawler.rules.rule import Rule
+from rulecrawler.store.alerts import outbox
 from rulecrawler.store.db.connection import Session, packed, stamp
 from rulecrawler.store.items.article_status import json_object
 from rulecrawler.store.items.changes import mark_as_changed, record_changes
+from rulecrawler.store.items.items import fields_text
 from rulecrawler.tracking.items.article_changes import Revision, StoredArticle, Version, method_of, options_of
 
 if TYPE_CHECKING:
@@ -171,6 +171,6 @@ def _merge_fields(session: Session, item_id: int, rule: Rule, values: Mapping[st
         if any(held.get(name, value) != value for name, value in values.items()):
             outbox.queue_amended(session, {item_id: (None, held)})
         in_order = {name: merged[name] for name in rule.fields if name in merged} | merged
-        session.run("UPDATE title_and_url SET fields = :fields WHERE id = :id", fields=fields_text(in_order), id=item_id)
-
-
+        session.run(
+            "UPDATE title_and_url SET fields = :fields WHERE id = :id", fields=fields_text(in_order), id=item_id
+        )

@@ -17,7 +17,9 @@ class WantedFile(NamedTuple):
     item_url: str
 
 
-def wanted_files(session: Session, rule_id: int, most: int, has_reader: bool, now: dt.datetime) -> tuple[list[WantedFile], int]:
+def wanted_files(
+    session: Session, rule_id: int, most: int, has_reader: bool, now: dt.datetime
+) -> tuple[list[WantedFile], int]:
     """Those of the rule's newest items first, and how many more there are."""
     put_aside = f"OR f.status = '{FileStatus.NO_READER}'" if has_reader else ""
     rows = session.run(

@@ -40,7 +40,9 @@ def apply(session: Session, findings: Sequence[Findings], now: dt.datetime) -> N
     _retire(session, [pair for found in findings for pair in found.retired.items()])
     _replace_aliases(session, findings)
     _correct(session, findings)
-    outbox.queue_amended(session, {old.id: (old.title, old.fields) for found in findings for old in found.amended.values()})
+    outbox.queue_amended(
+        session, {old.id: (old.title, old.fields) for found in findings for old in found.amended.values()}
+    )
     for found in findings:
         for old_id, new_id in found.superseded.items():
             _supersede(session, found.rule_id, old_id, new_id, now)

@@ -1,7 +1,5 @@
 """Items and listings: each item is stored once, however many rules list it."""
 
-from rulecrawler.rules.field_types import from_json, to_json
-from rulecrawler.store.items.retention import expired_among
 import datetime as dt
 import json
 from collections.abc import Container, Mapping, Sequence
@@ -12,7 +10,9 @@ from rulecrawler.core.environment import default_zone
 from rulecrawler.core.item import Item, Known
 from rulecrawler.core.urls.identity import url_identity
 from rulecrawler.core.urls.parts import join
+from rulecrawler.rules.field_types import from_json, to_json
 from rulecrawler.store.db.connection import Session, as_date, packed, stamp
+from rulecrawler.store.items.retention import expired_among
 from rulecrawler.store.search.index import add_to_index, index_pending
 
 _BY_IDENTITY_OR_ALIAS = """t.id = COALESCE((SELECT id FROM title_and_url WHERE identity = b.identity),
@@ -202,7 +202,10 @@ def _insert(session: Session, sightings: list[_ListedRow], now: dt.datetime) -> 
     )
     # `index_pending` sees to those that have extra fields or a summary.
     inserted = ((item_id, place, sightings[index].item) for index, item_id, _, place in rows)
-    add_to_index(session, [(item_id, place, item.title, None) for item_id, place, item in inserted if not (item.fields or item.summary)])
+    add_to_index(
+        session,
+        [(item_id, place, item.title, None) for item_id, place, item in inserted if not (item.fields or item.summary)],
+    )
     ids = {}
     for index, item_id, found_by, _ in rows:
         source, place, item, stored = sightings[index]

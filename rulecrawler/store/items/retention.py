@@ -10,7 +10,7 @@ _LONGEST = 100_000  # days
 
 
 def expire(session: Session, now: dt.datetime, today: dt.date) -> int:
-    """Returns how many were deleted. One stays while another rule keeps it, a date field lies ahead or an alert waits."""
+    """Returns their number. One stays while another rule keeps it, a date field lies ahead or an alert waits."""
     periods = session.run(f"SELECT id, keep_days FROM rules WHERE keep_days BETWEEN 1 AND {_LONGEST}").all()
     if not periods:
         return 0

@@ -1,15 +1,14 @@
 """Items as the website, feeds, `search`, `export` and the API show them."""
 
-from rulecrawler.rules.field_types import to_json
-from rulecrawler.store.search.sorting import in_field_order
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import dropwhile, islice, takewhile
+from typing import Any, NamedTuple
 
 from rulecrawler.core.text.display import printable
+from rulecrawler.rules.field_types import to_json
 from rulecrawler.search.query import Match, Query
 from rulecrawler.store.db.connection import Database, Session, as_date
 from rulecrawler.store.db.migrate import checked_version
@@ -25,10 +24,11 @@ from rulecrawler.store.queries.item_parts import (
     web_link,
     with_texts,
 )
-from rulecrawler.store.queries.keyset import TOP, Key, Start, among, number_list, walk
+from rulecrawler.store.queries.keyset import FROM_THE_TOP, TOP, Key, Start, among, number_list, walk
 from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.queries.sections import Section
 from rulecrawler.store.search.query import STEP, find, kind_of_match
+from rulecrawler.store.search.sorting import in_field_order
 
 _BITS_BELOW_DAY = 41  # of a place: see the migration of the website's order
 _AS_TEXT = "title url delivery_date first_seen app_name info_area fields changed_at withdrawn_at summary".split()
@@ -104,13 +104,21 @@ def entries(
     sort: str = "",
 ) -> Iterator[Entry]:
     """Newest first, as a search ranks them, or by a field. They are read `chunk` at a time, as they are needed."""
-    start = Start(before)
-    found = find(session, scope, query, start) if query else walk(session, scope, start)
-    if sort:
-        found = in_field_order(session, scope, query, sort)
+    found = ordered_keys(session, scope, query, sort, Start(before))
     day = "COALESCE(date(delivery_date), date(first_seen))"
     limits = [f"{day} {sign} '{limit}'" for sign, limit in ((">=", since), ("<=", until)) if limit]
     return load(session, scope, found, chunk, with_text, " AND ".join(limits) or "TRUE")
+
+
+def ordered_keys(
+    session: Session, scope: Scope, query: Query | None, sort: str = "", start: Start = FROM_THE_TOP
+) -> Iterator[Key]:
+    if not sort:
+        return find(session, scope, query, start) if query else walk(session, scope, start)
+    keys = in_field_order(session, scope, query, sort)
+    if start.upwards:
+        return reversed(list(takewhile(lambda key: key.place > start.place, keys)))
+    return dropwhile(lambda key: key.place >= start.place, keys)
 
 
 def entries_by_id(session: Session, ids: Iterable[int], with_text: bool = True, chunk: int = 100) -> Iterator[Entry]:

@@ -9,8 +9,8 @@ from rulecrawler.search.query import Match, Query
 from rulecrawler.store.db.connection import Session, stamp
 from rulecrawler.store.queries.entries import Entry, load
 from rulecrawler.store.queries.item_parts import ARTICLE, ARTICLE_TEXT
-from rulecrawler.store.queries.related import folded
 from rulecrawler.store.queries.keyset import FROM_THE_TOP, Key, among, arrivals, keys, number_list, walk
+from rulecrawler.store.queries.related import folded
 from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.search.query import Search, find, matching
 

@@ -1,15 +1,15 @@
 """The fields, article, attachments and history of an item, as the view `shown_items` gives them to any reader."""
 
-from rulecrawler.core.text.amounts import Amount
-from rulecrawler.core.text.clean import text_of_html
-from rulecrawler.rules.field_types import from_json
 import datetime as dt
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from rulecrawler.core.text.amounts import Amount
+from rulecrawler.core.text.clean import text_of_html
 from rulecrawler.core.text.display import printable
+from rulecrawler.rules.field_types import from_json
 from rulecrawler.store.db.connection import Session, as_time_or_none
 from rulecrawler.store.queries.keyset import Key, among, number_list
 
@@ -107,7 +107,9 @@ def read_fields(stored: str | None) -> dict[str, str | None]:
         values = from_json(json.loads(stored)).items() if stored else ()
     except (ValueError, AttributeError, RecursionError):
         return {}
-    return {printable(name): value if isinstance(value, Amount | None) else printable(str(value)) for name, value in values}
+    return {
+        printable(name): value if isinstance(value, Amount | None) else printable(str(value)) for name, value in values
+    }
 
 
 def read_time(text: str) -> dt.datetime:

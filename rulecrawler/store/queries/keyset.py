@@ -3,7 +3,6 @@
 A walk yields keys, which may still be of hidden items; entries.py turns them into what is shown.
 """
 
-from rulecrawler.store.queries.scope import Scope
 import datetime as dt
 import heapq
 from collections.abc import Iterable, Iterator
@@ -11,7 +10,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from rulecrawler.store.db.connection import Session, stamp
-from rulecrawler.store.queries.sections import Section, own_sections
+from rulecrawler.store.queries.scope import Scope
+from rulecrawler.store.queries.sections import own_sections
 
 TOP = 2**63 - 1  # above every place
 FIRST_CHUNK, _LARGEST_CHUNK, _GROWTH = 64, 50_000, 8

@@ -1,5 +1,6 @@
 """Related items as readers see them: reposts folded into one entry, and a group as a timeline."""
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -14,7 +15,9 @@ from rulecrawler.store.search.query import matching
 _MOST_MEMBERS = 5000  # of all the groups of one chunk
 
 
-def folded(session: Session, scope: Scope, query: Query | None, entries: Iterable[Entry], chunk: int) -> Iterator[Entry]:
+def folded(
+    session: Session, scope: Scope, query: Query | None, entries: Iterable[Entry], chunk: int
+) -> Iterator[Entry]:
     """Of a notice's copies, the first that the view has stays, with all the others as its `reposts`."""
     entries = iter(entries)
     while some := list(islice(entries, chunk)):
@@ -35,6 +38,11 @@ def members(session: Session, group_ids: Iterable[int | None]) -> dict[int | Non
         for entry in entries_by_id(session, ids, with_text=False):
             groups[entry.group_id].append(entry)
     return groups
+
+
+def chronological(entry: Entry) -> tuple[dt.date, int]:
+    """The order of a group's items."""
+    return entry.date or entry.first_seen.date(), entry.id
 
 
 def _in_view(session: Session, scope: Scope, query: Query | None, ids: list[int]) -> set[int]:

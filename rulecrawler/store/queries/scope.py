@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rulecrawler.search.words import fold
 from rulecrawler.store.db.connection import Session
-from rulecrawler.store.queries.sections import Section, UnknownSection, check_section
+from rulecrawler.store.queries.sections import Section, UnknownSection, check_section, is_storable
 
 MOST_NAMES = 200  # of one kind
 
@@ -88,7 +88,9 @@ class Scope(NamedTuple):
 
 
 def resolved(session: Session, scope: Scope) -> Scope:
-    """With the rules that have its tags. Raises UnknownSection if nothing has any of its names of one kind."""
+    """With the rules that have its tags. Raises UnknownSection if its one site, section or tag doesn't exist."""
+    if not is_storable("".join(scope.apps + scope.areas)):
+        raise UnknownSection("there is no site or section of such a name")
     if len(scope.apps) <= 1 >= len(scope.areas):
         check_section(session, scope.app, scope.area)
     tagged = tagged_rules(session, scope.tags)

@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from rulecrawler.core.errors import RulecrawlerError
+from rulecrawler.search.words import fold
 from rulecrawler.store.db.connection import Session, packed
 
 
@@ -44,6 +45,19 @@ def all_sections(session: Session, app: str = "") -> list[Section]:
     rows = session.run(f"SELECT app_name, info_area FROM rule_names {'WHERE app_name = :app' if app else ''}", app=app)
     found = {Section(str(app), str(area)) for app, area in rows} | set(own_sections(session, app))
     return sorted(found, key=lambda s: (s.app.casefold(), s.app, s.area.casefold(), s.area))
+
+
+def sections_named(session: Session, words: str, most: int) -> list[Section]:
+    """The rules' sections with all of these words in their names."""
+    wanted = fold(words).split()
+    return [one for one in sorted(rules_by_section(session)) if all(word in fold(one.name) for word in wanted)][:most]
+
+
+def rules_by_section(session: Session) -> dict[Section, list[int]]:
+    found: dict[Section, list[int]] = {}
+    for rule_id, app, area in session.run("SELECT id, app_name, info_area FROM rule_names ORDER BY id").all():
+        found.setdefault(Section(str(app), str(area)), []).append(rule_id)
+    return found
 
 
 def few_sites(session: Session, most: int) -> list[str] | None:

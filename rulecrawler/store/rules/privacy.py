@@ -31,8 +31,8 @@ class PublicSession(Session):
         details = ", ".join(f"CASE WHEN {is_public} THEN {name} END AS {name}" for name in _DETAILS)
         self._filtered = {
             "shown_items": f"""SELECT id, app_name, info_area, title, url, delivery_date, first_seen, backlog, indexed,
-                    place, withdrawn_at, group_id, is_repost, unlisted AND {is_public} AS unlisted, amended AND {is_public} AS amended,
-                    has_history AND {is_public} AS has_history, {details}
+                    place, withdrawn_at, group_id, is_repost, unlisted AND {is_public} AS unlisted,
+                    amended AND {is_public} AS amended, has_history AND {is_public} AS has_history, {details}
                 FROM shown_items t WHERE ({is_public} OR {publicly_listed})""",
             "shown_changes": f"SELECT * FROM shown_changes c WHERE NOT {privately_listed.format('c.item_id')}",
             "shown_values": f"SELECT * FROM shown_values v WHERE NOT {privately_listed.format('v.item_id')}",

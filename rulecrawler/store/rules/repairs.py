@@ -1,5 +1,6 @@
 """The repairs that crawls have made, and what auto-repair remembers of each rule's trouble."""
 
+import datetime as dt
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -64,3 +65,9 @@ def save_attempts(session: Session, memories: Mapping[int, Mapping[str, Any]]) -
             ON CONFLICT (rule_id) DO UPDATE SET memory = excluded.memory""",
         batch=packed((rule_id, json.dumps(memory)) for rule_id, memory in sorted(memories.items())),
     )
+
+
+def last_repairs(session: Session) -> dict[int, dt.datetime | None]:
+    """When each rule last repaired itself. The role that only reads may ask this."""
+    rows = session.run("SELECT id, repaired_at FROM rule_names WHERE repaired_at IS NOT NULL")
+    return {rule_id: as_time(at) for rule_id, at in rows}

@@ -26,6 +26,8 @@ def keep_files(session: Session, files: Mapping[str, bytes], now: dt.datetime) -
             f"""INSERT INTO robots_files (origin, body, fetched_at)
                 SELECT origin, body, :now FROM {session.batch("origin text, body text")} b WHERE true
                 ON CONFLICT (origin) DO UPDATE SET body = excluded.body, fetched_at = excluded.fetched_at""",
-            batch=packed((origin, body.replace(b"\0", b"").decode("latin-1")) for origin, body in sorted(files.items())),
+            batch=packed(
+                (origin, body.replace(b"\0", b"").decode("latin-1")) for origin, body in sorted(files.items())
+            ),
             now=stamp(now),
         )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rulecrawler.core.errors import GOOD, RulecrawlerError
 from rulecrawler.core.text.display import one_line
 from rulecrawler.rules.columns import COLUMNS, Kind
+from rulecrawler.search.words import fold
 from rulecrawler.store.db.connection import Session, as_date, as_time, packed
 from rulecrawler.store.db.locks import ADDING, NAMESPACE
 
@@ -169,9 +170,10 @@ def items_by_id(session: Session, ids: Sequence[int]) -> list[StoredItem]:
     return _items(session, source, batch=packed([item_id] for item_id in ids))
 
 
-def hidden_items(session: Session, skip: int, most: int) -> list[StoredItem]:
-    """The last to arrive come first."""
-    return _items(session, "title_and_url WHERE hidden ORDER BY id DESC LIMIT :most OFFSET :skip", most=most, skip=skip)
+def hidden_items(session: Session, words: list[str], skip: int, most: int) -> list[StoredItem]:
+    """Those with all the words in their titles. The last to arrive come first."""
+    hidden = _items(session, "title_and_url WHERE hidden ORDER BY id DESC")
+    return [item for item in hidden if all(fold(word) in fold(item.title) for word in words)][skip : skip + most]
 
 
 def set_hidden(session: Session, item_id: int, hidden: bool) -> None:

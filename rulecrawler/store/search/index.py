@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rulecrawler.search.words import indexed_terms, terms
-from rulecrawler.search.syntax import field_key
-from rulecrawler.rules.field_types import comparable
 from rulecrawler.core.environment import default_zone
+from rulecrawler.rules.field_types import comparable
+from rulecrawler.search.syntax import field_key
+from rulecrawler.search.words import indexed_terms, terms
 from rulecrawler.store.db.connection import Session, packed
 from rulecrawler.store.queries.item_parts import Searchable, searchables
 from rulecrawler.store.queries.keyset import among, number_list

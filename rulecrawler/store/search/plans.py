@@ -4,7 +4,6 @@ SQLite's index gives its candidates in the website's order, so it is always used
 it can sort them. For a common word it is quicker there to scan the newest items, or those of a small scope.
 """
 
-from rulecrawler.store.search.filters import Filter
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +11,7 @@ from rulecrawler.search.query import Match, Query
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.keyset import Key, Start, keys
 from rulecrawler.store.queries.scope import Scope
+from rulecrawler.store.search.filters import Filter
 
 _ALL_WORDS = "w.title || COALESCE(w.text, '')"
 _ID_BITS = 2**40 - 1  # of a place
@@ -186,7 +186,8 @@ class SearchPlans:
             in_scope += f" AND {self._session.shows_details}"
         statement = f"""SELECT w.place, w.item_id FROM {source}
             WHERE {condition} AND CASE WHEN {self._conditions.is_match(self._match, from_index)}
-                THEN (SELECT t.indexed AND {in_scope} AND {self._filter.sql} FROM shown_items t WHERE t.id = w.item_id) END
+                THEN (SELECT t.indexed AND {in_scope} AND {self._filter.sql}
+                    FROM shown_items t WHERE t.id = w.item_id) END
             ORDER BY {place} {start.order} LIMIT :limit"""
         values |= self._conditions.values | self._scope.values | self._filter.values
         return keys(self._session, statement, start, self._chunk, **values)

@@ -5,16 +5,14 @@ the index doesn't have yet are read and matched here, which needs no right to wr
 """
 
 import re
-from rulecrawler.core.text.amounts import Amount
-from rulecrawler.search.syntax import AllOf
-from rulecrawler.store.search.filters import Filter
-from rulecrawler.store.search.index import VALUE_COLUMNS, value_rows
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
 from rulecrawler.core.item import Change
+from rulecrawler.core.text.amounts import Amount
 from rulecrawler.search.query import Match, Query
+from rulecrawler.search.syntax import AllOf
 from rulecrawler.search.words import terms
 from rulecrawler.store.db.connection import Session, packed
 from rulecrawler.store.queries.item_parts import Searchable, history, searchables
@@ -30,6 +28,8 @@ from rulecrawler.store.queries.keyset import (
     number_list,
 )
 from rulecrawler.store.queries.scope import Scope
+from rulecrawler.store.search.filters import Filter
+from rulecrawler.store.search.index import VALUE_COLUMNS, value_rows
 from rulecrawler.store.search.plans import Conditions, SearchPlans, size_of
 
 STEP = 2**63  # each kind of match ranks so much below the one before, so that one number pages through them all
@@ -103,7 +103,7 @@ def unindexed(session: Session, most: int) -> int:
 
 
 def _read_and_match(session: Session, query: Query, ids: list[int]) -> dict[int, Match]:
-    found = {}
+    found: dict[int, Match] = {}
     for first in range(0, len(ids), _UNINDEXED_CHUNK):
         found |= matches_of(session, query, list(searchables(session, ids[first : first + _UNINDEXED_CHUNK])))
     return found

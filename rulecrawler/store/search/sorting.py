@@ -1,6 +1,5 @@
 """A view's items in the order of a field, with those that lack it last."""
 
-from rulecrawler.search.words import terms
 from collections.abc import Iterator
 from itertools import islice
 
@@ -8,6 +7,7 @@ from rulecrawler.core.environment import default_zone
 from rulecrawler.rules.field_types import comparable
 from rulecrawler.search.query import Query
 from rulecrawler.search.syntax import QueryError, field_key
+from rulecrawler.search.words import terms
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.item_parts import fields_of
 from rulecrawler.store.queries.keyset import TOP, Key, walk
@@ -29,7 +29,9 @@ def in_field_order(session: Session, scope: Scope, query: Query | None, sort: st
     return (Key(TOP - position, item_id) for position, item_id in enumerate(ids, 1))
 
 
-def _ids(session: Session, scope: Scope, query: Query | None, name: str, descends: bool, by_amount: bool) -> Iterator[int]:
+def _ids(
+    session: Session, scope: Scope, query: Query | None, name: str, descends: bool, by_amount: bool
+) -> Iterator[int]:
     found = find(session, scope, query, chunk=_FEW + 1) if query else walk(session, scope, chunk=_FEW + 1)
     first = list(islice(found, _FEW + 1))
     if len(first) <= _FEW:

@@ -12,7 +12,9 @@ from rulecrawler.core.urls.identity import digest
 BY_TITLE = "title"
 REPOST_DAYS = 30
 _MARK = r"[转轉][发發载載]|[转轉]|fwd?|repost(?:ed)?|forwarded|wg|転載|置顶|new"
-_MARKS = re.compile(rf"^(?:[\[【(〔](?:{_MARK})[\]】)〕]|(?:{_MARK}):|[转轉][发發载載])+|[\[【(〔](?:{_MARK})[\]】)〕]$")
+_MARKS = re.compile(
+    rf"^(?:[\[【(〔](?:{_MARK})[\]】)〕]|(?:{_MARK}):|[转轉][发發载載])+|[\[【(〔](?:{_MARK})[\]】)〕]$"
+)
 _SHINGLE, _COMPARED = 6, 20_000  # characters
 _SAME_TEXT = 0.85  # of the shorter one; two schools' notices from one template share less
 

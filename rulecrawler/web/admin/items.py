@@ -4,11 +4,11 @@ from itertools import islice
 
 from flask import Blueprint, Response, render_template, request
 
-from rulecrawler.search.query import MOST_CHARACTERS, Query
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import entries
 from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.rules.rules import StoredItem, hidden_items, items_by_id, set_hidden
+from rulecrawler.store.search.filters import parsed
 from rulecrawler.web.admin.context import admin_context, given_number, given_text, go_to
 
 PAGE = 50
@@ -35,8 +35,8 @@ def _asked_for(session: Session, skip: int) -> list[StoredItem]:
     """A page of them, and one more if there is one."""
     if item_id := given_number("id"):
         return items_by_id(session, [item_id])
+    words = given_text("q")
     if given_text("hidden"):
-        return hidden_items(session, skip, PAGE + 1)
-    words = given_text("q")[:MOST_CHARACTERS]
-    shown = entries(session, Scope(), Query(words) if words else None, chunk=PAGE + 1, with_text=False)
+        return hidden_items(session, words.split(), skip, PAGE + 1)
+    shown = entries(session, Scope(), parsed(session, words) if words else None, chunk=PAGE + 1, with_text=False)
     return items_by_id(session, [entry.id for entry in islice(shown, skip, skip + PAGE + 1)])

@@ -3,6 +3,7 @@
 from flask import Blueprint, Flask, Response, jsonify
 from werkzeug.exceptions import BadRequest
 
+from rulecrawler.search.syntax import QueryError
 from rulecrawler.store.db.connection import DatabaseError
 from rulecrawler.store.queries.sections import UnknownSection
 from rulecrawler.web.api import metrics
@@ -16,6 +17,7 @@ def install(app: Flask) -> None:
     routes.register_blueprint(api_routes.routes)
     routes.register_blueprint(metrics.routes)
     routes.register_error_handler(BadRequest, lambda error: _error(400, f"{error.description} can't be used"))
+    routes.register_error_handler(QueryError, lambda error: _error(400, str(error)))
     routes.register_error_handler(401, lambda _: (*_error(401, "it needs a valid token"), _CHALLENGE))
     routes.register_error_handler(UnknownSection, lambda error: _error(404, str(error)))
     routes.register_error_handler(DatabaseError, lambda _: _error(503, "the database doesn't answer"))

@@ -11,11 +11,10 @@ from flask import Blueprint, Response, abort, current_app
 from rulecrawler.core.text.display import printable
 from rulecrawler.store.queries import cursors
 from rulecrawler.store.queries.entries import entries_by_id, record
-from rulecrawler.store.queries.sections import Section
-from rulecrawler.store.rules.health import all_statuses
 from rulecrawler.tracking.health.status import HealthStatus
 from rulecrawler.web.api.openapi import DEFAULT_LIMIT, LARGEST_LIMIT, description
 from rulecrawler.web.site.params import address, asked, number
+from rulecrawler.web.site.sources import statuses_in
 
 routes = Blueprint("following", __name__, url_prefix="/api")
 
@@ -50,9 +49,8 @@ def changes() -> Response:
 @routes.get("/rules")
 def rules() -> Response:
     with asked() as (session, view):
-        rule_statuses = sorted(all_statuses(session), key=lambda rule_status: rule_status.rule_id)
-    wanted = (one for one in rule_statuses if view.scope.covers(Section(one.app_name, one.info_area or "")))
-    return _json({"rules": list(map(_rule, wanted))})
+        rule_statuses = sorted(statuses_in(session, view.scope), key=lambda rule_status: rule_status.rule_id)
+    return _json({"rules": list(map(_rule, rule_statuses))})
 
 
 @routes.get("/openapi.json")

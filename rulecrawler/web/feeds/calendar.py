@@ -4,12 +4,13 @@ import datetime as dt
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from rulecrawler.rules.field_types import day_of
+from rulecrawler.rules.field_types import day_of, moment_of
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import Entry, load
 from rulecrawler.store.queries.feeds import may_have_fields
-from rulecrawler.store.queries.item_parts import fields_of
+from rulecrawler.store.queries.item_parts import EPOCH, fields_of
 from rulecrawler.store.queries.keyset import Key
+from rulecrawler.store.queries.related import chronological, folded, members
 from rulecrawler.web.feeds.content import Feed
 from rulecrawler.web.site.params import View
 
@@ -32,12 +33,20 @@ def dated_entries(session: Session, view: View, field: str) -> Iterator[Entry]:
             if days := date_fields(fields, field):
                 latest.append((max(days.values()), item_id))
     chosen = [Key(0, item_id) for _, item_id in sorted(latest, reverse=True)[:_MOST_ITEMS]]
-    return load(session, view.scope, chosen, _CHUNK, with_text=False)
+    entries = list(folded(session, view.scope, view.query, load(session, view.scope, chosen, _CHUNK, False), _CHUNK))
+    groups = members(session, (entry.group_id for entry in entries if not entry.is_repost))
+    return (_without_superseded(entry, groups[entry.group_id]) for entry in entries)
+
+
+def _without_superseded(entry: Entry, group: list[Entry]) -> Entry:
+    """Without the dates that a later item of its group, such as a correction, gives anew."""
+    later = {name for one in group if chronological(one) > chronological(entry) for name in date_fields(one.fields)}
+    return entry._replace(fields={name: value for name, value in entry.fields.items() if name not in later})
 
 
 def write(feed: Feed, field: str) -> bytes:
     """An event's id stands for an item's field, so a deadline that is moved moves in the reader's calendar."""
-    from icalendar import Calendar, Event
+    from icalendar import Calendar, Event, Timezone
 
     calendar = Calendar()
     calendar.add("version", "2.0")
@@ -50,8 +59,11 @@ def write(feed: Feed, field: str) -> bytes:
             event.add("dtstamp", entry.updated)
             event.add("last-modified", entry.updated)
             event.add("sequence", min(int((entry.updated - entry.first_seen).total_seconds()), 2**31 - 1))
-            event.add("dtstart", day)
-            event.add("dtend", day + dt.timedelta(days=1))
+            if isinstance(moment := moment_of(entry.fields[name]), dt.datetime) and moment.year > dt.MINYEAR:
+                event.add("dtstart", moment.astimezone(dt.UTC))
+            else:
+                event.add("dtstart", day)
+                event.add("dtend", day + dt.timedelta(days=1))
             event.add("summary", f"{name}: {feed.title_of(entry)}")
             event.add("description", "\n".join(filter(None, (feed.text(entry), entry.link))))
             event.add("status", "CANCELLED" if entry.withdrawn_at else "CONFIRMED")
@@ -59,4 +71,6 @@ def write(feed: Feed, field: str) -> bytes:
             if entry.link:
                 event.add("url", "".join(entry.link.split()))
             calendar.add_component(event)
+    if not calendar.subcomponents:  # RFC 5545 asks for one component
+        calendar.add_component(Timezone.from_tzid("Etc/UTC", first_date=EPOCH.date(), last_date=dt.date(1970, 1, 2)))
     return calendar.to_ical()

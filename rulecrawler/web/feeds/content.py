@@ -6,7 +6,10 @@ from html import escape
 from typing import NamedTuple
 from uuid import UUID, uuid5
 
+from rulecrawler.core.text.clean import text_of_html
 from rulecrawler.core.text.display import printable, shortened
+from rulecrawler.extract.article.safe_html import as_paragraphs, sanitized
+from rulecrawler.rules.field_types import for_people
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import Entry
 from rulecrawler.store.queries.feeds import article_openings
@@ -53,16 +56,19 @@ class Feed(NamedTuple):
         return "\n".join([*self._facts(entry), _body(entry), *links])
 
     def html(self, entry: Entry) -> str:
-        paragraphs = [*self._facts(entry), *_body(entry).splitlines()]
-        lines = [escape(line, quote=False) for line in paragraphs if line.strip()]
-        lines += [f'<a href="{escape(url)}">{escape(name)}</a>' for name, url in self._links(entry)]
-        return f"<p>{'</p><p>'.join(lines)}</p>"
+        own = entry.html or (not entry.text and entry.summary)
+        body = sanitized(own) if own else as_paragraphs([line for line in _body(entry).splitlines() if line.strip()])
+        links = [f'<p><a href="{escape(url)}">{escape(name)}</a></p>' for name, url in self._links(entry)]
+        return "".join([as_paragraphs(self._facts(entry)), body, *links])
 
     def _facts(self, entry: Entry) -> list[str]:
-        return [f"{name}: {value}" for name, value in entry.fields.items() if value]
+        return [f"{name}: {for_people(value)}" for name, value in entry.fields.items() if value]
 
     def _links(self, entry: Entry) -> list[tuple[str, str]]:
         links = [(file.name, file.link) for file in entry.attachments if file.link]
+        for copy in entry.reposts:
+            name = f"{self.say('Also posted by')} {section_names(copy)[0]}"
+            links.append((name, copy.link or f"{self.items_url}{copy.id}"))
         if entry.amended:
             links.append((self.say("Amended: see what changed"), f"{self.items_url}{entry.id}"))
         return links
@@ -73,8 +79,9 @@ def section_names(entry: Entry) -> list[str]:
 
 
 def _body(entry: Entry) -> str:
-    """The article, or else where and when the item was listed."""
-    return entry.text or ", ".join(section_names(entry)) + (f" · {entry.date}" if entry.date else "")
+    """The article, the summary, or else where and when the item was listed."""
+    own = entry.text or text_of_html(entry.summary or "")
+    return own or ", ".join(section_names(entry)) + (f" · {entry.date}" if entry.date else "")
 
 
 def that_fit(entries: Iterable[Entry]) -> list[Entry]:
@@ -98,12 +105,14 @@ def with_texts(session: Session, entries: list[Entry]) -> list[Entry]:
         ids = waiting[first : first + _TEXTS_AT_A_TIME]
         read = article_openings(session, ids, (_LONGEST_TEXT if room > 0 else _OPENING) + 1)
         for item_id in filter(read.__contains__, ids):
-            texts[item_id] = shortened(read[item_id], _LONGEST_TEXT if room > 0 else _OPENING)
-            room -= len(texts[item_id])
-    return [entry._replace(text=texts[entry.id]) if entry.id in texts else entry for entry in entries]
+            text, html = read[item_id]
+            text, html = (shortened(text, _LONGEST_TEXT), html) if room > 0 else (shortened(text, _OPENING), None)
+            texts[item_id] = text, html
+            room -= max(len(text), len(html or ""))
+    return [one._replace(text=texts[one.id][0], html=texts[one.id][1]) if one.id in texts else one for one in entries]
 
 
 def _size(entry: Entry) -> int:
     fields = sum(len(name) + len(value or "") for name, value in entry.fields.items())
     files = sum(len(file.name) + len(file.url) for file in entry.attachments)
-    return len(entry.title) + len(entry.url) + fields + files
+    return len(entry.title) + len(entry.url) + len(entry.summary or "") + fields + files

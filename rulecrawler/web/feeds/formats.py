@@ -10,6 +10,7 @@ from typing import Any
 from feedgen.feed import FeedGenerator
 
 from rulecrawler.core.text.display import printable
+from rulecrawler.rules.field_types import to_json
 from rulecrawler.store.queries.entries import Entry
 from rulecrawler.store.queries.item_parts import EPOCH
 from rulecrawler.web.feeds.content import Feed, section_names
@@ -60,12 +61,13 @@ def _json_item(feed: Feed, entry: Entry) -> dict[str, object]:
         "title": feed.title_of(entry),
         "url": entry.link,
         "content_text": feed.text(entry),
+        "content_html": (entry.html or entry.summary or entry.reposts) and feed.html(entry),
         "date_published": feed.published(entry).isoformat(timespec="seconds"),
         "date_modified": entry.updated.isoformat(timespec="seconds"),
         "authors": [{"name": _author(entry)}],
         "tags": section_names(entry),
         "attachments": files,
-        "_rulecrawler": {"fields": entry.fields} if entry.fields else None,
+        "_rulecrawler": {"fields": to_json(entry.fields)} if entry.fields else None,
     }
     return {name: value for name, value in item.items() if value}
 

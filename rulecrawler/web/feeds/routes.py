@@ -9,10 +9,11 @@ from flask import Blueprint, Response, current_app, render_template, request
 
 from rulecrawler import __version__
 from rulecrawler.core import environment
+from rulecrawler.core.text.display import one_line
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import Entry
 from rulecrawler.store.queries.feeds import feed_entries, site_uuid
-from rulecrawler.store.queries.sections import all_sections
+from rulecrawler.store.queries.sections import all_sections, rules_by_section
 from rulecrawler.web.feeds import calendar
 from rulecrawler.web.feeds.content import Feed, that_fit, with_texts
 from rulecrawler.web.feeds.formats import FORMATS
@@ -36,7 +37,7 @@ def feed(kind: str) -> Response:
 
 @routes.get("/calendar.ics")
 def deadlines() -> Response:
-    field = request.args.get("field", "")
+    field = one_line(request.args.get("field", ""))
     with reading() as session:
         view = _followed(session)
         content = _feed(session, view, that_fit(calendar.dated_entries(session, view, field)))
@@ -47,6 +48,9 @@ def deadlines() -> Response:
 def opml() -> Response:
     with asked() as (session, view):
         sections = list(filter(view.scope.covers, all_sections(session, view.scope.app)))
+        if view.scope.is_of_rules:
+            rule_ids = rules_by_section(session)
+            sections = [one for one in sections if any(view.scope.has_rule(n, one) for n in rule_ids.get(one, ()))]
     return Response(render_template("feeds.xml", sites=by_site(sections), q=view.q), mimetype="text/x-opml")
 
 
@@ -57,10 +61,9 @@ def _followed(session: Session) -> View:
 
 
 def _feed(session: Session, view: View, entries: list[Entry]) -> Feed:
-    (app, area, *narrower), words, _ = requested_view()
     return Feed(
         site=UUID(site_uuid(session)),
-        key=repr((app, area, words, *(narrower if any(narrower) else ()))),
+        key=_key(requested_view()),
         title=" – ".join(filter(None, (view.name, environment.title()))),
         url=address(request.path, view, whole=True),
         page_url=address("/search" if view.q else "/", view, whole=True),
@@ -69,6 +72,15 @@ def _feed(session: Session, view: View, entries: list[Entry]) -> Feed:
         say=Language(environment.language()),
         entries=entries,
     )
+
+
+def _key(view: View) -> str:
+    """A feed's id comes from it, so for one view it must never change."""
+    apps, areas, rule_ids, tags, *_ = scope = view.scope
+    if apps[1:] or areas[1:] or rule_ids[1:] or tags:
+        return repr((sorted(apps), sorted(areas), view.q, sorted(rule_ids), sorted(tags)))
+    narrower = ("" in areas, sum(rule_ids))
+    return repr((scope.app, scope.area, view.q, *(narrower if any(narrower) else ())))
 
 
 def _answer(content: Feed, media_type: str, write: Callable[[], bytes]) -> Response:

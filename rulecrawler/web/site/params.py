@@ -1,36 +1,39 @@
 """Reads which items a request asks for, and builds the addresses of other views."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus
 
 from flask import abort, current_app, g, request
+from werkzeug.datastructures import MultiDict
 
-from rulecrawler.core.text.display import printable
-from rulecrawler.search.query import MOST_CHARACTERS, Query
+from rulecrawler.core.text.display import printable, shortened
+from rulecrawler.search.query import Query
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.entries import snapshot
 from rulecrawler.store.queries.keyset import TOP
-from rulecrawler.store.queries.scope import Scope
+from rulecrawler.store.queries.scope import MOST_NAMES, Scope, has_rules, resolved
 from rulecrawler.store.queries.sections import (
     Section,
     UnknownSection,
-    check_section,
     few_sites,
     is_storable,
     renamings,
     section_of_rule,
 )
 from rulecrawler.store.rules import privacy
+from rulecrawler.store.search.filters import parsed
 from rulecrawler.web.site.i18n import language
 
 _STATEMENT_SECONDS = 20
 _FOR_OTHER_PROGRAMS = ("/feed", "/calendar")  # they have no cookie, so their addresses carry a token
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _encoded = lru_cache(maxsize=10_000)(quote_plus)
+_OF_A_SCOPE = ("app", "area", "unnamed", "rule", "tag")
+_LONGEST_NAME = 300
 _LONGEST_KEPT = 200  # characters of a value in that cache
 
 
@@ -39,22 +42,24 @@ class View(NamedTuple):
 
     scope: Scope = Scope()
     q: str = ""
-    rule_name: str = ""  # of the scope's rule, if it has one
-
-    @property
-    def query(self) -> Query | None:
-        return Query(self.q) if self.q else None
+    sort: str = ""
+    rule_names: tuple[str, ...] = ()  # these two are set by `checked`
+    query: Query | None = None
 
     @property
     def parameters(self) -> dict[str, object]:
         """Those that ask for this view."""
         scope = self.scope
-        given = {"app": scope.app, "area": scope.area, "unnamed": int(scope.unnamed), "rule": scope.rule, "q": self.q}
+        areas = {"area": tuple(filter(None, scope.areas)), "unnamed": int("" in scope.areas)}
+        given = {"app": scope.apps, **areas, "rule": scope.rule_ids, "tag": scope.tags, "q": self.q, "sort": self.sort}
         return {name: value for name, value in given.items() if value}
 
     @property
     def scope_name(self) -> str:
-        return printable(self.rule_name or Section(self.scope.app, self.scope.area).name)
+        scope = self.scope
+        section = Section(", ".join(scope.apps), ", ".join(filter(None, scope.areas)))
+        names = [*(self.rule_names or [section.name]), *(f"#{tag}" for tag in scope.tags)]
+        return shortened(printable(", ".join(filter(None, names))), _LONGEST_NAME)
 
     @property
     def name(self) -> str:
@@ -85,24 +90,35 @@ def asked() -> Iterator[tuple[Session, View]]:
 
 def requested_view() -> View:
     words = _CONTROL.sub("\ufffd", " ".join(request.args.get("q", "").split()))
-    area = request.args.get("area", "")
-    is_unnamed = bool(number("unnamed")) and not area
-    scope = Scope(request.args.get("app", ""), area, is_unnamed, number("rule") or 0)
-    return View(scope, words[:MOST_CHARACTERS])
+    return View(scope_of(request.args), words, printable(request.args.get("sort", "")))
+
+
+def scope_of(parameters: MultiDict[str, str]) -> Scope:
+    given = {name: tuple(dict.fromkeys(filter(None, parameters.getlist(name)))) for name in _OF_A_SCOPE}
+    for name, values in given.items():
+        if len(values) > MOST_NAMES:
+            abort(400, name)
+    unnamed = ("",) if any(_number("unnamed", text) for text in given["unnamed"]) and not given["area"] else ()
+    rule_ids = tuple(filter(None, (_number("rule", text) for text in given["rule"])))
+    return Scope(given["app"], given["area"] + unnamed, rule_ids, given["tag"])
 
 
 def checked(session: Session, view: View) -> View:
-    check_section(session, view.scope.app, view.scope.area)
-    if not view.scope.rule:
-        return view
-    if not (section := section_of_rule(session, view.scope.rule)):
-        raise UnknownSection(f"there is no rule {view.scope.rule}")
-    return view._replace(rule_name=f"{section.name} (#{view.scope.rule})")
+    """With its query parsed. Raises UnknownSection and QueryError."""
+    scope = resolved(session, view.scope)
+    sections = {rule_id: section_of_rule(session, rule_id) for rule_id in scope.rule_ids}
+    names = tuple(f"{section.name} (#{rule_id})" for rule_id, section in sections.items() if section)
+    if sections and not names:
+        raise UnknownSection(f"there is no rule {scope.rule_ids[0]}")
+    return view._replace(scope=scope, rule_names=names, query=parsed(session, view.q) if view.q else None)
 
 
 def number(name: str, least: int = -TOP) -> int | None:
-    if not (text := request.args.get(name, "")):
-        return None
+    text = request.args.get(name, "")
+    return _number(name, text, least) if text else None
+
+
+def _number(name: str, text: str, least: int = -TOP) -> int:
     if not re.fullmatch(r"-?[0-9]{1,20}", text) or not least <= int(text) <= TOP:
         abort(400, name)
     return int(text)
@@ -118,9 +134,15 @@ def address(path: str, view: View | None = None, whole: bool = False, **paramete
     given = view.parameters | parameters if view else parameters
     if path.startswith(_FOR_OTHER_PROGRAMS) and "token" in g:
         given = given | {"token": g.token}
-    query = "&".join([f"{name}={_value(str(value))}" for name, value in given.items() if value])
+    query = "&".join([f"{name}={_value(str(value))}" for name, value in pairs(given)])
     origin = f"{request.scheme}://{request.host}" if whole else ""
     return f"{origin}{quote(request.root_path)}{path}{'?' if query else ''}{query}"
+
+
+def pairs(parameters: Mapping[str, object]) -> list[tuple[str, object]]:
+    """A tuple of values repeats its name."""
+    each = ((name, value if isinstance(value, tuple) else (value,)) for name, value in parameters.items())
+    return [(name, value) for name, values in each for value in values if value]
 
 
 def _value(text: str) -> str:
@@ -130,13 +152,19 @@ def _value(text: str) -> str:
 
 def successor(session: Session, scope: Scope) -> Scope | None:
     """What the scope is called now, if all of its rules were given other names."""
-    names = scope.app + scope.area
-    if not names or scope.rule or not is_storable(names) or has_rules(session, scope):
+    if scope.is_all or scope.is_of_rules or not is_storable("".join(scope.apps + scope.areas)):
         return None
+    asked = [Scope((app,), scope.areas) for app in scope.apps] if len(scope.apps) > 1 else []
+    asked = asked or [Scope(scope.apps, (area,)) for area in scope.areas] or [scope]
+    now = [one if has_rules(session, one) else _renamed(session, one) or one for one in asked]
+    if now == asked:
+        return None
+    apps, areas = [app for one in now for app in one.apps], [area for one in now for area in one.areas]
+    return Scope(tuple(dict.fromkeys(apps)), tuple(dict.fromkeys(areas)))
+
+
+def _renamed(session: Session, scope: Scope) -> Scope | None:
     for old, new in renamings(session):
-        if not scope.covers(old):
-            continue
-        if not scope.area and not scope.unnamed:
-            return Scope(new.app)
-        return Scope(new.app if scope.app or not new.area else "", new.area, unnamed=not new.area)
+        if scope.covers(old):
+            return Scope((new.app,) * bool(scope.apps or not new.area), (new.area,) * bool(scope.areas))
     return None

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from rulecrawler.core.errors import GOOD, Status
 from rulecrawler.core.i18n import translations
 from rulecrawler.core.text.display import masked_address, one_line, public_link
-from rulecrawler.core.urls.parts import join
+from rulecrawler.core.urls.parts import host_of, join
 from rulecrawler.search.words import fold
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.item_parts import public_address, web_link
@@ -19,6 +19,7 @@ from rulecrawler.store.queries.keyset import FROM_THE_TOP, Start
 from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.queries.sections import Section, board_addresses
 from rulecrawler.store.rules.health import all_statuses
+from rulecrawler.store.rules.repairs import last_repairs
 from rulecrawler.store.rules.runs import MOST, PastRun, recent_runs
 from rulecrawler.tracking.health import messages
 from rulecrawler.tracking.health.status import WORST_FIRST, HealthStatus
@@ -114,13 +115,14 @@ def sources() -> str:
     if health not in ("", *WORST_FIRST):
         abort(400, "health")
     with asked() as (session, view):
-        every = _statuses(session, view.scope)
-        named = _named(every, name)
+        every = statuses_in(session, view.scope)
+        named = _named(session, every, name)
         # A page's walk goes from high ranks to low ones.
         ranked = [(-_position(rule_status), rule_status) for rule_status in named if health in ("", rule_status.health)]
         page = page_of(lambda start: beyond(ranked, start), _start(), PAGE)
         ids = [rule_status.rule_id for rule_status in page.rows]
         runs, addresses = recent_runs(session, ids), board_addresses(session, ids)
+        repaired = last_repairs(session)
     charts = Charts(language(), current_app.config["ZONE"])
     rows = [
         SourceRow(one, _position(one), _trouble(one), _board(*addresses[one.rule_id]), charts.draw(runs[one.rule_id]))
@@ -135,29 +137,36 @@ def sources() -> str:
         counts=Counter(rule_status.health for rule_status in named),
         page=ResultPage(rows, page.is_first, page.is_last),
         kinds=charts.kinds,
+        repaired=repaired,
     )
 
 
 def why_empty(session: Session, scope: Scope) -> EmptyList:
-    rule_statuses = _statuses(session, scope)
+    rule_statuses = statuses_in(session, scope)
     enabled = [rule_status for rule_status in rule_statuses if rule_status.health != "disabled"]
     failures = [rule_status for rule_status in enabled if rule_status.reason]
     has_run = any(rule_status.last_ok_at or rule_status.reason for rule_status in rule_statuses)
     return EmptyList(len(rule_statuses), len(enabled), has_run, list(map(_trouble, failures[:_FAILURES_NAMED])))
 
 
-def _statuses(session: Session, scope: Scope) -> list[HealthStatus]:
+def statuses_in(session: Session, scope: Scope) -> list[HealthStatus]:
     rule_statuses = all_statuses(session)
     if scope.is_all:
         return rule_statuses
-    in_section = (one for one in rule_statuses if scope.covers(Section(one.app_name, one.info_area or "")))
-    return [one for one in in_section if scope.rule in (0, one.rule_id)]
+    return [one for one in rule_statuses if scope.has_rule(one.rule_id, Section(one.app_name, one.info_area or ""))]
 
 
-def _named(rule_statuses: list[HealthStatus], name: str) -> list[HealthStatus]:
-    for word in fold(name).split():
-        rule_statuses = [one for one in rule_statuses if word in fold(f"{one.app_name} {one.info_area or ''}")]
-    return rule_statuses
+def _named(session: Session, rule_statuses: list[HealthStatus], name: str) -> list[HealthStatus]:
+    """By words of "Site / Section", by a rule's id, or by its board's host."""
+    if not (words := fold(name).split()):
+        return rule_statuses
+    addresses = board_addresses(session, [one.rule_id for one in rule_statuses])
+
+    def is_named(one: HealthStatus) -> bool:
+        shown = fold(f"{one.app_name} / {one.info_area or ''} {host_of(_board(*addresses[one.rule_id]) or '')}")
+        return name.lstrip("#") == str(one.rule_id) or all(word in shown for word in words)
+
+    return list(filter(is_named, rule_statuses))
 
 
 def _position(rule_status: HealthStatus) -> int:
