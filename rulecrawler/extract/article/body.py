@@ -107,7 +107,7 @@ def _headline(lines: list[Line], listed: str, stated: list[str]) -> int:
 
 def _margins(page: Element, lines: list[Line], start: int) -> set[Element]:
     """What holds the headline, or most of the page's prose, is no margin, whatever its name."""
-    prose = dict[Element, float]()
+    prose = Counter[Element]()
     for line in lines:
         if len(line.text) - line.linked > _SHORT_LINE / 2:
             prose.update(dict.fromkeys((line.block, *line.block.iterancestors()), len(line.text)))
