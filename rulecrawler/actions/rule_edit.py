@@ -103,15 +103,15 @@ def review(session: Session, rule_id: int | None, version: int, typed: Typed) ->
     if rule_id is not None and not versions.current:
         raise Outdated
     shown, current = versions.as_of(version), versions.current or BLANK
-    typed_changes, unknown_masks = changes_of(typed, shown)
+    typed_changes, unknown_masks, pasted = changes_of(typed, shown)
     changes = {name: value for name, value in typed_changes.items() if value != current[name]}
     contested = {name: value for name, value in changes.items() if shown[name] != current[name]}
     row = RuleRow({**current, **changes})
-    problems = _problems(row)
+    problems = _problems(row) | pasted
     if changes.get("slug") and (owner := rules.rule_with_slug(session, changes["slug"])):
         problems["slug"] = f"rule {owner} has it already"
     old_problems = _problems(RuleRow(current)) if versions.current else {}
-    new_problems = [name for name in problems if name in changes or name not in old_problems]
+    new_problems = [name for name in problems if name in changes or name in pasted or name not in old_problems]
     clashes = differences(current, {**current, **contested})
     return Edit(versions, row, changes, problems, unknown_masks, clashes, not new_problems and not unknown_masks)
 

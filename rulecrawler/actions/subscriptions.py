@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,8 +12,10 @@ from rulecrawler.core.errors import BadColumn, RulecrawlerError
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.notify import filters
-from rulecrawler.notify.checks import bad_filters, bad_values, in_words, problem_of, problems
+from rulecrawler.notify.checks import bad_filters, bad_values, in_words, next_step, problem_of, problems
+from rulecrawler.notify.schedules import next_time
 from rulecrawler.notify.sender import send_sample
+from rulecrawler.notify.targets import recipient_of
 from rulecrawler.store.alerts import pending, subscriptions
 from rulecrawler.store.alerts.pending import Alert
 from rulecrawler.store.alerts.reminders import coming
@@ -78,6 +81,8 @@ def save(session: Session, columns: Mapping[str, Any], subscription_id: int | No
     if subscription_id is None:
         return subscriptions.insert(session, given)
     subscriptions.update(session, subscription_id, given)
+    if given.get("schedule", old.schedule) != old.schedule:  # or a time before the change would count as missed
+        subscriptions.note_cut_off(session, subscription_id, dt.datetime.now(dt.UTC))
     return subscription_id
 
 
@@ -108,8 +113,27 @@ def overview(session: Session) -> list[dict[str, Any]]:
     for subscription in subscriptions.all_subscriptions(session):
         trouble = problem_of(session, subscription, asks_apprise=True) if subscription.enabled else None
         row = {name: getattr(subscription, name) for name in ("id", *EDITABLE, "last_sent_at", "waiting")}
-        rows.append(row | {"target": _masked_target(subscription.target), "last_error": trouble and trouble.words})
+        row |= {"target": _masked_target(subscription.target), "recipient": recipient_of(subscription.target)}
+        row |= {"last_error": trouble and trouble.words, "next": trouble and next_step(subscription, trouble)}
+        rows.append(row | {"next_send_at": _next_send(subscription), "waiting": _waiting(session, subscription)})
     return rows
+
+
+def _waiting(session: Session, subscription: Subscription) -> int:
+    """What has gathered is filtered only when it is sent, so here it is filtered too."""
+    with suppress(RulecrawlerError):
+        if (subscription.query or subscription.title_regex) and 0 < subscription.waiting <= PREVIEW_CANDIDATES:
+            gathered = pending.waiting(session, replace(subscription, schedule=None), 0, PREVIEW_CANDIDATES)
+            return len(filters.wanted(session, subscription, gathered))
+    return subscription.waiting
+
+
+def _next_send(subscription: Subscription) -> dt.datetime | None:
+    now = dt.datetime.now(dt.UTC)
+    with suppress(BadColumn):
+        if subscription.schedule and subscription.enabled:
+            return max(now, next_time(subscription.schedule, subscription.gathers_since or now, default_zone()))
+    return None
 
 
 def _masked_target(target: str) -> str:
@@ -121,7 +145,7 @@ def _masked_target(target: str) -> str:
 
 def troubles(session: Session) -> list[dict[str, Any]]:
     """The enabled subscriptions that fail or can't be used."""
-    names = ("id", "last_error", "last_sent_at", "waiting")
+    names = ("id", "last_error", "last_sent_at", "waiting", "next")
     return [{name: row[name] for name in names} for row in overview(session) if row["last_error"]]
 
 

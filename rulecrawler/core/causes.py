@@ -82,7 +82,9 @@ ABOUT = {
         "If the site works in a browser, check the rule's address and headers.",
         Step.CRAWL,
     ),
-    Cause.GONE: About("the page is gone", Trait.SEARCH_SITE),
+    Cause.GONE: About(
+        "the page is gone", Trait.SEARCH_SITE, "Find the board in a browser, and give its present address."
+    ),
     Cause.MOVED: About("the list seems to have moved, since its address leads to another page", Trait.SEARCH_SITE),
     Cause.LOGIN_PAGE: About(
         "the site shows a login page", Trait.SEARCH_SITE, "Renew the rule's cookie or password.", Step.TEST
@@ -146,6 +148,30 @@ ABOUT = {
     ),
     Cause.NO_NEWS: About(
         "nothing new since {since}, far longer than is usual here", Trait.NONE, "See whether the board has moved."
+    ),
+}
+
+
+# What kept a page from being fetched, by a pattern for the run's `status: message`. The first that matches counts.
+FETCH_FAULTS = {
+    r"HTTP error 40[13]": About(
+        "the site refuses the request",
+        advice="If the page opens in your browser, paste the browser's request as cURL.",
+    ),
+    r"HTTP error (?:429|5)": About("the site is overloaded or out of order", advice="Try again later."),
+    r"DNS: ": About("the site's name is unknown", advice="Check how the address is spelled."),
+    r"time-out": About("the site takes too long to answer", advice="Try again later."),
+    r"TLS": About(
+        "no secure connection can be made",
+        advice="Try the address with http://. If you trust the site, switch off verify_tls in the rule.",
+    ),
+    r"connection ": About(
+        "nothing answers at that address", advice="Check the address and its port, or try again later."
+    ),
+    r"^not_text": About("the address leads to a file, not to a page", advice="Give the page that links to the file."),
+    r"^too_large": About("the page is too large", advice="Give a page with a shorter list."),
+    r"robots\.txt forbids": About(
+        "the site's robots.txt forbids this page", advice="Ask the site's owner, or look for a feed."
     ),
 }
 

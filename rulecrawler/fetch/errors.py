@@ -14,6 +14,7 @@ from rulecrawler.core.causes import Cause
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.display import one_line
+from rulecrawler.extract.page_kind import signature_of
 from rulecrawler.fetch.transport.internals import is_decompression_bomb
 
 _CAUSES = {401: Cause.LOGIN_PAGE, 404: Cause.GONE, 410: Cause.GONE}
@@ -27,7 +28,8 @@ class HttpError(RunFailure):
         detail = f" (Retry-After: {one_line(wait, 40)})" if wait else ""
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == page.status), "")
         message = f"HTTP error {page.status}{phrase}{detail} from {one_line(page.url, 200)}"
-        super().__init__(Status.FETCH_FAILED, message, _CAUSES.get(page.status))
+        asks_password = page.status == HTTPStatus.FORBIDDEN and signature_of(page).asks_password
+        super().__init__(Status.FETCH_FAILED, message, Cause.LOGIN_PAGE if asks_password else _CAUSES.get(page.status))
         self.page = page
 
 

@@ -127,7 +127,11 @@ def _news(subscription: Subscription, trouble: SubscriptionProblem | None) -> st
     if not trouble:
         return f"{name} works again."
     waiting = counted(subscription.waiting, "alert")
-    advice = f"rulecrawler notify --test {subscription.id}"
-    if trouble.code != "delivery":
-        advice = f"correct its {trouble.code}, in the console or in the table subscriptions"
+    advice = next_step(subscription, trouble)
     return f"{name} fails, with {waiting} waiting: {trouble.words.rstrip('.')}. Next: {advice}"
+
+
+def next_step(subscription: Subscription, problem: SubscriptionProblem) -> str:
+    if problem.code == "delivery":
+        return f"rulecrawler notify --test {subscription.id}"
+    return f"correct its {problem.code}, in the console or in the table subscriptions"

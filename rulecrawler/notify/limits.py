@@ -66,7 +66,7 @@ LIMITS = {
 
 
 class Pasted(NamedTuple):
-    """A robot's webhook, as DingTalk or WeCom shows it."""
+    """A robot's webhook, as DingTalk, WeCom or Feishu shows it."""
 
     target: str  # the same for Apprise
     attribute: str  # of Apprise's service: where it posts to
@@ -81,6 +81,8 @@ def pasted_webhook(url: str) -> Pasted | None:
         return None
     if parts.scheme not in ("http", "https"):
         return None
+    if robot := re.fullmatch(r"/open-apis/bot/v2/hook/([\w-]+)/?", parts.path):
+        return Pasted(f"feishu://{robot[1]}/", "notify_url", parts._replace(query="", fragment="").geturl())
     for path, name, scheme, attribute in (
         ("/robot/send", "access_token", "dingtalk", "notify_url"),
         ("/cgi-bin/webhook/send", "key", "wecombot", "api_url"),

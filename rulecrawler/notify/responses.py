@@ -4,6 +4,7 @@ This changes requests and smtplib for the whole process, so it is for a send wor
 """
 
 import smtplib
+import ssl
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -29,6 +30,7 @@ class Seen:
     reached: set[str] = field(default_factory=set)  # recipients
     refused: dict[str, int] = field(default_factory=dict)  # a mail's recipients, with the server's codes
     mail_error: smtplib.SMTPResponseException | None = None
+    mail_fault: str = ""  # why the server was not reached, or the login failed
     is_forbidden: bool = False  # its address is
 
 
@@ -44,6 +46,8 @@ class Watcher:
         self._before, self._refusal_in = before, refusal_in
         self._watch_http()
         self._watch_mail()
+        for step in ("connect", "starttls", "login"):
+            self._watch_mail_step(step)
         sys.addaudithook(self._guard_connections)
 
     def _watch_http(self) -> None:
@@ -94,11 +98,34 @@ class Watcher:
 
         setattr(smtplib.SMTP, "sendmail", watched)  # noqa: B010
 
+    def _watch_mail_step(self, name: str) -> None:
+        """Apprise calls each of their failures a connection error."""
+        step = getattr(smtplib.SMTP, name)
+
+        def watched(*arguments: Any, **options: Any) -> Any:
+            try:
+                return step(*arguments, **options)
+            except OSError as error:
+                self.seen.mail_fault = _mail_fault(name, error)
+                raise
+
+        setattr(smtplib.SMTP, name, watched)
+
     def _guard_connections(self, event: str, arguments: tuple[Any, ...]) -> None:
         """It is asked after names are resolved, and again for each redirect."""
         if event == "socket.connect" and is_forbidden(str(arguments[1][0])):
             self.seen.is_forbidden = True
             raise PermissionError("a link-local address")
+
+
+def _mail_fault(step: str, error: OSError) -> str:
+    if isinstance(error, smtplib.SMTPAuthenticationError):
+        return f"the server refuses the user or the password ({error.smtp_code})"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"the server's certificate is not trusted: {error.verify_message}"
+    if isinstance(error, smtplib.SMTPNotSupportedError) and step == "starttls":
+        return "the server offers no STARTTLS; try port 465, or mailto:// to send in the clear"
+    return f"{'the connection' if step == 'connect' else step} failed: {error.strerror or error}"
 
 
 def _lost_in_a_redirect(response: requests.Response) -> Refusal | None:

@@ -18,6 +18,7 @@ from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.notify.limits import LIMITS, ServiceLimits, pasted_webhook
 from rulecrawler.notify.message import SEND_SECONDS, Channel, DeliveryStatus, Message, Receipt, Style, Turn
 from rulecrawler.notify.responses import Refusal, Seen, Watcher, watch_recipients
+from rulecrawler.notify.targets import as_json_webhook, with_quoted_password
 
 _CONNECT_SECONDS = 15
 _WIDEST_IN_BYTES, _WIDEST_ESCAPED = 4, 12  # one character, in UTF-8 and in JSON
@@ -25,6 +26,7 @@ _SHORT_PART = 8  # characters; a shorter part of a target is masked only where i
 _ABOUT_THE_CONTENT = {400, 413, 414, 415, 422}  # HTTP statuses
 _ABOUT_THE_TARGET = {401, 404, 405, 410, 429, 502, 503, 504}
 _FIRST_LASTING_SMTP_ERROR, _MAIL_TOO_LARGE = 500, 552
+_SMTP_OVER_TLS = 465
 _RECIPIENT = re.compile(r'(?:"[^"]*"|[^,;@])*(?:@[^\s,;]*)?')
 _DROPPED = re.compile(r"(?m)^(?:Dropped|Dropping|Ignoring) (invalid .*?)(?: specified)?\.?$")  # Apprise's warnings
 
@@ -38,12 +40,18 @@ with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # i
 class Service:
     def __init__(self, target: str) -> None:
         """Contacts nobody. Raises BadColumn."""
+        target = with_quoted_password(target)
         pasted = pasted_webhook(target)
         asset = apprise.AppriseAsset(async_mode=False)
         self._target = target
         with apprise.LogCapture(level=logging.WARNING, fmt="%(message)s") as log:
             plugin = apprise.Apprise.instantiate(pasted.target if pasted else target, asset=asset)
+            if plugin is None and (webhook := as_json_webhook(target)):
+                plugin = apprise.Apprise.instantiate(webhook, asset=asset)
             dropped = _DROPPED.findall(log.getvalue())
+        if plugin is None and is_email(target) and "://" not in target:
+            advice = "choose Mail in the console, or write mailtos://USER:PASSWORD@SERVER?to=ADDRESS"
+            raise BadColumn("target", f"a mail address needs a server that sends to it; {advice}")
         if plugin is None:
             raise BadColumn("target", "it is not a URL that Apprise can use, such as jsons://example.org/hook")
         self._plugin: Any = plugin
@@ -74,6 +82,8 @@ class Service:
         if not re.search(r"(?i)[?&]cto=", self._target):
             # Mail has only this time-out, also for the server's answers.
             plugin.socket_connect_timeout = SEND_SECONDS if self._is_mail else _CONNECT_SECONDS
+        if self._is_mail and plugin.port == _SMTP_OVER_TLS and not re.search(r"(?i)[?&]mode=", self._target):
+            plugin.secure, plugin.secure_mode = True, "ssl"
         if self._limits.pause:
             plugin.request_rate_per_sec = 0  # see `turn_for`
         if self._limits.most_bytes and isinstance(type(plugin).body_maxlen, property):  # it depends on the options
@@ -155,6 +165,8 @@ def _failure(seen: Seen) -> Refusal:
     if seen.is_forbidden:
         advice = "to allow it, set RULECRAWLER_ALLOW_NETWORKS"
         return DeliveryStatus.TARGET_DOWN, f"its address is link-local, where clouds keep their keys; {advice}"
+    if seen.mail_fault:
+        return DeliveryStatus.TARGET_DOWN, seen.mail_fault
     if error := seen.mail_error:
         is_lasting = isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= _FIRST_LASTING_SMTP_ERROR
         is_lasting |= error.smtp_code == _MAIL_TOO_LARGE  # also at MAIL FROM, which announces the size
@@ -170,8 +182,14 @@ def _failure(seen: Seen) -> Refusal:
         return DeliveryStatus.TARGET_DOWN, ""
     return (
         DeliveryStatus.CONTENT_REFUSED if seen.response.status_code in _ABOUT_THE_CONTENT else DeliveryStatus.REFUSED,
-        "",
+        _own_error(seen.response),
     )
+
+
+def _own_error(response: requests.Response) -> str:
+    """The reason that a service such as Slack gives under HTTP 200."""
+    found = response.ok and re.search(r'"error": ?"([^"]{1,200})"', response.text)
+    return f"refused with {found[1]}" if found else ""
 
 
 def _no_mail_addresses(target: str) -> list[str]:

@@ -101,7 +101,9 @@ def _check_name(name: str) -> None:
 def _choice(keys: dict[str, Any], key: str, default: str, *others: str) -> str:
     value = keys.get(key)
     if value not in (None, default, *others):
-        raise ValueError(f"{key} must be {' or '.join((default, *others))}, not '{one_line(value, 40)}'")
+        raise ValueError(
+            f"{key} must be {', '.join((default, *others[:-1]))} or {others[-1]}, not '{one_line(value, 40)}'"
+        )
     return value or default
 
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from rulecrawler.core.text.display import printable
 from rulecrawler.rules.columns import COLUMNS, Kind, RuleColumn, Topic
+from rulecrawler.rules.request.curl import curl_request
+from rulecrawler.rules.request.source import host_in
 from rulecrawler.rules.secrets import ADDRESSES, UnknownMask, masked_column, unmasked_column
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}")
@@ -21,6 +23,7 @@ class Typed(NamedTuple):
 class Changes(NamedTuple):
     columns: dict[str, Any]
     unknown_masks: list[str]  # the columns in which a `***` stands for nothing
+    problems: dict[str, str]  # with a pasted command, by column
 
 
 def as_text(name: str, value: Any) -> str:
@@ -37,11 +40,16 @@ def as_text(name: str, value: Any) -> str:
 
 def changes_of(typed: Typed, row: Mapping[str, Any]) -> Changes:
     """The columns whose text differs from what the form showed for this row."""
-    changes = Changes({}, [])
+    changes = Changes({}, [], {})
     for name, column in COLUMNS.items():
         shown = as_text(name, row.get(name))
         text = _as_browsers_keep(typed.texts.get(name, shown))
-        if text != shown and (text.strip() or not column.is_secret):
+        if name == "headers" and text.lstrip().startswith("curl"):
+            try:
+                changes.columns[name] = _pasted_headers(text, changes.columns.get("crawl_url") or row.get("crawl_url"))
+            except ValueError as error:
+                changes.problems[name] = f"the command can't be used: {error}"
+        elif text != shown and (text.strip() or not column.is_secret):
             try:
                 changes.columns[name] = _value(column, unmasked_column(name, text, row.get(name)))
             except UnknownMask:
@@ -49,6 +57,14 @@ def changes_of(typed: Typed, row: Mapping[str, Any]) -> Changes:
         elif name in typed.removed and column.is_secret and row.get(name):
             changes.columns[name] = None
     return changes
+
+
+def _pasted_headers(command: str, address: str | None) -> str | None:
+    """Raises ValueError, also where they would send one site's cookies to another."""
+    request = curl_request(command)
+    if (host := host_in(request["crawl_url"])) != host_in(address or ""):
+        raise ValueError(f"it asks {host}, which is not the rule's host")
+    return request.get("headers")
 
 
 def _as_browsers_keep(text: str) -> str:

@@ -147,6 +147,8 @@ class _Parser:
         kinds = {"title": {"text"}}.get(name) or self._kinds().get(name) or {"date": {"own"}}.get(name) or set()
         compared = [kind for kind in ("own", "date", "number") if kind in kinds]
         if operator != ":" and not compared:
+            if not any(map(str.isalpha, name)):  # as in `1<2`
+                return None
             raise QueryError("field", name)
         if operator == ":" and "text" in kinds and not (compared and ".." in value):
             return Words(fold(value), name, is_quoted=True) if tokens(value) else None

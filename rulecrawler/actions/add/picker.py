@@ -103,6 +103,7 @@ class Choices:
     clicks: Clicks = field(default_factory=Clicks)
     app_name: str | None = None
     info_area: str | None = None
+    more: Request | None = None  # further columns of a new rule
 
 
 @dataclass
@@ -137,16 +138,16 @@ def propose(database: Database, picker_page: PickerPage, choices: Choices, now: 
             rule_edit.accept(database, picker_page.rule, changes)
         return Proposal(picked, changes, picked.draft.notes, saved_id=picker_page.rule["id"] if save else None)
     board = Board(picker_page.request["crawl_url"], choices.app_name, choices.info_area)
-    adder = Adder(database, AddOptions(pick=1, dry_run=not save), now)
+    adder = Adder(database, AddOptions(pick=1, dry_run=not save, more=choices.more), now)
     added = adder.add(board, replace(picker_page.probe_result, drafts=Drafts([picked.draft])))
     return Proposal(picked, added.columns, added.notes, added.existing, added.reasons, added.rule_id)
 
 
-def save_board(database: Database, found: Added, board: Board, now: dt.datetime) -> Added:
+def save_board(database: Database, found: Added, board: Board, more: Request, now: dt.datetime) -> Added:
     """Saves a rule that a dry run has drafted, unless its list has got one meanwhile."""
     assert found.chosen
     probe_result = ProbeResult(found.columns, found.page, Drafts([replace(found.chosen, columns=found.columns)]))
-    return Adder(database, AddOptions(pick=1), now).add(board, probe_result)
+    return Adder(database, AddOptions(pick=1, more=more), now).add(board, probe_result)
 
 
 def _chosen_draft(probe_result: ProbeResult, choices: Choices) -> Draft | None:
@@ -161,5 +162,6 @@ def _chosen_draft(probe_result: ProbeResult, choices: Choices) -> Draft | None:
 def _changes(rule: RuleRow, draft: Draft) -> dict[str, Any]:
     """The rule reads what the picker showed. It keeps its names, its request, and its way of paging."""
     names = [*DRAFTED, "fields"] + (["next_page_selector"] if rule["next_page_selector"] else [])
+    names += ["summary_selector"] if "summary_selector" in draft.columns else []
     values: Mapping[str, Any] = {name: draft.columns.get(name, COLUMNS[name].default) for name in names}
     return {name: value for name, value in values.items() if value != rule[name]}

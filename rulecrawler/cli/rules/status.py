@@ -34,7 +34,7 @@ def status(
     from rulecrawler.core.environment import default_zone
     from rulecrawler.store.db import job_queue
     from rulecrawler.store.db.migrate import open_database
-    from rulecrawler.store.rules import health
+    from rulecrawler.store.rules import health, runs
     from rulecrawler.tracking.health.status import UNHEALTHY
 
     zone = default_zone()
@@ -46,15 +46,20 @@ def status(
             _failing_subscriptions(session),
             job_queue.overview(session),
         )
+        due = runs.next_runs(session)
     unhealthy = [rule_status for rule_status in rules if rule_status.health in UNHEALTHY]
     listed = unhealthy if problems else rules
     if as_json:
         workers = cluster and cluster._asdict() | {"workers": [worker._asdict() for worker in cluster.workers]}
         print_json(
-            {"rules": [_as_data(one, zone) for one in listed], "failing_subscriptions": failing, "queue": workers}
+            {
+                "rules": [_as_data(one, zone) | {"next_run_at": due.get(one.rule_id)} for one in listed],
+                "failing_subscriptions": failing,
+                "queue": workers,
+            }
         )
     else:
-        _print_rules(listed, zone)
+        _print_rules(listed, due, zone)
         counts = ", ".join(f"{number:,} {health}" for health, number in Counter(v.health for v in rules).items())
         say(f"{counted(len(rules), 'rule')}: {counts}." if rules else "No rules yet. Add one: rulecrawler add URL")
         if commands := [one.dismiss_command for one in unhealthy if one.can_be_dismissed]:
@@ -62,7 +67,7 @@ def status(
         for one in failing:
             waiting = counted(one["waiting"], "alert")
             say(f"subscription {one['id']} fails, with {waiting} waiting: {one['last_error']}")
-            say(f"  Next: rulecrawler notify --test {one['id']}")
+            say(f"  Next: {one['next']}")
         if cluster:
             _print_queue(cluster, zone)
     raise typer.Exit(3 if unhealthy or failing else 0)
@@ -103,18 +108,20 @@ def _as_data(rule_status: "HealthStatus", zone: dt.tzinfo) -> dict[str, Any]:
     }
 
 
-def _print_rules(rule_statuses: list["HealthStatus"], zone: dt.tzinfo) -> None:
+def _print_rules(rule_statuses: list["HealthStatus"], due: dict[int, dt.datetime | None], zone: dt.tzinfo) -> None:
     rows = [
         (
             *(one.rule_id, one.health, one.app_name, one.info_area),
             one.last_ok_at and one.last_ok_at.astimezone(zone),
+            *([(at := due.get(one.rule_id)) and at.astimezone(zone)] if due else []),
             one.explained(zone=zone),
             one.next_command,
         )
         for one in rule_statuses
     ]
     if rows:
-        print_table(["rule", "health", "site", "section", f"last good run ({zone})", "reason", "next"], rows)
+        times = [f"last good run ({zone})", *(["next run"] if due else [])]
+        print_table(["rule", "health", "site", "section", *times, "reason", "next"], rows)
 
 
 def _time(moment: dt.datetime, zone: dt.tzinfo) -> str:

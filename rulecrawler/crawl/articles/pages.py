@@ -68,7 +68,7 @@ class ArticleReader:
     def __init__(self, fetcher: Fetcher) -> None:
         self._pages, self._files = TextDownloader(fetcher), FileDownloader(fetcher)
 
-    async def session(self, fetch_task: FetchTask[Wanted], past: StoredArticle) -> ItemContent:
+    async def read(self, fetch_task: FetchTask[Wanted], past: StoredArticle) -> ItemContent:
         """Raises RunFailure, also for a reading that is not to be believed before the last try."""
         rule, found = fetch_task.rule, await self._look(fetch_task)
         if not found.version:
@@ -187,7 +187,7 @@ class _ArticleQueue(FetchQueue[Wanted, ItemContent]):
 
     async def _read(self, fetch_task: FetchTask[Wanted]) -> ItemContent:
         past = await asyncio.to_thread(self._past_of, fetch_task) if fetch_task.wanted.was_asked else StoredArticle()
-        return await self._reader.session(fetch_task, past)
+        return await self._reader.read(fetch_task, past)
 
     def _past_of(self, fetch_task: FetchTask[Wanted]) -> StoredArticle:
         with self._database.reading() as session:

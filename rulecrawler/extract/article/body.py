@@ -112,7 +112,8 @@ def _margins(page: Element, lines: list[Line], start: int) -> set[Element]:
         if len(line.text) - line.linked > _SHORT_LINE / 2:
             prose.update(dict.fromkeys((line.block, *line.block.iterancestors()), len(line.text)))
     around = {lines[start].block, *lines[start].block.iterancestors()} if start >= 0 else set()
-    apart, found = {*page.iter("form"), *_teasers(lines)}, set[Element]()
+    searches = (form for form in page.iter("form") if form.xpath(".//input[not(@type='hidden')]|.//textarea"))
+    apart, found = {*searches, *_teasers(lines)}, set[Element]()
     for element in page.iterdescendants():
         names = _names(element)
         is_named = margin_of(element.tag, element.get("role"), names) or _NAMES_A_TOOL.search(names) or element in apart
@@ -147,7 +148,7 @@ def _worth(lines: list[Line], start: int, margins: set[Element]) -> list[float]:
             value = 0.0
         elif place < start or line.block in margins or (has_ended and not files) or _is_a_label(line):
             value = -_IN_DOUBT * (len(line.text) + _A_LINE)
-        elif line.linked > 2 * own and not files:
+        elif line.linked > 2 * own + _A_LINE * line.pictures and not files:
             value = -_IN_DOUBT * min(line.linked, _SHORT_LINE / 4)
             links += line.linked * (start >= 0)
         else:
@@ -164,7 +165,8 @@ def _heads_an_aside(lines: list[Line], place: int) -> bool:
 
 def _is_a_label(line: Line) -> bool:
     text = line.text
-    return len(text) < _SHORT_LINE and bool(_BREADCRUMB.search(text) or _END.search(text) or _TOOL.fullmatch(text))
+    is_tool = not line.pictures and _TOOL.fullmatch(text)
+    return len(text) < _SHORT_LINE and bool(_BREADCRUMB.search(text) or _END.search(text) or is_tool)
 
 
 def _trim(body: Element, lines: list[Line], worth: list[float], start: int) -> None:

@@ -72,6 +72,8 @@ class _Reader:
             if body.startswith(_ZIP):
                 with zipfile.ZipFile(BytesIO(body)) as package:
                     return self._read_package(package, body, is_member)
+            if body.startswith(_OLE) and "EncryptedPackage".encode("utf-16-le") in body:
+                return FileText(FileStatus.ENCRYPTED, _NEEDS_A_PASSWORD)
             if body.startswith(_OLE):
                 return _read_old_office(body)
         except MemoryError:

@@ -24,13 +24,13 @@ from rulecrawler.infer.ranking.rank import GROUPS_STUDIED
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import Column, Table
 
-PARTS = ("title", "url", "date")
+PARTS = ("title", "url", "date", "summary")
 _ALSO_SET_BY = {"url": ("prefix",), "date": ("date_format",)}
 
 
 @dataclass(frozen=True)
 class Clicks:
-    parts: Mapping[str, int] = field(default_factory=dict)  # by `title`, `url` and `date`
+    parts: Mapping[str, int] = field(default_factory=dict)  # by one of PARTS
     fields: Mapping[str, int] = field(default_factory=dict)  # by the extra field's name
 
 
@@ -39,6 +39,7 @@ class Picked:
     draft: Draft | None  # None if there was none, and no click has led to one
     marks: dict[str, list[int]] = field(default_factory=dict)  # the elements of each `row`, part and `field`
     missed: list[str] = field(default_factory=list)  # the parts, or `field`, whose click nothing came of
+    has_switched: bool = False  # a click has chosen another list than the draft's
 
 
 def corrected(page: Page, draft: Draft | None, clicks: Clicks, now: dt.datetime, budget: Budget) -> Picked:
@@ -46,12 +47,13 @@ def corrected(page: Page, draft: Draft | None, clicks: Clicks, now: dt.datetime,
     analysis = PageAnalysis(page, now, budget)
     picker = _Picker(analysis, dict(draft.columns) if draft else {}, clicks)
     missed = [part for part in PARTS if part in clicks.parts and not picker.pick(part, clicks.parts[part])]
-    missed += ["field" for name, number in clicks.fields.items() if not picker.pick_field(name, number)]
+    missed += filter(None, (picker.pick_field(name, number) for name, number in clicks.fields.items()))
+    has_switched = draft is not None and draft.columns.get("item_selector") != picker.columns.get("item_selector")
     if picker.columns:
         found = tried(picker.columns, analysis)
         notes = draft.notes if draft and not clicks.parts else found.notes if found else []
         draft = Draft(picker.columns, found.items if found else [], found.next_url if found else None, notes)
-    return Picked(draft, picker.marks(), list(dict.fromkeys(missed)))
+    return Picked(draft, picker.marks(), list(dict.fromkeys(missed)), has_switched)
 
 
 class _Picker:
@@ -68,6 +70,12 @@ class _Picker:
         """Returns whether the element is such a part of a row."""
         if (element := self._elements.get(number)) is None:
             return False
+        if part == "summary":
+            if column := self._whole_column(element):
+                self.columns["summary_selector"] = column.selector
+            return bool(column)
+        if part == "title" and self._holds_a_list_around(element) and self._take_list_of(element):
+            return True
         found = {"title": self._title, "url": self._link, "date": self._date}[part](element)
         if not found:
             return part == "title" and self._take_list_of(element)
@@ -76,16 +84,22 @@ class _Picker:
         self.columns |= found.expressions() if isinstance(found, DateColumn) else found.expressions(part)
         return True
 
-    def pick_field(self, name: str, number: int) -> bool:
-        if (element := self._elements.get(number)) is None:
-            return False
-        nameable = [column for column in self.table.texts if column.selector]
-        if not (near := next(_near(element, nameable, self.table), None)):
-            return False
-        column = min(near, key=lambda column: (column.origin != "element", column.cost))
+    def pick_field(self, name: str, number: int) -> str | None:
+        """Returns what is wrong: the `field` that was clicked, or its `name`."""
+        element = self._elements.get(number)
+        if element is None or not (column := self._whole_column(element)):
+            return "field"
         fields = json.loads(self.columns.get("fields") or "{}") | {name: self._as_field(column)}
-        self.columns["fields"] = json.dumps(fields, ensure_ascii=False)
-        return True
+        columns = self.columns | {"fields": json.dumps(fields, ensure_ascii=False)}
+        if not tried(columns, self.analysis):
+            return "name"
+        self.columns = columns
+        return None
+
+    def _whole_column(self, element: Element) -> Column | None:
+        nameable = [column for column in self.table.texts if column.selector]
+        near = next(_near(element, nameable, self.table), [])
+        return min(near, key=lambda column: (column.origin != "element", column.cost), default=None)
 
     def marks(self) -> dict[str, list[int]]:
         described = json.loads(self.columns.get("fields") or "{}").values()
@@ -95,10 +109,11 @@ class _Picker:
             "title": _selected_by(self.columns.get("title_selector"), self.table.texts),
             "url": _selected_by(self.columns.get("url_selector"), self.table.links),
             "date": _selected_by(self.columns.get("date_selector", ""), self.table.texts),
+            "summary": _selected_by(self.columns.get("summary_selector", ""), self.table.texts),
             "field": [element for selector in selectors for element in _selected_by(selector, self.table.texts)],
         }
         around_titles = {above for title in marked["title"] for above in title.iterancestors()}
-        for part in ("date", "field"):  # one that is read from loose text would colour the whole row
+        for part in ("date", "summary", "field"):  # one that is read from loose text would colour the whole row
             marked[part] = [element for element in marked[part] if element not in around_titles]
         return {part: [self.analysis.outline.order[one] for one in elements] for part, elements in marked.items()}
 
@@ -112,6 +127,17 @@ class _Picker:
             found = compile_selector("item_selector", source).in_tree(outline.root, False, self.analysis.budget)
             return [one for one in found if one in outline.order]
         return outline.select(source)
+
+    def _row_of(self, element: Element) -> Element | None:
+        rows = set(self.table.rows)
+        return next((one for one in (element, *element.iterancestors()) if one in rows), None)
+
+    def _holds_a_list_around(self, title: Element) -> bool:
+        """Whether the row that was clicked is a box, with the clicked list inside it."""
+        if (row := self._row_of(title)) is None:
+            return False
+        best = max(self._candidates_with(title), key=lambda candidate: candidate.score, default=None)
+        return best is not None and sum(row in one.iterancestors() for one in best.rows) > 1
 
     def _take_list_of(self, element: Element) -> bool:
         for candidate in sorted(self._candidates_with(element), key=lambda candidate: -candidate.score):
@@ -140,7 +166,12 @@ class _Picker:
         return None
 
     def _date(self, element: Element) -> DateColumn | None:
-        return next(filter(None, map(self._date_column, _near(element, self.table.texts, self.table))), None)
+        """A cell that has no date does not stand for its whole row."""
+        row = self._row_of(element)
+        path = [one for one in (element, *element.iterancestors()) if row is not None and row in one.iterancestors()]
+        cell = set(path[-1].iter()) if path and path[-1].tag == "td" else None
+        columns = [one for one in self.table.texts if cell is None or not cell.isdisjoint(one.elements)]
+        return next(filter(None, map(self._date_column, _near(element, columns, self.table))), None)
 
     def _date_column(self, columns: list[Column]) -> DateColumn | None:
         """The best way to read dates from these columns alone."""

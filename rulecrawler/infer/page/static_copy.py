@@ -39,6 +39,7 @@ _MARKS = """
     [data-url] { text-decoration: underline 2px #2563eb !important; }
     [data-title] { background: #ffe79a !important; color: #1d2324 !important; }
     [data-date] { background: #c9ecd3 !important; color: #1d2324 !important; }
+    [data-summary] { background: #ffdcc2 !important; color: #1d2324 !important; }
     [data-field] { background: #e6dcff !important; color: #1d2324 !important; }
 """
 

@@ -55,7 +55,7 @@ def shell_words(command: str) -> list[str]:
         if not piece:
             raise ValueError("it ends in a backslash" if text[place] == "\\" else "a quote is not closed")
         place = piece.end()
-        if piece.lastgroup == "double" and text.startswith('"', place):  # as in "{""a"":1}"
+        if piece.lastgroup == "double" and piece[0] == '"{"' and text.startswith('"', place):  # as in "{""a"":1}"
             raise ValueError(_FOR_WINDOWS)
         if piece.lastgroup == "blank":
             is_in_word = False

@@ -11,6 +11,7 @@ from rulecrawler.search.words import fold
 from rulecrawler.store.db.connection import Session, as_date, as_time, packed
 from rulecrawler.store.db.locks import ADDING, NAMESPACE
 
+_OF_A_BOARD = ("crawl_url", "post_body", "item_selector", "item_regex", "area_begin")
 _FLAGS = [name for name, column in COLUMNS.items() if column.kind == Kind.FLAG]
 _LISTED = ", ".join(COLUMNS)
 _LARGEST_ID = 2**63 - 1
@@ -83,7 +84,8 @@ def earlier_versions(session: Session, rule_id: int) -> list[dict[str, Any]]:
 def restore(session: Session, rule_id: int, version: int) -> str | None:
     """A deleted rule comes back under its id, and with it its listings.
 
-    If another rule has taken the version's slug, the rule keeps the one that it has. Returns a note that says so.
+    If another rule has taken the version's slug, the rule keeps the one that it has; if another has taken its list,
+    it comes back disabled. Returns a note that says so.
     """
     old = next((row for row in earlier_versions(session, rule_id) if row["id"] == version), None)
     if not old:
@@ -93,6 +95,11 @@ def restore(session: Session, rule_id: int, version: int) -> str | None:
     if holder := session.value(statement, slug=old["slug"], id=rule_id):
         note = f"The slug '{one_line(old.pop('slug'), 80)}' was not restored: rule {holder} has it now."
     if not update_rule(session, rule_id, old):
+        same = " AND ".join(f"COALESCE({name}, '') = :{name}" for name in _OF_A_BOARD)
+        names = {name: old[name] or "" for name in _OF_A_BOARD}
+        if old["enabled"] and (twin := session.value(f"SELECT id FROM rules WHERE enabled AND {same}", **names)):
+            old["enabled"] = False
+            note = f"It came back disabled, since rule {twin} reads the same list now. {note or ''}".strip()
         insert_rule(session, old | {"id": rule_id})
     return note
 

@@ -1,9 +1,10 @@
 """Reasons in words. `say` translates with the catalogue `reasons`; by default it leaves the English."""
 
 import datetime as dt
+import re
 from collections.abc import Callable
 
-from rulecrawler.core.causes import ABOUT, Reason
+from rulecrawler.core.causes import ABOUT, FETCH_FAULTS, About, Cause, Reason
 
 Say = Callable[[str], str]
 
@@ -48,7 +49,13 @@ def cause(reason: Reason, say: Say = str, zone: dt.tzinfo = dt.UTC) -> str:
 
 def advice(reason: Reason, say: Say = str) -> str:
     """The next step, for someone who has no command line."""
-    return say(ABOUT[reason.cause].advice)
+    return say((fetch_fault(reason) or ABOUT[reason.cause]).advice)
+
+
+def fetch_fault(reason: Reason) -> About | None:
+    """What exactly went wrong, where the cause says only that there was no page."""
+    faults = FETCH_FAULTS.items() if reason.cause == Cause.NO_PAGE else ()
+    return next((about for pattern, about in faults if re.search(pattern, report(reason))), None)
 
 
 def _time(seconds: str | int, zone: dt.tzinfo) -> str:

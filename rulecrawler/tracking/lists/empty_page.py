@@ -18,6 +18,12 @@ from rulecrawler.extract.rows.unmatched import ANCHOR
 from rulecrawler.tracking.lists.snapshot import ListSnapshot, title_digest
 
 _SHAPES_KEPT = 5
+_ASKS_TO_LOG_IN = re.compile(
+    r"(?i)please (?:log|sign) ?in|(?:log|sign) ?in (?:to|required)|请先?登录|統一身份|统一身份"
+)
+_SIGN_ON = re.compile(r"(?i)\b(?:sso|cas|saml2?|oauth2?|authserver|idp|log-?in|sign-?in)\b")
+_NOT_FOUND = re.compile(r"(?i)\b404\b|page (?:was |could )?not (?:be )?found|(?:页面|栏目)(?:不存在|未找到)")
+_SHORT_PAGE = 50_000  # characters
 _FEW_LINKS = 10  # a page with more, and a password field, only has a login box
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.){4,2000}+"')
 
@@ -65,6 +71,12 @@ def _other_page(page: Page, snapshot: ListSnapshot) -> Cause | None:
     is_new_login = not usual.asks_password if usual else count_links(page) < _FEW_LINKS or frame.is_error_page
     if frame.asks_password and (is_new_login or not is_like):
         return Cause.LOGIN_PAGE
+    if not is_like and count_links(page) < _FEW_LINKS:
+        text = text_of_html(page.text[:_SHORT_PAGE])
+        if _ASKS_TO_LOG_IN.search(text) or (page.hops and _SIGN_ON.search(page.url)):
+            return Cause.LOGIN_PAGE
+        if _NOT_FOUND.search(text):
+            return Cause.GONE
     if page.hops and not frame.is_error_page and (not is_like or is_sent_home(page.hops[0].url, page.url)):
         return Cause.MOVED
     return None if is_like else Cause.OTHER_PAGE

@@ -34,7 +34,7 @@ def begin() -> Response:
 
 
 def unreadable(page: Unreadable) -> Response:
-    return _ask_again(page.address, t("The page could not be read."), one_line(page.failure))
+    return Response(render_template("admin/add.html", url=page.address, failure=page.failure), 422)
 
 
 def _look_at(asked: Request) -> Response:

@@ -12,7 +12,7 @@ from rulecrawler.fetch.service import FetchService
 from rulecrawler.store.db.connection import Database
 from rulecrawler.web.admin.context import admin_context, given_text, go_to, now, t
 from rulecrawler.web.admin.crawls import start_crawl
-from rulecrawler.web.admin.picker import open_picker, picker_page_of
+from rulecrawler.web.admin.picker import open_picker, picker_page_of, ticked_columns
 
 routes = Blueprint("boards", __name__)
 
@@ -64,7 +64,7 @@ def save(key: str) -> Response:
     for number, found in enumerate(site.boards):
         if found.chosen and str(number) in request.form.getlist("board"):
             board = Board(found.url, given_text("app_name") or None, given_text(f"info_area-{number}") or None)
-            if rule_id := save_board(admin_context().database, found, board, now()).rule_id:
+            if rule_id := save_board(admin_context().database, found, board, ticked_columns(), now()).rule_id:
                 rule_ids.append(rule_id)
     if rule_ids:
         return start_crawl(rule_ids, are_new=True)
@@ -76,5 +76,7 @@ def _site(key: str) -> tuple[Request, SiteAdded]:
 
 
 def _page(key: str, status: int, problem: str = "") -> Response:
-    _, site = _site(key)
+    asked, site = _site(key)
+    if not any(board.page or board.existing for board in site.boards):
+        return open_picker(asked)  # which says why the page can't be read
     return Response(render_template("admin/boards.html", key=key, site=site, problem=problem), status)

@@ -9,13 +9,14 @@ from typing import TypeVar
 
 from flask import Flask, Response, abort, current_app, render_template, request
 
-from rulecrawler.core.causes import Reason
+from rulecrawler.core.causes import Cause, Reason
+from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.i18n import translations
 from rulecrawler.core.text.display import masked_address, one_line, printable
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.rules.columns import COLUMNS
 from rulecrawler.store.db.connection import Database
-from rulecrawler.tracking.health.messages import advice, explain
+from rulecrawler.tracking.health.messages import advice, cause, fetch_fault
 from rulecrawler.tracking.health.status import HealthStatus
 from rulecrawler.web.admin.jobs import Busy, Jobs
 from rulecrawler.web.crawls import Crawls
@@ -81,7 +82,7 @@ def refusal(status: int, message: str, detail: str = "") -> Response:
 
 def install(app: Flask) -> None:
     app.jinja_env.globals.update(
-        t=t, help_of=help_of, cause_of=cause_of, advice_for=advice_for, language_code=language_code
+        t=t, help_of=help_of, cause_of=cause_of, advice_for=advice_for, diagnosis=diagnosis, language_code=language_code
     )
     app.jinja_env.filters.update(moment=moment, one_line=one_line, masked_address=masked_address)
 
@@ -101,11 +102,19 @@ def cause_of(rule_status: HealthStatus) -> tuple[str, str]:
     """Why the rule needs a person, in plain words, and then what its run reported."""
     if not rule_status.why or not rule_status.why.facts:
         return one_line(rule_status.reason or ""), ""
-    facts = dict(rule_status.why.facts)
-    detail = one_line(facts.pop("message", ""))
-    say = translations(language_code(), "reasons").gettext
-    words = one_line(explain(Reason(rule_status.why.cause, facts), say, current_app.config["ZONE"]))
-    return words[:1].upper() + words[1:], detail
+    return _in_words(rule_status.why), one_line(rule_status.why.facts.get("message", ""))
+
+
+def diagnosis(failure: RunFailure) -> tuple[str, str]:
+    """Why there is no page, and what to do about it."""
+    reason = Reason(failure.cause or Cause.NO_PAGE, {"status": failure.status, "message": failure.message})
+    return _in_words(reason), advice(reason, translations(language_code(), "reasons").gettext)
+
+
+def _in_words(reason: Reason) -> str:
+    say, fault = translations(language_code(), "reasons").gettext, fetch_fault(reason)
+    words = one_line(cause(reason, say, current_app.config["ZONE"]) + (f"; {say(fault.message)}" if fault else ""))
+    return words[:1].upper() + words[1:]
 
 
 def advice_for(rule_status: HealthStatus) -> str:

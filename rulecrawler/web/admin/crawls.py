@@ -40,6 +40,8 @@ def outcome(key: str) -> Response:
     with admin_context().database.reading() as session:
         rows = rule_rows(session, crawled.rule_ids)
         failed = [row["id"] for row in rows if not (run := last_run(session, row["id"])) or not run.is_good]
+    if failed and rows[1:]:
+        return go_to("/admin", saved=len(rows), failed=len(failed))
     if failed or not rows or not crawled.are_new:
         return go_to(f"/admin/rules/{(failed or crawled.rule_ids)[0]}", done=not failed and "crawled")
     return go_to("/", app=rows[0]["app_name"], area=rows[0]["info_area"] if len(rows) == 1 else None)

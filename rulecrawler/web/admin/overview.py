@@ -2,6 +2,7 @@
 
 from flask import Blueprint, render_template
 
+from rulecrawler.actions.subscriptions import troubles
 from rulecrawler.search.words import fold
 from rulecrawler.store.rules.health import all_statuses
 from rulecrawler.store.rules.privacy import private_rules
@@ -20,7 +21,7 @@ def rules() -> str:
     wanted, skip = fold(given_text("name")).split(), given_number("skip")
     with admin_context().database.reading() as session:
         rule_statuses, deleted = all_statuses(session), deleted_rules(session, _DELETED_SHOWN)
-        private = private_rules(session)
+        private, failing = private_rules(session), troubles(session)
     found = [v for v in rule_statuses if all(word in fold(f"{v.app_name} {v.info_area or ''}") for word in wanted)]
     return render_template(
         "admin/rules.html",
@@ -30,4 +31,7 @@ def rules() -> str:
         paging=(skip, PAGE, len(found) > skip + PAGE),
         deleted=deleted,
         private=private,
+        failing_subscriptions=len(failing),
+        saved=given_number("saved"),
+        failed=given_number("failed"),
     )

@@ -9,9 +9,9 @@ from rulecrawler.actions.add.picker import Choices, PickerPage
 from rulecrawler.actions.discovery.attempt import Request
 from rulecrawler.actions.rule_edit import shown_statement
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.core.text.display import masked_address
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.infer.draft.picks import PARTS, Clicks
+from rulecrawler.rules.secrets import masked_column
 from rulecrawler.store.db.connection import Database
 from rulecrawler.store.rules.rules import rule_rows
 from rulecrawler.web.admin.context import admin_context, given_number, given_text, go_to, now, t
@@ -19,6 +19,7 @@ from rulecrawler.web.admin.crawls import start_crawl
 
 routes = Blueprint("picker", __name__)
 
+_BY_TICK = {"fetch_articles": True, "fetch_attachments": True, "max_interval_minutes": 360}
 _FIELD = "field:"  # before an extra field's name, in the form
 # The copy holds nothing that runs or loads. Should something slip through, the browser refuses it.
 _COPY_POLICY = (
@@ -31,7 +32,7 @@ class Unreadable(Exception):
     """A pasted address gave no page."""
 
     def __init__(self, asked: Request, failure: RunFailure) -> None:
-        self.address, self.failure = masked_address(asked["crawl_url"]), failure
+        self.address, self.failure = masked_column("crawl_url", asked["crawl_url"]), failure
 
 
 def open_picker(asked: Request) -> Response:
@@ -71,6 +72,10 @@ def picker_page_of(key: str) -> PickerPage:
     return admin_context().jobs.result("study", key)
 
 
+def ticked_columns() -> dict[str, object]:
+    return {name: value for name, value in _BY_TICK.items() if name in request.form}
+
+
 def _start(work: Callable[[Database, FetchService], PickerPage]) -> Response:
     job = admin_context().jobs.start(
         "study", t("Reading the page and looking for its list…"), admin_context().fetching(work)
@@ -108,5 +113,6 @@ def _choices() -> Choices:
         offered_fields=request.form.getlist("offered"),
         clicks=clicks,
         app_name=given_text("app_name") or None,
-        info_area=given_text("info_area") if "info_area" in request.form else None,
+        info_area=given_text("info_area") if "info_area" in request.values else None,
+        more=ticked_columns(),
     )

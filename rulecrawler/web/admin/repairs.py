@@ -2,17 +2,19 @@
 
 from typing import NamedTuple
 
-from flask import Blueprint, Response, render_template
+from flask import Blueprint, Response, render_template, request
 
 from rulecrawler.actions import rule_edit
-from rulecrawler.actions.repair.run import Repaired, describe, repair_rules
+from rulecrawler.actions.repair.run import Repaired, describe, describe_lost_fields, repair_rules
 from rulecrawler.actions.rule_edit import Outdated, Versions
 from rulecrawler.core.causes import AutomaticRepair
+from rulecrawler.core.text.display import one_line
+from rulecrawler.rules.form import Typed
 from rulecrawler.rules.secrets import masked_column
 from rulecrawler.store.rules.health import all_statuses
 from rulecrawler.store.rules.repairs import automatic_repairs
 from rulecrawler.tracking.health.status import UNHEALTHY, HealthStatus
-from rulecrawler.web.admin.context import admin_context, given_number, go_to, now, t
+from rulecrawler.web.admin.context import admin_context, given_number, go_to, now, refusal, t
 from rulecrawler.web.admin.crawls import start_crawl
 from rulecrawler.web.site.params import language_code
 
@@ -52,6 +54,18 @@ def begin(rule_id: int) -> Response:
     return go_to(f"/admin/mend/drafts/{job.key}")
 
 
+@routes.post("/mend/<id:rule_id>/renew")
+def renew(rule_id: int) -> Response:
+    """A new address, or the headers of a pasted request."""
+    typed = Typed({name: request.form[name] for name in ("crawl_url", "headers") if name in request.form})
+    with admin_context().database.reading() as session:
+        version = rule_edit.versions_of(session, rule_id).latest
+    edit = rule_edit.save(admin_context().database, rule_id, version, typed)
+    if not edit.saved_id:
+        return refusal(422, t("Nothing was saved."), one_line("; ".join(edit.problems.values())))
+    return start_crawl([rule_id])
+
+
 @routes.get("/mend/drafts/<key>")
 def draft(key: str) -> str:
     repaired = _drafted(key)
@@ -62,6 +76,7 @@ def draft(key: str) -> str:
         row=row,
         repair=repair,
         differences=rule_edit.differences(row, {**row, **repair.changes}),
+        lost=repair.lost_fields and describe_lost_fields(repair.lost_fields, language_code()),
     )
 
 

@@ -19,6 +19,7 @@ from rulecrawler.store.db.connection import Database
 from rulecrawler.store.rules.health import all_statuses
 from rulecrawler.store.rules.privacy import private_rules
 from rulecrawler.store.rules.rules import last_run
+from rulecrawler.store.rules.runs import next_runs
 from rulecrawler.web.admin.context import admin_context, given_number, go_to, now, refusal, t
 from rulecrawler.web.admin.jobs import Unfinished
 
@@ -47,7 +48,8 @@ def form(rule_id: int | None = None) -> Response:
             (rule_status for rule_status in all_statuses(session) if rule_status.rule_id == rule_id), None
         )
         run, private = last_run(session, rule_id), private_rules(session)
-    return _form_page(versions, versions.latest, rule_status=rule_status, run=run, private=private)
+        next_run = next_runs(session).get(rule_id)
+    return _form_page(versions, versions.latest, rule_status=rule_status, run=run, next_run=next_run, private=private)
 
 
 @routes.post("/rules/new")

@@ -5,12 +5,13 @@ from typing import Any
 from flask import Blueprint, Response, abort, render_template, request
 
 from rulecrawler.actions import subscriptions
+from rulecrawler.notify.targets import FIELDS, target_from
 from rulecrawler.store.queries.sections import all_sections
 from rulecrawler.web.admin.context import admin_context, given_text, go_to, t
 
 routes = Blueprint("subscribing", __name__)
 
-_COLUMNS = ("target", "kind", "app_name", "info_area", "query", "title_regex", "schedule")
+_COLUMNS = "name kind app_name info_area query title_regex schedule remind_field remind_days".split()
 
 
 @routes.get("/subscriptions")
@@ -29,7 +30,7 @@ def form(number: int | None = None) -> Response:
 @routes.post("/subscriptions/<id:number>/preview")
 def preview(number: int | None = None) -> Response:
     """A target that is still to be typed is no mistake yet."""
-    problems = _problems(without_target=not given_text("target"))
+    problems = _problems(without_target=not _target())
     return _form_page(number, _stored(number) | _typed(), problems)
 
 
@@ -37,12 +38,12 @@ def preview(number: int | None = None) -> Response:
 @routes.post("/subscriptions/<id:number>")
 def save(number: int | None = None) -> Response:
     stored = _stored(number)
-    if problems := _problems(without_target=bool(stored) and not given_text("target")):
+    if problems := _problems(without_target=bool(stored) and not _target()):
         return _form_page(number, stored | _typed(), problems, 422)
     # Only what this person changed is written, so that another's change to some other column stays.
     changes = {name: text for name, text in _typed().items() if not stored or text != given_text(f"shown_{name}")}
     with admin_context().database.writing() as session:
-        subscriptions.save(session, changes | {"target": given_text("target")}, number)
+        subscriptions.save(session, changes | {"target": _target()}, number)
     return go_to("/admin/subscriptions", done="saved")
 
 
@@ -87,12 +88,16 @@ def _stored(number: int | None) -> dict[str, Any]:
 
 def _typed() -> dict[str, str]:
     """All but the target, which is never sent back."""
-    return {name: given_text(name) for name in _COLUMNS if name != "target"}
+    return {name: given_text(name) for name in _COLUMNS}
+
+
+def _target() -> str:
+    return target_from(given_text("service"), given_text("target"), {name: given_text(name) for name in FIELDS})
 
 
 def _problems(without_target: bool) -> dict[str, str]:
     with admin_context().database.reading() as session:
-        problems = subscriptions.check(session, {name: given_text(name) for name in _COLUMNS})
+        problems = subscriptions.check(session, _typed() | {"target": _target()})
     return {name: problem for name, problem in problems.items() if name != "target" or not without_target}
 
 

@@ -48,7 +48,7 @@ def test_a_chinese_word_that_a_full_line_breaks_is_whole():
         pytest.param(WORD[:-100], "damaged", id="cut DOCX"),
         pytest.param(zipped("word/document.xml"), "damaged", id="hollow DOCX"),
         pytest.param(b"", "damaged", id="empty"),
-        pytest.param(zipped("xl/workbook.xml"), "unsupported", id="workbook"),
+        pytest.param(zipped("xl/workbook.xml"), "damaged", id="hollow workbook"),
         pytest.param(b"<html>Please log in", "unsupported", id="page"),
     ],
 )
@@ -92,7 +92,7 @@ def test_an_embedded_file_is_an_attachment(markup, url):
 def test_the_sites_own_files_and_other_frames_are_no_attachments():
     markup = """<nav><a href=/map.pdf>Map</a></nav> <a href=/plan.pdf>The plan</a> <iframe src=/video></iframe>
         <aside><a href=/%E8%A1%A8.xlsx></a></aside> <footer><a href=/terms.pdf>Terms</a><a href=/plan.pdf>Plan</a>"""
-    assert files(markup) == [("/plan.pdf", "The plan", "waiting"), ("/%E8%A1%A8.xlsx", "表.xlsx", "unsupported")]
+    assert files(markup) == [("/plan.pdf", "The plan", "waiting"), ("/%E8%A1%A8.xlsx", "表.xlsx", "waiting")]
 
 
 def test_files_beyond_the_limit_are_listed_but_not_read():

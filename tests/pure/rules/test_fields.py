@@ -37,7 +37,7 @@ def in_article(body, item_date=None, **field):
         ('{"buyer": {"regex": 5}}', "'buyer': regex must be text"),
         ('{"buyer": {"selektor": "td"}}', "'buyer': 'selektor' is not one of the keys"),
         ('{"due": {"type": "date"}}', "'due': it needs a selector, a regex or both"),
-        ('{"due": {"selector": "td", "type": "day"}}', "'due': type must be text or date, not 'day'"),
+        ('{"due": {"selector": "td", "type": "day"}}', "'due': type must be text, date, datetime or number, not 'day'"),
         ('{"due": {"selector": "td", "in": []}}', "'due': in must be row or article"),
         ('{"due": {"selector": "td", "format": "%d/%m"}}', "'due': format needs"),
         ('{"due": {"selector": "td", "type": "date", "format": "%Q"}}', "'due': format can't be used"),

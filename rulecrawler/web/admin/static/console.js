@@ -6,6 +6,7 @@
 //   form[data-confirm]      asks first
 //   button[data-at-once]    is pressed when the page opens
 //   [data-live]             takes the content of the element with the same id in each answer
+//   a "carried" event       on a form says that its edits go along to the next page
 //   [data-waits]            reloads the page when the work behind it is done
 
 const WAITING = 202;
@@ -14,6 +15,8 @@ const POLL_PAUSE = 300;
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const turns = new WeakMap(); // of each form, the last request that was asked for
+const unsaved = new Set(); // forms with edits
+let isLeaving = false; // a plain form has been sent, so a second press does nothing
 
 async function parsed(response) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
@@ -65,6 +68,7 @@ async function showAnswer(form, url, target) {
 async function save(form, target, button) {
   const response = await ask(form.action, "POST", form, button?.isConnected ? button : null);
   if (response.redirected) {
+    unsaved.delete(form);
     location.assign(response.url);
     await new Promise(() => {}); // nothing more is sent from this page
   }
@@ -105,6 +109,7 @@ function previewChanges(form) {
     });
   };
   form.addEventListener("input", (event) => {
+    unsaved.add(form);
     clearTimeout(timer);
     timer = setTimeout(preview, event.target === form ? 0 : TYPING_PAUSE);
   });
@@ -122,12 +127,18 @@ async function reloadWhenDone(target) {
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
-  if (form.dataset.target) {
+  if (isLeaving || (form.dataset.confirm && !confirm(form.dataset.confirm))) {
+    event.preventDefault();
+  } else if (form.dataset.target) {
     event.preventDefault();
     send(form, event.submitter);
+  } else if (form.method === "post") {
+    isLeaving = !unsaved.size; // else the browser asks first, and the person may stay
   }
 });
+addEventListener("pageshow", () => (isLeaving = false));
+addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
+document.addEventListener("carried", (event) => unsaved.delete(event.target), true);
 document.querySelectorAll("form[data-preview]").forEach(previewChanges);
 for (const target of document.querySelectorAll("[data-waits]")) reloadWhenDone(target).catch(() => showOffline(target));
 for (const button of document.querySelectorAll("button[data-at-once]")) await send(button.form, button);

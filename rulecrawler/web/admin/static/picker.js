@@ -1,6 +1,6 @@
 // The picker. A click in the copy of the page only tells the server an element's number, and the server says what to mark.
 
-const PARTS = ["row", "title", "url", "date", "field"];
+const PARTS = ["row", "title", "url", "date", "summary", "field"];
 
 const form = document.getElementById("picker");
 const frame = form.querySelector("iframe");
@@ -25,6 +25,25 @@ function suggestNames() {
   for (const input of form.querySelectorAll("[data-suggested]")) {
     if (input.value === input.defaultValue) input.value = input.defaultValue = suggested[input.name];
   }
+}
+
+// The lit chip and the offered fields are those of the list that the page opened with.
+function noteSwitch() {
+  const hasSwitched = "switched" in document.getElementById("marks").dataset;
+  document.querySelector("#lists [aria-current]")?.setAttribute("aria-current", !hasSwitched);
+  const offered = document.getElementById("offered");
+  if (offered) offered.hidden = offered.disabled = hasSwitched;
+}
+
+function carryNames(event) {
+  const link = event.target.closest("a");
+  if (!link) return;
+  const url = new URL(link.href);
+  for (const input of form.querySelectorAll(".names input")) {
+    if (input.value !== input.defaultValue || !("suggested" in input.dataset)) url.searchParams.set(input.name, input.value);
+  }
+  link.href = url;
+  form.dispatchEvent(new Event("carried"));
 }
 
 function sendClicks() {
@@ -82,11 +101,19 @@ function prepare() {
   applyStyles();
 }
 
+document.getElementById("lists")?.addEventListener("click", carryNames);
 if (undo) {
   frame.addEventListener("load", prepare);
   if (frame.contentDocument.readyState === "complete" && frame.contentDocument.URL !== "about:blank") prepare();
   document.addEventListener("shown", mark);
   document.addEventListener("shown", suggestNames);
+  document.addEventListener("shown", noteSwitch);
+  fieldName.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    frame.scrollIntoView({ block: "nearest" });
+    fieldName.blur();
+  });
   unstyled.addEventListener("change", applyStyles);
   form.addEventListener("input", () => {
     fieldName.hidden = form.elements.tool.value !== "field";
