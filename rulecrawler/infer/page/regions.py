@@ -128,8 +128,12 @@ class Places:
         return before[self._outline.order[first]] + before[-1] - before[self._outline.end(last)]
 
     @property
+    def prose_size(self) -> int:
+        return self._prose_before[-1]
+
+    @property
     def prose_share(self) -> float:
-        return min(1, self._prose_before[-1] / max(1, self.central_size))
+        return min(1, self.prose_size / max(1, self.central_size))
 
     @cached_property
     def _prose_before(self) -> list[int]:

@@ -203,10 +203,12 @@ class ListCandidate:
 
     @cached_property
     def text_size(self) -> int:
-        """In characters. Where a row's title or date stands beside it, what is between two rows counts too."""
+        """In characters. Where an item is spread over several elements, what is between two rows counts too."""
         outline, rows = self.analysis.outline, set(self.rows)
         size = 0
-        if self.title.origin == "neighbour" or (self.date_column and self.date_column.column.origin == "neighbour"):
+        origins = (self.title.origin, self.date_column and self.date_column.column.origin)
+        has_second_rows = all((after := row.getnext()) is not None and not outline.links[after] for row in self.rows)
+        if "neighbour" in origins or (has_second_rows and self.rows and self.rows[0].tag == "tr"):
             for row, following in pairwise(self.rows):
                 if row.getparent() is following.getparent():
                     between = list(islice(takewhile(lambda e: e not in rows, row.itersiblings()), _SIBLINGS_OF_A_ROW))

@@ -9,11 +9,12 @@ from statistics import fmean
 
 from rulecrawler.core import limits
 from rulecrawler.core.text.titles import wording
-from rulecrawler.core.urls.patterns import home_of, is_document, pattern_of, shape_of
+from rulecrawler.core.urls.patterns import home_of, is_document, leads_to_an_item, pattern_of, shape_of
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.fields.title import wordiness
 from rulecrawler.infer.page.selector_parts import HEADINGS, classes, kind
 from rulecrawler.infer.ranking.candidate import ListCandidate, Part, read_table, run_on
+from rulecrawler.infer.ranking.features import FEATURED
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.groups import Group
 
@@ -28,6 +29,8 @@ def completed(candidate: ListCandidate, others: Sequence[ListCandidate]) -> List
     if not candidate.rows:
         fuller = (other for other in others if other.count > candidate.count and _reads_more(other, candidate))
         return max(fuller, key=lambda other: other.count, default=candidate)
+    if dated := next((other for other in others if _is_dated_part(other, candidate)), None):
+        return dated
     for _ in range(_ROUNDS):
         candidate = _split(candidate) or candidate
     return _widened(candidate) or candidate
@@ -46,11 +49,22 @@ def continues(other: ListCandidate, candidate: ListCandidate) -> bool:
         return False
     if home_of(list(other.addresses)) != home_of(list(candidate.addresses)) or not (upper.days and lower.days):
         return False
+    if second is other and FEATURED.search(lower.heading or ""):  # a selection of older items
+        return False
     days = [day for day in first.days if day]
     runs_on = dt.timedelta() <= min(days) - max(lower.days) <= max(days) - min(days)
     between = outline.elements[lower.start : outline.order[lower.rows[0]]]
     return runs_on or (
         not any(outline.size[element] and element.tag in HEADINGS for element in between) and not lower.heading
+    )
+
+
+def _is_dated_part(other: ListCandidate, candidate: ListCandidate) -> bool:
+    """Whether it is the list without the standing links beside it, which have no date and lead to no item."""
+    if other.dated < 1 or candidate.dated == 1 or other.score < thresholds.NEARLY_ALL * candidate.score:
+        return False
+    return other.addresses < candidate.addresses and not any(
+        map(leads_to_an_item, candidate.addresses - other.addresses)
     )
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rulecrawler.infer.ranking.candidate import ListCandidate
 
 _FULL_LIST = 30  # rows; more count for a third, since archives and site maps are the longest lists
-_FEATURED = re.compile(r"(?i)featured|spotlight|highlight|pick-?up|carousel|slider|swiper|hero|banner|focus")
+FEATURED = re.compile(r"(?i)featured|spotlight|highlight|pick-?up|carousel|slider|swiper|hero|banner|focus")
 _LEAST_SHARE = 0.001
 _HEADLINE_LETTERS = range(20, 45)  # from a section's name to an article's headline
 
@@ -35,7 +35,7 @@ def _share_of_main_part(one: "ListCandidate") -> float:
 
 def _is_featured(one: "ListCandidate") -> bool:
     named = (e for row in one.rows[:1] for e in (row, *islice(row.iterancestors(), 3), *row[:3]))
-    return any(_FEATURED.search(f"{e.get('id', '')} {e.get('class', '')}") for e in named)
+    return any(FEATURED.search(f"{e.get('id', '')} {e.get('class', '')}") for e in named)
 
 
 def _title_leads_elsewhere(one: "ListCandidate") -> bool:
@@ -47,6 +47,15 @@ def _title_leads_elsewhere(one: "ListCandidate") -> bool:
 def _headline(analysis: PageAnalysis) -> float:
     beyond = letters(analysis.places.headline) - _HEADLINE_LETTERS.start
     return min(1, max(0, beyond / len(_HEADLINE_LETTERS)))
+
+
+def _holds_the_prose(one: "ListCandidate") -> float:
+    """Paragraphs between a list's rows are its items' summaries, and no sign of an article."""
+    places = one.analysis.places
+    if not one.rows or not one.is_under_page_heading or not places.prose_share:
+        return 0
+    inside = 1 - places.prose_outside(one.rows[0], one.rows[-1]) / places.prose_size
+    return inside * places.prose_share * one.item_links
 
 
 OF_A_LIST = [
@@ -67,6 +76,7 @@ OF_A_LIST = [
     Feature("under the page's heading", lambda c: c.like_items * c.is_under_page_heading, "nothing in between"),
     Feature("headed as an aside", lambda c: c.is_headed_as_an_aside, 'a heading such as "Most read"'),
     Feature("central", lambda c: log(c.centrality), "in the main part, and not hidden or in a side bar"),
+    Feature("holds the prose", _holds_the_prose, "the page's paragraphs stand between its rows"),
     Feature("beside prose", _prose_beside, "paragraphs above or below it, as related links have"),
 ]
 OF_NO_LIST = [
