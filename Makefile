@@ -49,6 +49,10 @@ endif
 	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.console
 	@$(BIN)/python -m benchmarks.drafting $(wildcard $(ACCEPTANCE)/pages/*.html)
+ifneq ($(wildcard $(ACCEPTANCE)/articles),)
+	$(BIN)/python -B -m benchmarks.articles $(ACCEPTANCE)/articles
+endif
+	$(BIN)/python -m benchmarks.retention
 	$(BIN)/python -m benchmarks.importing
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.unattended

@@ -50,6 +50,7 @@ SELECT
     'json:id',
     'json:published',
     'http://127.0.0.1:8765/port/tender/{}.html',
-    '{"deadline": {"selector": "json:closes", "type": "date"}}',
+    '{"deadline": {"selector": "json:closes", "type": "date"},
+      "budget": {"selector": "json:budget", "type": "number"}}',
     TRUE                                       -- a deadline that moves is recorded as an amendment
 WHERE NOT EXISTS (SELECT 1 FROM rules WHERE app_name = 'Example Port' AND info_area = 'Tenders');

@@ -1,7 +1,7 @@
 """Fills a database with made-up items, search index included: python -m benchmarks.filler URL ITEMS SECTIONS
 
 Items arrive at a steady rate up to now, so more of them mean a longer history. Half of the titles are Chinese and half
-English, with words drawn by Zipf's law. One site in fifty gives its items a buyer and a deadline.
+English, with words drawn by Zipf's law. One site in fifty gives its items a buyer, a deadline and a budget.
 The rules are disabled, so a crawl of the database passes them over.
 """
 
@@ -76,7 +76,15 @@ def _add_rules(session: Session, sections: int) -> list[tuple[int, str, str]]:
             RETURNING id, app_name, info_area""",
         batch=packed(map(section_names, range(sections))),
     )
-    return sorted(map(tuple, rows))
+    rules = sorted(map(tuple, rows))
+    fields = {
+        "buyer": "b",
+        "deadline": {"selector": "i", "type": "date"},
+        "budget": {"selector": "u", "type": "number"},
+    }
+    for site in {app for _, app, _ in rules if int(app.split()[-1]) % FIELDS_EVERY == 0}:
+        session.run("UPDATE rules SET fields = :fields WHERE app_name = :site", fields=json.dumps(fields), site=site)
+    return rules
 
 
 def _words(rng: random.Random, count: int) -> str:
@@ -89,8 +97,9 @@ def _item(rng: random.Random, item_id: int, rule: tuple[int, str, str], seen: dt
     day = seen.date() - dt.timedelta(rng.choice([0, 0, 0, 1, 3])) if item_id % 10 else None
     fields = None
     if int(rule[1].split()[-1]) % FIELDS_EVERY == 0:
+        budget = round(10 ** rng.uniform(4, 7))
         deadline = seen.date() + dt.timedelta(rng.randint(7, 40))
-        fields = json.dumps({"buyer": _words(rng, 2), "deadline": deadline.isoformat()})
+        fields = json.dumps({"buyer": _words(rng, 2), "deadline": deadline.isoformat(), "budget": budget})
     return item_id, *rule, _words(rng, rng.randint(4, 9)), url, url_identity(url), day, seen, fields
 
 

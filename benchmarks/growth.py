@@ -42,7 +42,7 @@ def with_items(postgres: Postgres | None) -> None:
 
 
 def with_one_host(postgres: Postgres | None) -> None:
-    """With the default politeness rules. 200 hosts have two rules each; then another host with 200 rules joins them."""
+    """With the default politeness. 200 hosts have two rules each; then another host with 200 rules joins them."""
     with closing(Web(600, 201)) as web:
         others = [web.url(n, host=n % 200) for n in range(400)]
         for big in ([], [web.url(n, host=200) for n in range(400, 600)]):

@@ -49,6 +49,10 @@ class Reader:
     def words(self, count: int = 1) -> Parameters:
         return {"q": " ".join(self._chosen(self._rng.choice([CHINESE, ENGLISH]), count))}
 
+    def comparison(self, word: str = "") -> Parameters:
+        wanted, unwanted = self._chosen(ENGLISH, 2)
+        return {"q": f"{word or wanted} budget>{self._rng.choice(['50k', '500k', '5m'])} -buyer:{unwanted}"}
+
     def phrase(self) -> Parameters:
         vocabulary, space = self._rng.choice([(CHINESE, ""), (ENGLISH, " ")])
         return {"q": f'"{space.join(self._chosen(vocabulary[:100], 2))}"'}
@@ -80,6 +84,10 @@ REQUESTS: dict[str, tuple[str, Callable[[Reader], Parameters]]] = {
     "search: such a phrase that is nowhere": ("/search", Reader.absent_phrase),
     "search: any word in a site": ("/search", lambda r: r.words() | r.site()),
     "search: any word in a section": ("/search", lambda r: r.words() | r.section()),
+    "query: word, comparison, negation": ("/search", Reader.comparison),
+    "query: the same with a common word": ("/search", lambda r: r.comparison(COMMON_ENGLISH)),
+    "query: sorted by a field": ("/search", lambda r: r.words() | {"sort": "-budget"}),
+    "query: all, sorted by a field": ("/table", lambda r: {"sort": "deadline"}),
     "feed of a search": ("/feed.atom", Reader.words),
     "/sites": ("/sites", lambda r: {}),
     "/sources": ("/sources", lambda r: {}),

@@ -20,7 +20,7 @@ from rulecrawler.store.rules.rules import update_rule
 
 SETTINGS = {"DOWNLOAD_DELAY": "0"}
 _SEED_ADDRESS = "127.0.0.1:8765"
-_TENDERS_RULE = 3  # in rules_seed.sql
+_TOWN_RULE, _TENDERS_RULE = 2, 3  # in rules_seed.sql
 
 
 class Demo(NamedTuple):
@@ -54,6 +54,8 @@ def running_demo() -> Iterator[Demo]:
                 reads_documents = has_reader()
                 with database.writing() as session:
                     update_rule(session, _TENDERS_RULE, {"fetch_attachments": reads_documents})
+                    for rule_id in (_TOWN_RULE, _TENDERS_RULE):  # the town reposts one of the port's tenders
+                        update_rule(session, rule_id, {"group_by": "title", "tags": "local"})
                 yield Demo(database, sites, reads_documents)
         finally:
             sites.shutdown()

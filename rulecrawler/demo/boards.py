@@ -22,7 +22,7 @@ NOTICES = [
     "Harbour Road closed for resurfacing",
     "Consultation on the new cycle route",
     "Library opening hours over the holidays",
-    "Minutes of the planning committee",
+    "Fwd: Supply of mooring buoys",
     "Allotment waiting list reopens",
     "Bin collections move to Thursdays",
     "Grants for community halls",
@@ -39,6 +39,7 @@ VACANCIES = {
 }
 UNREAD_BOARD = "/college/vacancies"
 
+_BUDGETS = {703: "£1.2m", 702: "£640,000", 701: "£85k"}
 _NOTICES_PER_PAGE = 3
 _AMENDED_TENDER, _DAYS_MORE = 702, 14
 _SPECIFICATION = "Specification: the old roof sheets contain asbestos, and must be removed under licence."
@@ -87,6 +88,7 @@ def port(is_amended: bool) -> bytes:
         more = _DAYS_MORE if is_amended and number == _AMENDED_TENDER else 0
         closes = _day(28 - 5 * n + more)
         tenders.append({"id": number, "name": name, "published": str(_day(-3 * n)), "closes": str(closes)})
+        tenders[-1]["budget"] = _BUDGETS[number]
     return json.dumps({"data": {"tenders": tenders}}).encode()
 
 

@@ -1,4 +1,4 @@
-"""Words the alerts that wait in the outbox, and sends them.
+"""Formats the alerts that wait in the outbox, and sends them.
 
-`sending` shows the order. Only `services` and `watching` use Apprise's code, and a crawl runs them in another process.
+`sender` shows the order. Only `services` and `responses` use Apprise's code, and a crawl runs them in another process.
 """

@@ -32,6 +32,10 @@ class Observation(NamedTuple):
     options: list
 
 
+def _is_read(other, whole, draft):
+    return rank.is_part_of(other, whole) or other.addresses <= {item.url for item in draft.items}
+
+
 def observe(case):
     analysis = PageAnalysis(case.page, case.now, Budget())
     found = sorted(filter(None, rank.every_candidate(analysis)), key=lambda one: -one.score)
@@ -44,7 +48,7 @@ def observe(case):
             one.features,
             case.is_read_by(item[:3] for item in draft.items),
             draft.reading,
-            {at for at, (other, _, _) in enumerate(kept) if other is one or rank.is_part_of(other, whole)},
+            {at for at, (other, _, _) in enumerate(kept) if other is one or _is_read(other, whole, draft)},
             {at for at, (other, _, _) in enumerate(kept) if rank.repeats(other, whole)},
         )
         for one, whole, draft in kept

@@ -3,7 +3,12 @@
 import re
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.console import NAME, PASSWORD
+
+PATIENCE = 30_000  # milliseconds
+expect.set_options(timeout=PATIENCE)
 
 QUIET = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.*"]
 REFUSED_FORM = re.compile("responded with a status of (403|409|422)")
@@ -39,3 +44,19 @@ def new_page(browser):
 
     yield make
     assert [complaint for complaint in complaints if not REFUSED_FORM.search(complaint)] == []
+
+
+@pytest.fixture
+def logged_in(new_page):
+    def open_console(origin, path="/admin", **options):
+        page = new_page(**options)
+        page.set_default_timeout(PATIENCE)
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(origin + path)
+        page.locator("[name=name]").fill(NAME)
+        page.locator("[name=password]").fill(PASSWORD)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        return page
+
+    return open_console

@@ -4,19 +4,24 @@ import json
 import re
 import threading
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.axe import serious_faults
-from tests.support.console import BUYERS, NAME, PASSWORD, STORIES, WORKS, redesigned_tenders, serve_console, tenders
+from tests.support.console import (
+    BUYERS,
+    STORIES,
+    WORKS,
+    paste,
+    press,
+    redesigned_tenders,
+    serve_console,
+    tenders,
+)
 from tests.support.docs import blocks
 from tests.support.docs import page as manual
 from tests.support.hooks import Hook
 from tests.support.web import Reply
 from tests.support.website import Website, add_section, store
-
-PATIENCE = 30_000  # milliseconds
-expect.set_options(timeout=PATIENCE)
 
 # It tells the site, in a header, that the user's middlewares work in the console too.
 TELLER = """
@@ -24,31 +29,6 @@ class Teller:
     def process_request(self, request):
         request.headers["X-Told"] = "True"
 """
-
-
-@pytest.fixture
-def logged_in(new_page):
-    def open_console(origin, path="/admin", **options):
-        page = new_page(**options)
-        page.set_default_timeout(PATIENCE)
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto(origin + path)
-        page.locator("[name=name]").fill(NAME)
-        page.locator("[name=password]").fill(PASSWORD)
-        with page.expect_navigation():
-            page.keyboard.press("Enter")
-        return page
-
-    return open_console
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name, exact=True)).first.click()
-
-
-def paste(page, url):
-    page.locator("#url").fill(url)
-    page.keyboard.press("Enter")
 
 
 def test_from_a_pasted_address_to_a_feed_behind_nginx(app, site, logged_in, nginx, tmp_path):

@@ -50,3 +50,12 @@ def tenders(head=""):
 def redesigned_tenders():
     """The same rows, with no table."""
     return re.sub(r"<(/?)(table|tr|td|th)\b", lambda tag: f"<{tag[1]}{_REDESIGN[tag[2]]}", tenders())
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name, exact=True)).first.click()
+
+
+def paste(page, url):
+    page.locator("#url").fill(url)
+    page.keyboard.press("Enter")

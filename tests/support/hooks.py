@@ -34,7 +34,8 @@ class Mailbox(list):
         self.refusals = {}
         self._server = Controller(self, "127.0.0.1", free_port(), server_hostname="localhost", **options)
         self._server.start()
-        self.target = f"mailto://127.0.0.1:{self._server.port}?from=crawler@example.org"
+        self.port = self._server.port
+        self.target = f"mailto://127.0.0.1:{self.port}?from=crawler@example.org"
 
     def close(self):
         self._server.stop()

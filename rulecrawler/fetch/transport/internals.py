@@ -1,6 +1,6 @@
 """Every private name of Scrapy, Twisted and pyOpenSSL that we use, and no other module may.
 
-They can change in any release, so pyproject.toml bounds the versions, and tests/pure/test_internals.py checks each.
+They can change in any release, so pyproject.toml bounds the versions, and test_internals.py checks each.
 """
 
 import re

@@ -157,7 +157,8 @@ def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | Non
         result.warnings = ["no list has a title like the example"] if example else why_no_list(analysis)
     for candidate, draft in shortlist.drafts.items():
         if draft.reading:
-            draft.reading = draft.reading._replace(chance=1 if example else chance_of(candidate, found))
+            read = {item.url for item in draft.items}
+            draft.reading = draft.reading._replace(chance=1 if example else chance_of(candidate, found, read))
             draft.confidence = confidence(draft.reading)
     return result
 

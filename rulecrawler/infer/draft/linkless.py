@@ -37,7 +37,7 @@ def linkless_draft(page: Page, example: str | None, now: dt.datetime, budget: Bu
         return None
     notes = ["the rows have no links, so each item leads to the list's page", *found.notes]
     draft = Draft(columns, found.items, None, notes, extra_fields(best))
-    draft.confidence = 1 if example else confidence(Reading(chance_of(best, [best]), len(found.items), 0))
+    draft.confidence = 1 if example else confidence(Reading(chance_of(best, [best], set()), len(found.items), 0))
     return draft
 
 

@@ -50,12 +50,12 @@ def no_list_score(analysis: PageAnalysis) -> float:
     return prod(model.signals("no list", model.measured(OF_NO_LIST, analysis)).values())
 
 
-def chance_of(chosen: ListCandidate, candidates: Sequence[ListCandidate]) -> float:
-    """That it is the page's main list. Other readings and parts of the same list are no rivals."""
+def chance_of(chosen: ListCandidate, candidates: Sequence[ListCandidate], read: set[str]) -> float:
+    """That it is the page's main list. Other readings of it, and lists whose links are `read` too, are no rivals."""
     own = max(one.score for one in (chosen, *candidates) if is_part_of(one, chosen))
     rivals = [no_list_score(chosen.analysis)] if chosen.analysis.is_html else []
     lists = [chosen]
-    for one in candidates:
+    for one in (one for one in candidates if not one.addresses <= read):
         if may_be_a_list(one) and not any(is_part_of(one, other) or repeats(one, other) for other in lists):
             lists.append(one)
             rivals.append(one.score)
