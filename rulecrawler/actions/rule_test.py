@@ -1,6 +1,7 @@
 """Tries a rule on its first page, or on one that is at hand, and stores nothing."""
 
 import datetime as dt
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rulecrawler.actions.known_items import known_places
@@ -9,11 +10,14 @@ from rulecrawler.core.errors import RunFailure
 from rulecrawler.core.page import Page
 from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.extract.results import Extraction
+from rulecrawler.extract.rows.extra_fields import read_article_fields
 from rulecrawler.extract.trial import Trial, try_rule
 from rulecrawler.fetch.fetcher import Fetcher
 from rulecrawler.fetch.navigation.pager import Pager, open_pager
 from rulecrawler.fetch.navigation.steps import DoneStep
 from rulecrawler.fetch.service import FetchService
+from rulecrawler.fetch.session import FetchSession
+from rulecrawler.fetch.text_download import TextDownloader
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Database
@@ -32,6 +36,7 @@ class Attempt:
     has_next_page: bool = False
     next_url: str | None = None  # None if there is no next page, or if only the browser knows its address
     warnings: list[str] = field(default_factory=list)  # about a rule that works, but hardly as it was meant to
+    article_fields: Mapping[str, str | None] = field(default_factory=dict)  # of the first item
 
 
 def try_out(database: Database, row: RuleRow, origin: FetchService | Page | bytes, now: dt.datetime) -> Attempt:
@@ -58,6 +63,23 @@ def try_out(database: Database, row: RuleRow, origin: FetchService | Page | byte
         if found.items and rule.next_page_selector and not attempt.has_next_page:
             attempt.trial.hints.append("next_page_selector finds nothing to click, so this would be the last page")
     return attempt
+
+
+def try_article_fields(attempt: Attempt, service: FetchService, now: dt.datetime) -> None:
+    """Reads them from the first item's page. A failure is a warning."""
+    rule, found = attempt.rule, attempt.trial.found
+    if not (rule and rule.article_fields and found and found.items):
+        return
+    first = found.items[0]
+    try:
+        page = service.run(
+            lambda fetcher: TextDownloader(fetcher).get(
+                fetcher.session_for(rule) or FetchSession(rule.source), first.url
+            )
+        )
+        attempt.article_fields = sandboxed(read_article_fields, rule, page, now, first.date)
+    except RunFailure as failure:
+        attempt.warnings.append(f"the first item's page, with its fields, can't be read: {failure}")
 
 
 async def _fetch(fetcher: Fetcher, rule: Rule, attempt: Attempt, now: dt.datetime) -> tuple[Page, Pager]:

@@ -10,7 +10,7 @@ from rulecrawler.cli.options import ScrapySettings, as_in_a_crawl
 from rulecrawler.cli.output import Json, print_json, print_table, read_bytes, say
 from rulecrawler.core.errors import Status
 from rulecrawler.core.text.display import counted, masked, masked_address, one_line, shortened
-from rulecrawler.rules.field_types import to_json
+from rulecrawler.rules.field_types import changed_text, to_json
 
 if TYPE_CHECKING:
     from rulecrawler.actions.rule_test import Attempt
@@ -35,7 +35,7 @@ def test(
     rulecrawler test 12
     rulecrawler test 12 --file saved.html
     """
-    from rulecrawler.actions.rule_test import try_out
+    from rulecrawler.actions.rule_test import try_article_fields, try_out
     from rulecrawler.rules.row import RuleRow
     from rulecrawler.store.rules import rules
 
@@ -43,6 +43,8 @@ def test(
         with database.reading() as session:
             row = RuleRow(rules.rule_row(session, rule_id))
         attempt = try_out(database, row, read_bytes(file) if file else service, dt.datetime.now(dt.UTC))
+        if not file:
+            try_article_fields(attempt, service, dt.datetime.now(dt.UTC))
     if as_json:
         print_json(_as_data(attempt))
     else:
@@ -63,6 +65,7 @@ def _as_data(attempt: "Attempt") -> dict[str, Any]:
         "encoding": page.encoding if page and _is_text(attempt) else None,
         "rows_found": found.rows_found if found else 0,
         "items": items,
+        "article_fields": _article_fields(attempt),
         "skipped": [
             {"number": row.number, "reason": row.reason, "source": masked(row.source)} for row in _dropped(found)
         ],
@@ -78,6 +81,10 @@ def _as_data(attempt: "Attempt") -> dict[str, Any]:
 def _item_as_data(item: "Item", is_new: bool) -> dict[str, Any]:
     data = {"title": item.title, "url": masked(item.url), "delivery_date": item.date, "new": is_new}
     return data if item.fields is None else data | {"fields": to_json(item.fields)}
+
+
+def _article_fields(attempt: "Attempt") -> dict[str, Any]:
+    return to_json({name: changed_text(value, masked) or None for name, value in attempt.article_fields.items()})
 
 
 def _is_text(attempt: "Attempt") -> bool:
@@ -109,6 +116,8 @@ def _show(attempt: "Attempt") -> None:
         _show_area(trial.area, is_cut=bool(rule.area_begin or rule.area_end))
     if trial.found:
         _show_rows(attempt, trial.found)
+        for name, value in _article_fields(attempt).items():
+            _line("Article", f"{name}: {'nothing is read' if value is None else value}")
         _show_shortfalls(trial.found)
         _show_next_page(attempt, trial.found)
     _show_conclusion(attempt)

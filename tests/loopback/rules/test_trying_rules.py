@@ -74,3 +74,10 @@ def test_the_demo_leaves_the_users_database_alone(lite, tmp_path):
     assert "3 rules run (3 ok), 15 new items." in output
     assert all(title in output for title in ("期末考试安排的通知", "Grants for community halls", "mooring buoys"))
     assert not list(tmp_path.glob("mine*")) + list(tmp_path.glob("rulecrawler*"))
+
+
+def test_the_first_items_article_fields_are_shown(lite, site):
+    site["/list"], site["/item/2"] = board(2, 1), "<p>Budget: <b>£1.2m</b>"
+    lite.add_rule(site.url(), fields='{"budget": {"selector": "b", "type": "number", "in": "article"}}')
+    assert json.loads(lite.run("test", 1, "--json").stdout)["article_fields"] == {"budget": 1200000}
+    assert "budget: 1200000" in lite.run("test", 1).stdout

@@ -233,3 +233,15 @@ def test_a_health_subscription_hears_of_a_broken_rules_new_cause(lite, site):
     lite.insert("subscriptions", target=hook.target, kind="health")
     play(lite, site, rows(3, 1), "<p>Redesigned</p>", "<p>Redesigned</p>", Reply(status=404))
     assert ["gone" in message["message"] for message in hook.messages] == [False, True]
+
+
+def test_a_headline_that_is_edited_with_its_slug_is_the_same_item(app, site):
+    old, new = ("Roof works begin in May", "/a/4711-roof-works-begin-in-may", day(0)), "Roof works begin in June"
+    found = play(app, site, [old, *rows(5, 1)], [(new, "/a/4711-roof-works-begin-in-june", day(0)), *rows(5, 1)])
+    assert [title for title, url in found if "4711" in url] == [new]
+
+
+def test_a_rule_that_reads_only_a_featured_box_learns_of_the_list_beside_it(lite, site):
+    pages = [f"<ul class=top>{entries(rows(2, 0))}</ul><ol>{entries(rows(n, 3))}</ol>" for n in range(7, 13)]
+    play(lite, site, *pages, item_selector=".top li", date_selector="i")
+    assert lite.health(1)[0] == "degraded"
