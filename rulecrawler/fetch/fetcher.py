@@ -198,7 +198,7 @@ class Fetcher:
         """One that can't be had forbids nothing."""
         assert self.robots
         host, origin = self.host(host_of(url)), origin_of(url)
-        if origin in self.robots.kept:
+        if origin in self.robots.kept and not self.is_cached:
             return self._obeyed(host, self.robots.kept[origin])
         try:
             page = await self._follow(session, FetchRequest(url, is_robots=True))

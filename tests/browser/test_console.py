@@ -90,7 +90,7 @@ def test_a_home_page_offers_its_boards(app, site, logged_in):
     expect(page.get_by_role("alert")).to_contain_text("404")
     expect(page.locator("#url")).to_have_value(site.url("/missing"))
     paste(page, site.url("/").removeprefix("http://"))
-    expect(page.get_by_role("checkbox")).to_have_count(2)
+    expect(page.locator("[name=board]")).to_have_count(2)
     assert serious_faults(page) == []
     page.get_by_role("checkbox", name="News").uncheck()
     page.locator("li", has_text=WORKS[0]).get_by_label("Section").fill("Works")

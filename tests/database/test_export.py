@@ -26,6 +26,7 @@ def test_the_three_formats_hold_the_same(app, tmp_path):
     (from_json,) = map(json.loads, (tmp_path / "x.jsonl").read_text().splitlines())
     (from_xml,) = ({field.tag: field.text for field in one} for one in ElementTree.parse(tmp_path / "x.xml").getroot())
     assert (from_json.pop("fields"), from_json.pop("attachments")) == ({}, [])
+    assert (from_json.pop("html"), from_json.pop("summary")) == (None, None)
     assert from_csv == from_xml == from_json | {"id": str(item)}
     seen = from_json["first_seen"]
     wanted = [item, "大学", "教务处", title, "http://b.test/?a=1&b", str(days_ago(3)), seen, text]

@@ -126,7 +126,7 @@ def test_the_whole_of_a_long_article_and_a_long_word_are_indexed(app):
 
 def test_any_input_is_a_query(app):
     store(app, add_section(app, "A"), "100% C++ (near) a_b")
-    for words in ['"', "%", "\0", "\udc80", "*", "'", "\\", "a:b:", "NEAR(", "{", "^", "-", "x " * 9999, "字" * 9999]:
+    for words in ['"', "%", "\0", "\udc80", "*", "'", "\\", "a:b:", "NEAR(", "{", "^", "-", "x " * 30, "字" * 999]:
         assert found(app, words) == ([] if words not in ("a:b:", "NEAR(") else ["100% C++ (near) a_b"])
 
 

@@ -87,9 +87,9 @@ class SiteWalk:
         for site_link in stop.shows.links:
             clicks = stop.clicks + (site_link.priority != Priority.FRAME)
             if clicks <= _MOST_CLICKS and self._is_of_the_site(site_link):
-                self._stops.setdefault(_key(site_link.url), WalkedPage(site_link.url, clicks)).site_links.append(
-                    site_link
-                )
+                is_frame = site_link.priority == Priority.FRAME  # its main.htm is not the frameset's own page
+                key = page_key(site_link.url) if is_frame else _key(site_link.url)
+                self._stops.setdefault(key, WalkedPage(site_link.url, clicks)).site_links.append(site_link)
 
     def _is_of_the_site(self, site_link: SiteLink) -> bool:
         if self._source and self._source.secrets.login_column and not self._source.is_own(site_link.url):

@@ -30,8 +30,10 @@ _BYLINE = re.compile(
     r"(?i)(?:[发發][布佈表稿](?:[时時][间間]|日期|者|人)|[来來]源|作者|[点點][击擊]|[浏瀏][览覽]|[阅閱][读讀]|访问量|字[号体]"
     r"|更新日|掲載日|작성일|등록일|조회)\w{0,2} ?[:：]|^(?:published|posted)\b"
 )
-_TOOL = re.compile(
-    r"(?i)\W*(?:(?:打印|关闭|關閉|列印|返回|收藏|分享|扫一扫|print|close|share|back to|tweet).{0,12}\W*){1,6}"
+_TOOL = re.compile(  # "打印准考证" and "Closes in May" are the notice's own words
+    r"(?i)\W*(?:(?:(?:打印|关闭|關閉|列印|返回|收藏|分享)[本此]?(?:页面?|頁|文章?|窗口|視窗|顶部|首页|列表|上一?[页级]|到)?"
+    r"|扫一扫\D{0,12}|(?:print|close|share|tweet)(?: this)?(?: page| window| article| post| on \w+)?"
+    r"|back to \D{1,12})\W*){1,6}"
 )
 _END = re.compile(
     r"(?i)^\W{0,3}(?:[上下前后]一[篇条则則页]|이전 ?글|다음 ?글"

@@ -69,7 +69,7 @@ def _rewrite(element: Element, resolver: Resolver) -> None:
     if shown := element.get("pdfsrc") or (tag in _EMBEDDED and element.get(_EMBEDDED[tag])):
         element.clear(keep_tail=True)
         address = resolver.resolve(shown) or ""
-        element.tag, element.text = "a", file_name(address) if is_document(address) else address and host_of(address)
+        element.tag, element.text = "a", file_name(address) if is_document(address) else _host(address)
         element.set("href", address)
     elif tag == "img":
         written = (element.get(name, "").strip() for name in _LAZY)
@@ -92,6 +92,11 @@ def _rewrite(element: Element, resolver: Resolver) -> None:
     for name in (*_SPANS, "start"):
         if not _NUMBER.fullmatch(element.get(name, "1")):
             del element.attrib[name]
+
+
+def _host(address: str) -> str:
+    """A saved page's addresses may be relative."""
+    return host_of(address) if address.startswith("http") else ""
 
 
 def _drop_empty(top: Element) -> None:

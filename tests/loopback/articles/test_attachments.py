@@ -34,14 +34,14 @@ def test_each_file_is_read_once_and_a_bad_one_costs_only_itself(app, site):
         "scan.pdf": (pdf(""), "no_text"),
         "locked.pdf": (pdf("Secret", locked=True), "encrypted"),
         "cut.pdf": (pdf("Cut")[:60], "damaged"),
-        "prices.xlsx": (b"", "unsupported"),
+        "slides.pptx": (b"", "unsupported"),
     }
     publish(site, {name: body for name, (body, _) in files.items()})
     app.add_rule(site.url(), fetch_attachments=True)
     assert "6 attachments fetched (2 ok, " in app.crawl().stdout
     assert attachments(app) == {name: status for name, (_, status) in files.items()}
     assert site.asked("/plan.pdf")[0].headers["referer"] == site.url("/item/1")
-    assert "/prices.xlsx" not in site.paths()
+    assert "/slides.pptx" not in site.paths()
     for words in ("asbestos", "发票"):
         assert [found["title"] for found in json.loads(app.run("search", words, "--json").stdout)] == ["Notice 1"]
     app.crawl()
@@ -74,7 +74,7 @@ def test_switching_it_on_fills_in_the_past_and_the_list_follows_the_article(lite
     publish(site, {"kept.pdf": pdf("Kept"), "new.pdf": pdf("New")})
     lite.sql("UPDATE articles SET attempts = 0")
     lite.crawl()
-    assert (attachments(lite, "text"), len(site.asked("/kept.pdf"))) == ({"kept.pdf": "Kept", "new.pdf": "New"}, 1)
+    assert (attachments(lite, "text"), len(site.asked("/kept.pdf"))) == ({"kept.pdf": "Kept", "new.pdf": "New"}, 2)
 
 
 def test_a_file_that_fails_is_awaited_and_tried_a_few_times(lite, site):

@@ -1,3 +1,4 @@
+from collections import Counter
 from contextlib import closing
 
 import sqlalchemy as sa
@@ -32,7 +33,7 @@ def test_to_postgres_and_back(lite, pg, site, tmp_path):
     with closing(Product(f"sqlite:///{tmp_path}/back.db", tmp_path)) as back:
         pg.run("copy", back.url)
         for table in TABLES:
-            assert back.sql(f"SELECT * FROM {table} ORDER BY 1, 2") == lite.sql(f"SELECT * FROM {table} ORDER BY 1, 2")
+            assert Counter(back.sql(f"SELECT * FROM {table}")) == Counter(lite.sql(f"SELECT * FROM {table}"))
         hook.status = 200
         for app in (pg, back):
             assert "1 rule run (1 unchanged), 0 new items" in app.crawl().stdout

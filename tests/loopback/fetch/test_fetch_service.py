@@ -10,7 +10,7 @@ import datetime, sys
 from concurrent.futures import ThreadPoolExecutor
 from rulecrawler.fetch.navigation.pager import first_pages
 from rulecrawler.fetch.service import fetching
-from rulecrawler.rules.source import source_of
+from rulecrawler.rules.request.source import source_of
 
 def get(service):
     sources = [source_of({"crawl_url": sys.argv[1]})]

@@ -116,7 +116,7 @@ def test_a_search_is_bounded_stays_on_its_host_and_is_not_repeated(lite, site, n
         site.log.clear()
         lite.crawl("-a", f"rule={rule}", status=3)
         requests.append(len(site.log))
-    assert requests[0] == requests[2] == 2 and 30 < requests[1] <= 40  # with robots.txt
+    assert requests[0] == requests[2] == 1 and 30 < requests[1] <= 40
     assert (elsewhere.log, versions(lite)) == ([], [])
     a_day_ago = json.loads(lite.column("SELECT memory FROM upkeep")[0])
     a_day_ago["tried_at"] -= 86_400

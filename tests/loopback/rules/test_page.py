@@ -24,7 +24,7 @@ def test_the_default_view(lite, site, url):
         f"Status    200, {len(SOURCE.encode('gbk'))} B, text/html",
         "Encoding  gbk (declared in the page)",
         "Title     通知",
-        *("", "第一", "附件", "", "3 links"),
+        *("", "第一", "附件", site.host, "", "3 links"),
         f"{site.url('/news/7.htm')}  第一",
         "http://example.org/a.pdf  附件  (attachment)",
         site.url("/news/side.htm"),

@@ -93,15 +93,16 @@ def test_links_behind_a_proxy_and_under_a_prefix(lite):
 
 
 @pytest.mark.parametrize("zone", ["Asia/Shanghai", "America/Los_Angeles"])
-def test_an_entry_is_dated_on_the_pages_day(lite, zone):
+def test_an_entry_is_dated_on_the_pages_day_but_never_ahead(lite, zone):
     lite.env["RULECRAWLER_TIMEZONE"] = zone
     cases = [("2024-03-05", "2024-03-04 23:30:00"), ("2024-03-05", "2024-03-06 03:00:00"), ("2031-04-01", "2024-03-01")]
     for day, seen in cases:
         lite.insert("title_and_url", app_name="A", title=day, url="http://b.test/", delivery_date=day, first_seen=seen)
     web = Website(lite)
     for entry in parsed(web, "/feed.atom").entries + parsed(web, "/feed.rss").entries:
-        assert str(dt.date(*entry.published_parsed[:3])) == entry.title
-    assert [item["date_published"][:10] for item in web.feed()] == ["2024-03-05", "2024-03-05", "2031-04-01"]
+        assert str(dt.date(*entry.published_parsed[:3])) <= entry.title
+    days = [item["date_published"][:10] for item in web.feed()]
+    assert days == ["2024-03-05", *(["2024-03-05", "2024-03-01"] if "Asia" in zone else ["2024-03-04", "2024-02-29"])]
 
 
 def test_a_feed_goes_on_when_its_section_or_site_is_renamed(app):

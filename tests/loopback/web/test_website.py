@@ -168,7 +168,7 @@ def test_bad_parameters(app):
         for path in paths:
             answer = web.ask(path)
             assert (answer.status, b"rulecrawler" in answer.body) == (status, True), path
-    assert web.found("notice " * 9000) == ["notice"]
+    assert web.ask("/search", q="notice " * 9000).status == 400
     refused = web.ask("/", method="POST")
     assert (refused.status, "GET" in refused.headers["Allow"], web.log.read_text()) == (405, True, "")
 

@@ -255,3 +255,8 @@ def test_teasers_of_other_texts_are_no_sections():
 def test_names_that_xml_forbids_cost_no_text(tag):
     source = f"<main><div>\x01 >{tag}{PROSE}</div><div>{tag}On the new budget</h3></div></main>"
     assert "tell the site office" in read(source).text
+
+
+@pytest.mark.parametrize("line", ["Closes 2031-01-15", "Printing is free", "打印准考证", "关闭时间：18:00"])
+def test_a_line_that_starts_like_a_button_is_kept(line):
+    assert read(f"<div class=content><p>{NOTICE}<p>{line}<p>【打印本页】【关闭窗口】</div>").text == f"{NOTICE}\n{line}"

@@ -36,7 +36,7 @@ def test_with_no_click_the_draft_stands_and_its_parts_are_marked():
     result = picked(tenders())
     assert [item.title for item in result.draft.items] == WORKS
     counts = {part: len(found) for part, found in result.marks.items()}
-    assert counts == {"row": 6, "title": 6, "url": 6, "date": 6, "field": 0}
+    assert counts == {"row": 6, "title": 6, "url": 6, "date": 6, "summary": 0, "field": 0}
 
 
 def test_a_click_in_one_row_sets_all_rows_and_only_that_part():

@@ -58,7 +58,7 @@ def test_any_address_keeps_its_secrets_through_an_edit(rest):
 @given(st.dictionaries(st.sampled_from(list(COLUMNS)), st.none() | st.booleans() | st.integers() | st.text()))
 def test_a_form_that_is_sent_back_untouched_changes_nothing(row):
     texts = {name: as_text(name, row.get(name)).replace("\n", "\r\n") for name in COLUMNS}
-    assert changes_of(Typed(texts), row) == ({}, [])
+    assert changes_of(Typed(texts), row) == ({}, [], {})
 
 
 def test_texts_become_values_of_their_columns():
