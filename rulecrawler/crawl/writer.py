@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 _GATHER_SECONDS = 0.15
 _ENOUGH_RESULTS = 100  # with so many waiting, gathering more saves nothing
-_ITEMS_PER_COMMIT = 10_000
+_ITEMS_PER_COMMIT = 5000
 _MOST_UNSTORED = 60_000  # items; beyond that, reading waits for the database
 
 

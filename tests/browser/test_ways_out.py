@@ -85,7 +85,7 @@ def test_leaving_unsaved_edits_asks_and_a_failing_rule_is_not_just_saved(lite, s
 
 
 def test_the_picker_on_a_phone_explains_each_click_and_keeps_a_typed_name(lite, site, logged_in):
-    site["/list"] = tenders()
+    site["/list"] = re.sub(r"(story/\d.*?</a>)", r"\1 2024-02-01", tenders())
     page = logged_in(serve_console(lite).origin, "/admin/add", width=390)
     paste(page, site.url())
     found, copy, notice = page.locator("#preview .name"), page.frame_locator("iframe"), page.locator("#notice")

@@ -242,6 +242,6 @@ def test_a_headline_that_is_edited_with_its_slug_is_the_same_item(app, site):
 
 
 def test_a_rule_that_reads_only_a_featured_box_learns_of_the_list_beside_it(lite, site):
-    pages = [f"<ul class=top>{entries(rows(2, 0))}</ul><ol>{entries(rows(n, 3))}</ol>" for n in range(7, 13)]
+    pages = [f"<ul class=top>{entries(rows(2, 0))}</ul><ol>{entries(rows(n, 3))}</ol>" for n in range(4, 14)]
     play(lite, site, *pages, item_selector=".top li", date_selector="i")
     assert lite.health(1)[0] == "degraded"
