@@ -7,6 +7,7 @@ from rulecrawler.infer.scoring import model
 from rulecrawler.infer.scoring.model import Feature
 
 _SUREST = 0.99
+_MOSTLY_REPEATED = 0.7
 
 
 class Reading(NamedTuple):
@@ -15,6 +16,7 @@ class Reading(NamedTuple):
     chance: float  # that its list is the page's main one
     items: int
     unread: int  # links like the items' that it leaves out
+    repeated: float = 0  # the share of items that have an earlier one's title
 
 
 def _log_odds(chance: float) -> float:
@@ -26,6 +28,7 @@ FEATURES = [
     Feature("base", lambda _: 1, "the odds of any draft"),
     Feature("chance", lambda r: _log_odds(r.chance), "its lead over the page's other lists, and over none"),
     Feature("unread", lambda r: r.unread / (r.unread + r.items), "the share of like links that it leaves out"),
+    Feature("one title", lambda r: r.repeated > _MOSTLY_REPEATED, "titles that don't tell the items apart"),
 ]
 
 

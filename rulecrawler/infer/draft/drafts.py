@@ -225,7 +225,8 @@ def written(candidate: ListCandidate, others: Sequence[ListCandidate] = ()) -> D
     draft = Draft(named | columns, found.items, found.next_url, notes, deadline | extra_fields(candidate))
     if deadline:
         notes.append("the list's deadlines are saved as the field 'deadline', and not as the items' dates")
-    draft.reading = Reading(1, max(1, len(found.items)), len(unread))
+    count = max(1, len(found.items))
+    draft.reading = Reading(1, count, len(unread), 1 - len({item.title for item in found.items}) / count)
     draft.joins_boards = candidate.joins_boards
     draft.has_pager = bool(selector) or has_pager(candidate)
     if not selector:

@@ -5,6 +5,7 @@ from itertools import islice
 from math import log, log2
 from typing import TYPE_CHECKING
 
+from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.fields.title import letters
 from rulecrawler.infer.scoring.model import Feature
 from rulecrawler.infer.tables.analysis import PageAnalysis
@@ -34,8 +35,13 @@ def _share_of_main_part(one: "ListCandidate") -> float:
 
 
 def _is_featured(one: "ListCandidate") -> bool:
-    named = (e for row in one.rows[:1] for e in (row, *islice(row.iterancestors(), 3), *row[:3]))
-    return any(FEATURED.search(f"{e.get('id', '')} {e.get('class', '')}") for e in named)
+    """A list that only begins with featured rows is no selection."""
+
+    def is_named(row: Element) -> bool:
+        named = (row, *islice(row.iterancestors(), 3), *row[:3])
+        return any(FEATURED.search(f"{e.get('id', '')} {e.get('class', '')}") for e in named)
+
+    return bool(one.rows) and is_named(one.rows[0]) and is_named(one.rows[len(one.rows) // 2])
 
 
 def _title_leads_elsewhere(one: "ListCandidate") -> bool:
@@ -66,6 +72,7 @@ OF_A_LIST = [
     Feature("featured", _is_featured, "in an element that is named as a selection or a slider"),
     Feature("title beside the row", lambda c: c.title.origin in ("attribute", "neighbour"), "titles from elsewhere"),
     Feature("title leads elsewhere", _title_leads_elsewhere, "titles that are links, but not the rows' links"),
+    Feature("scripted links", lambda c: bool(c.rows and c.link.regex), "addresses that are cut out of scripts"),
     Feature("links alike", lambda c: c.links_alike - 1, "links that share a folder"),
     Feature("leads to items", lambda c: c.like_items - 1, "links like those of notices, not of sections"),
     Feature("rows alike", lambda c: log(c.rows_alike), "rows that are built in one way"),

@@ -11,7 +11,7 @@ def box(folder):
 
 
 def test_nothing_is_saved_from_four_equal_lists_until_one_is_picked(lite, site):
-    site["/list"] = f"<title>Town</title>" + "".join(map(box, ("roads", "parks", "water", "trees")))
+    site["/list"] = "<title>Town</title>" + "".join(map(box, ("roads", "parks", "water", "trees")))
     [added] = json.loads(lite.run("add", site.url(), "--json", status=3).stdout)
     assert (added["outcome"], added["confidence"] < 0.5, lite.column("SELECT id FROM rules")) == ("unsure", True, [])
     lite.run("add", site.url(), "--pick", 1)
