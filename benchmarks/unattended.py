@@ -4,7 +4,7 @@ import datetime as dt
 from contextlib import ExitStack, closing
 from statistics import median
 
-from benchmarks.boards import Web, add_rules, database, timed
+from benchmarks.boards import Web, add_rules, database, timed, timed_crawl
 from rulecrawler.core.errors import Status
 from rulecrawler.store.db.migrate import open_database
 from rulecrawler.store.rules import runs
@@ -20,11 +20,11 @@ from rulecrawler.commands import run_crawl
 run_crawl(["-s", "DOWNLOAD_DELAY=0"])
 """
 LEAVE_OUT = """
-from rulecrawler.tracking import health
-from rulecrawler.store import outbox, subscriptions
-from rulecrawler.store import verdicts
-health.observe = lambda history, run: history
-outbox.queue_items = subscriptions.enabled = verdicts.take_untold = lambda *_, **__: []
+from rulecrawler.store.alerts import outbox, subscriptions
+from rulecrawler.store.rules import health
+from rulecrawler.tracking.health import history
+history.observe = lambda history, run: history
+outbox.queue_items = subscriptions.enabled = health.take_unreported = lambda *_, **__: []
 """
 
 
@@ -46,6 +46,23 @@ def overhead(postgres: Postgres) -> None:
     for (way, run), times in seconds.items():
         ratio = median(one / bare for one, bare in zip(times, seconds["left out", run], strict=True))
         print(f"{run} run, health and outbox {way:34}{median(times):5.1f} s {ratio - 1:+4.0%}")
+
+
+def subscriptions(postgres: Postgres) -> None:
+    """A run that finds 200 items, with and without 100 subscriptions whose queries match none of them."""
+    seconds: dict[int, list[float]] = {0: [], 100: []}
+    with closing(Web(2000, 200)) as web, ExitStack() as stack:
+        apps = {count: stack.enter_context(database(postgres)) for count in seconds}
+        for count, app in apps.items():
+            add_rules(app, [web.url(n) for n in range(web.boards)])
+            timed_crawl(app)
+            for n in range(count):
+                app.insert("subscriptions", target="json://127.0.0.1:1/", query=f"(roof{n} OR 考试{n}) -通知{n}")
+        for _ in range(ROUNDS):
+            web.publish()
+            for count, app in apps.items():
+                seconds[count].append(timed_crawl(app).seconds)
+    print(f"100 subscriptions with queries add {median(seconds[100]) - median(seconds[0]):.1f} s")
 
 
 def status(postgres: Postgres | None) -> None:
@@ -71,5 +88,6 @@ def status(postgres: Postgres | None) -> None:
 if __name__ == "__main__":
     with Postgres(durable=True) as server:
         overhead(server)
+        subscriptions(server)
         status(server)
         status(None)

@@ -64,3 +64,9 @@ def test_one_long_insert_is_one_statement(lite):
     rows = ",\n".join(f"('城市 {n}', 'http://site.test/{n};')" for n in range(20_000))
     done = lite.run("sql", stdin=f"INSERT INTO rules (app_name, crawl_url) VALUES {rows};")
     assert done.stdout == "INSERT: 20,000 rows\n"
+
+
+def test_json_is_valid_in_a_terminal_that_has_only_ascii(lite):
+    lite.env["PYTHONIOENCODING"] = "ascii"
+    done = lite.finish(lite.start("sql", "--json"), stdin="SELECT char(235) AS letter")
+    assert "ë" in str(json.loads(done.stdout))
