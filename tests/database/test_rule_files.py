@@ -155,3 +155,10 @@ def test_the_manuals_rule_files_apply(lite):
     texts = blocks(page("docs/rule-files.md"), "yaml") + blocks(page("docs/coming-from.md"), "yaml")
     ours = [text for text in texts if "slug:" in text]
     assert ["1 added" in apply(lite, text).stdout for text in ours] == [True, True]
+
+
+@pytest.mark.parametrize("selector", ["#posted", "div #posted"])
+def test_a_selector_that_yaml_takes_for_a_comment_is_refused(lite, selector):
+    rule = f"slug: a\napp_name: A\ncrawl_url: http://a.test/\nitem_selector: li\ndate_selector: {selector}\n"
+    (lite.folder / "rules.yaml").write_text(rule)
+    assert "put the value in quotes" in lite.run("rules", "apply", "rules.yaml", status=1).stderr

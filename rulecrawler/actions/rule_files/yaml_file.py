@@ -94,7 +94,8 @@ def _read_rule(file: str, node: Node, text: str) -> FiledRule:
             raise rule.error(name, "it is given twice")
         try:
             for scalar in _scalars(value):
-                if _SELECTING.search(name) and not scalar.style and _CUT_BY_HASH.match(text, scalar.end_mark.index):
+                end = scalar.end_mark.index if scalar.value or scalar is not value else key.end_mark.index + 1
+                if _SELECTING.search(name) and not scalar.style and _CUT_BY_HASH.match(text, end):
                     raise ValueError("YAML takes its # for the start of a comment; put the value in quotes")
             rule.columns[name] = None if _is_null(value) else _read_value(COLUMNS[name].kind, value)
         except ValueError as error:

@@ -46,20 +46,37 @@ def odf_text(package: ZipFile) -> str:
 
 def _xml_text(package: ZipFile, part: str, marks: Mapping[str, str], holders: Set[str] | None) -> str:
     """Only the elements `holders` have text, or all if that is None. Names count without their namespaces."""
-    parser = etree.XMLParser(resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True)
-    walk = etree.iterwalk(etree.parse(package.open(part), parser), events=("start", "end"))
-    pieces, rows = [], 0
-    for event, element in walk:
-        name, starts = str(element.tag).rpartition("}")[2], event == "start"
-        rows += (1 if starts else -1) * (name in _ROWS)
-        if starts and name in _NOT_SHOWN:
-            walk.skip_subtree()
-        elif starts and (holders is None or name in holders):
-            pieces.append(element.text or "")
-        elif not starts:
-            mark = "\n" if name in _ROWS else " " if rows and marks.get(name) == "\n" else marks.get(name, "")
-            pieces += [mark, (holders is None and element.tail) or ""]
-    return "".join(pieces)
+    reader = _TextReader(marks, holders)
+    etree.parse(package.open(part), etree.XMLParser(resolve_entities=False, huge_tree=True, target=reader))
+    return reader.close()
+
+
+class _TextReader:
+    """A parser's target. It builds no tree, since a long table's would fill the memory."""
+
+    def __init__(self, marks: Mapping[str, str], holders: Set[str] | None) -> None:
+        self._marks, self._holders = marks, holders
+        self._pieces: list[str] = []
+        self._name, self._rows, self._hidden = "", 0, 0
+
+    def start(self, tag: str, _attributes: object) -> None:
+        self._name = tag.rpartition("}")[2]
+        self._rows += self._name in _ROWS
+        self._hidden += self._name in _NOT_SHOWN
+
+    def data(self, text: str) -> None:
+        if not self._hidden and (self._holders is None or self._name in self._holders):
+            self._pieces.append(text)
+
+    def end(self, tag: str) -> None:
+        name, self._name = tag.rpartition("}")[2], ""
+        self._rows -= name in _ROWS
+        self._hidden -= name in _NOT_SHOWN
+        if not self._hidden and (mark := "\n" if name in _ROWS else self._marks.get(name)):
+            self._pieces.append(" " if self._rows and name not in _ROWS and mark == "\n" else mark)
+
+    def close(self) -> str:
+        return "".join(self._pieces)
 
 
 def _html_text(data: bytes, name: str) -> str:
