@@ -10,7 +10,7 @@ from rulecrawler.extract.results import Extraction
 from rulecrawler.infer.draft.selectors import expressions, tried
 from rulecrawler.infer.navigation.pagers import next_page_selector
 from rulecrawler.infer.ranking.candidate import ListCandidate
-from rulecrawler.infer.ranking.rank import is_a_list, ranked
+from rulecrawler.infer.ranking.rank import is_a_list, may_be_a_list, ranked
 from rulecrawler.infer.repair import checks
 from rulecrawler.infer.repair.evidence import KnownItems, RowIndex, as_read, is_newer
 from rulecrawler.infer.repair.extra_fields import carry_fields
@@ -48,9 +48,13 @@ class Evaluator:
         return {row.title for row in self.as_it_is.passed_over} - self.awaited if self.as_it_is else set()
 
     @cached_property
+    def _candidates(self) -> list[ListCandidate]:
+        return ranked(self.analysis)
+
+    @cached_property
     def lists(self) -> list[ListCandidate]:
         """All that look like lists, the page's main one first."""
-        return list(filter(is_a_list, ranked(self.analysis)))
+        return list(filter(is_a_list, self._candidates))
 
     @cached_property
     def rival(self) -> ListCandidate | None:
@@ -105,7 +109,8 @@ class Evaluator:
             yield ObjectionCode.OTHER_LIST.objection()
 
     def _judge_place(self, repair: Repair, candidate: ListCandidate, size: int) -> None:
-        is_portal = any(other.dated and other.addresses.isdisjoint(candidate.addresses) for other in self.lists)
+        others = filter(may_be_a_list, self._candidates)
+        is_portal = any(other.dated and other.addresses.isdisjoint(candidate.addresses) for other in others)
         if objection := checks.about_place(candidate, self.identity, self.known_items, size, self.rival, is_portal):
             repair.objections.append(objection)
         if title := self._newer_title(repair):
