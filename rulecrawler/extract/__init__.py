@@ -41,7 +41,8 @@ def extract(rule: Rule, page: Page, now: dt.datetime, budget: Budget | None = No
     result.rows_found, result.frame, result.links = len(rows), signature_of(page), count_links(page)
     read_items(rule, page, rows, Resolver(base, page.encoding, rule.prefix), now, result)
     if result.skipped:
-        result.passed_over += in_skipped_rows(rows, {row.number for row in result.skipped})
+        titles = {item.title for item in result.items}
+        result.passed_over += in_skipped_rows(rows, {row.number for row in result.skipped}, titles)
     if rule.next_page_selector:
         _find_next_page(rule.next_page_selector, page, area, base, result)
     return result

@@ -55,6 +55,7 @@ def _as_run(result: Result, findings: Findings, has_news: bool) -> health.Run:
         has_news,
         days=(item.date for item in result.items if item.date),
         size_varies=bool(rule and (rule.allow_empty or rule.source.is_dated)),
+        is_paged_anew=bool(rule and rule.is_paged and result.edited and result.shape),
         cause=result.cause,
         may_pass=result.may_pass,
         warning=findings.warning if result.scan else result.before.history.warning,

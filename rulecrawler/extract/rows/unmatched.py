@@ -6,6 +6,7 @@ looks only around the rows, and costs next to nothing where nothing stands among
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -39,8 +40,12 @@ def passed_over(rule: Rule, area: Row, rows: Sequence[Row]) -> list[UnmatchedRow
         return []
     excluded = set(re.findall(r"[\w-]+", " ".join(_NEGATED.findall(selector))))
     nodes = [row.node for row in rows if row.node is not None]
-    others = [node for node in _beside(nodes) if excluded.isdisjoint(_classes(node))]
+    others = [node for node in _beside(nodes) if not (excluded and _has_a_class(node, excluded))]
     return list(_like_rows(others[:_MOST_LOOKED_AT], nodes, rows)) if others else []
+
+
+def _has_a_class(node: LexborNode, names: set[str]) -> bool:
+    return any(not names.isdisjoint(_classes(one)) for one in islice(node.traverse(), _MOST_LOOKED_AT))
 
 
 def chooses_by_content(rule: Rule) -> bool:
@@ -48,15 +53,22 @@ def chooses_by_content(rule: Rule) -> bool:
     return bool(rule.item_selector and _BY_CONTENT.search(rule.item_selector.source))
 
 
-def in_skipped_rows(rows: Sequence[Row], skipped: Container[int]) -> Iterator[UnmatchedRow]:
+def in_skipped_rows(rows: Sequence[Row], skipped: Container[int], titles: Container[str]) -> Iterator[UnmatchedRow]:
     """Rows that gave no item, though they have a link like those of the others. `skipped` counts from 1."""
-    taken = links_in(row for number, row in enumerate(rows, 1) if number not in skipped)
-    shapes = set(map(link_shape, taken))
+    read = [row for number, row in enumerate(rows, 1) if number not in skipped]
+    taken = links_in(read)
+    of_titles = [link for row in read for link, text in ANCHOR.findall(row.source) if text_of_html(text) in titles]
+    shapes = _shapes(of_titles or taken)
     for row in (row for number, row in enumerate(rows, 1) if number in skipped):
         for link, text in ANCHOR.findall(row.source):
             if link not in taken and link_shape(link) in shapes and (title := text_of_html(text)):
                 yield UnmatchedRow(f"skipped {_kind_in(row.source)}", title)
                 break
+
+
+def _shapes(links: Iterable[str]) -> set[str]:
+    """All links into the page itself look alike, so they say nothing."""
+    return {link_shape(link) for link in links if not link.startswith("#")}
 
 
 def links_in(rows: Iterable[Row]) -> set[str]:
@@ -93,7 +105,9 @@ def _like_rows(others: list[LexborNode], nodes: list[LexborNode], rows: Sequence
     if not linked:
         return
     taken = links_in(rows)
-    shapes, builds = set(map(link_shape, taken)), set(map(_build, nodes))
+    longest = (max(ANCHOR.findall(row.source), key=lambda anchor: len(anchor[1]), default=("", "")) for row in rows)
+    shapes = _shapes(taken) if any(link[:1] != "#" for link, _ in longest) else set()
+    builds = set(map(_build, nodes))
     for other, anchors in linked:
         if taken.isdisjoint(link for link, _ in ANCHOR.findall(other.html or "")):
             least = _SHORTEST_TITLE if _build(other) in builds else None

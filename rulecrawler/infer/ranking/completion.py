@@ -29,8 +29,11 @@ def completed(candidate: ListCandidate, others: Sequence[ListCandidate]) -> List
     if not candidate.rows:
         fuller = (other for other in others if other.count > candidate.count and _reads_more(other, candidate))
         return max(fuller, key=lambda other: other.count, default=candidate)
-    if dated := next((other for other in others if _is_dated_part(other, candidate)), None):
+    close = [other for other in others if other.dated == 1 and other.score >= thresholds.NEARLY_ALL * candidate.score]
+    if dated := next((other for other in close if _is_dated_part(other, candidate)), None):
         return dated
+    wider = (other for other in close if set(other.rows) > set(candidate.rows) and _reads_more(other, candidate))
+    candidate = next(wider, candidate)  # a dated row too many is better than one too few
     for _ in range(_ROUNDS):
         candidate = _split(candidate) or candidate
     return _widened(candidate) or candidate
@@ -61,7 +64,7 @@ def continues(other: ListCandidate, candidate: ListCandidate) -> bool:
 
 def _is_dated_part(other: ListCandidate, candidate: ListCandidate) -> bool:
     """Whether it is the list without the standing links beside it, which have no date and lead to no item."""
-    if other.dated < 1 or candidate.dated == 1 or other.score < thresholds.NEARLY_ALL * candidate.score:
+    if candidate.dated == 1:
         return False
     return other.addresses < candidate.addresses and not any(
         map(leads_to_an_item, candidate.addresses - other.addresses)

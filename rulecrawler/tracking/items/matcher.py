@@ -175,7 +175,7 @@ class Matcher:
                 is_same = is_general or runs[place] >= _LEAST_RUN or bool(row.date and row.date == item.date)
             else:
                 is_unique = len(namesakes[place]) == 1
-                is_same = has_relinked and not keep_ids and (bool(row.date) or (is_reshaped and is_unique))
+                is_same = has_relinked and (bool(row.date) or (is_reshaped and is_unique and not keep_ids))
             if is_same:
                 self._tie(place, (by_id or free)[0])
                 unsure += is_open and self._rule.dedupe_by == "url"
