@@ -203,7 +203,7 @@ def _note_news(history: History, run: Run) -> History:
 def _judge_shape(history: History, run: Run) -> History:
     shape = run.shape or Shape(*(history.shape or [0]))
     if run.is_paged_anew:
-        history = history._replace(fewest_rows=_noted((), run.at // WEEK, shape.rows, WEEKS_KEPT))
+        history = history._replace(fewest_rows=_noted([], run.at // WEEK, shape.rows, WEEKS_KEPT))
     oddity = _oddity(history, shape, run.size_varies) if history.good_runs >= RUNS_TO_KNOW_A_LIST else None
     if oddity:
         since, runs = history.odd_since or run.at, history.odd_runs + 1
@@ -234,6 +234,8 @@ def _oddity(history: History, shape: Shape, size_varies: bool) -> Reason | None:
         (shape.undated, history.most_undated, Cause.DATES_GONE),
     ):
         worst = max(share for _, share in usual)
+        if cause == Cause.ROWS_SKIPPED and shape.rows - count >= round(fewest * (1 - worst)):
+            continue  # no fewer items than ever; a skipped row that looks like one has its own warning
         if count >= min(LEAST_ODD_ROWS, max(1, shape.rows)) and count / shape.rows > worst + ODD_SHARE:
             return Reason(cause, {"count": count, "rows": shape.rows})
     return None
