@@ -99,7 +99,8 @@ def watch(scan: ListScan, runs: int) -> tuple[list[Watched], list[str]]:
         if index in stayed:
             successor = stayed[index]
         elif index not in present and successor is not None:
-            if not _should_stand(row, now[successor:], scan, has_shrunk):
+            has_scrolled_off = scan.order != Order.OLDEST_FIRST and _ends_its_box(row, now, successor)
+            if has_scrolled_off or not _should_stand(row, now[successor:], scan, has_shrunk):
                 continue
             if row.misses + runs >= RUNS_MISSING:
                 withdrawn.append(row.identity)
@@ -110,6 +111,13 @@ def watch(scan: ListScan, runs: int) -> tuple[list[Watched], list[str]]:
     ]
     watched = [one for place, row in enumerate(now) for one in (*missing.get(place, ()), row)]
     return watched + [row._replace(misses=0) for row in beyond[:_KEPT_BEYOND]], withdrawn[::-1]
+
+
+def _ends_its_box(row: Watched, now: list[Watched], successor: int) -> bool:
+    """Whether newer rows have pushed it out above a second box, which shows in dates that are out of order."""
+    below, above = now[successor : successor + 2], now[:successor]
+    starts_a_box = len(below) > 1 and 0 < below[0].day < below[1].day
+    return starts_a_box and bool(above) and 0 < row.day <= above[-1].day
 
 
 def _has_turned_over(stayed: dict[int, int], present: set[int]) -> bool:

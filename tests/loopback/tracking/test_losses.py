@@ -245,3 +245,16 @@ def test_a_rule_that_reads_only_a_featured_box_learns_of_the_list_beside_it(lite
     pages = [f"<ul class=top>{entries(rows(2, 0))}</ul><ol>{entries(rows(n, 3))}</ol>" for n in range(4, 14)]
     play(lite, site, *pages, item_selector=".top li", date_selector="i")
     assert lite.health(1)[0] == "degraded"
+
+
+def test_rows_that_scroll_off_above_a_standing_box_are_not_withdrawn(lite, site):
+    box = [("How to apply", "/a/7", day(-400)), ("Whom to ask", "/a/8", day(-200))]
+    play(lite, site, *([*rows(n, n - 4), *box] for n in range(5, 10)), date_selector="i", track_changes=True)
+    assert lite.sql("SELECT kind FROM item_changes") == []
+
+
+def test_a_second_table_that_gives_no_items_raises_no_alarm(lite, site):
+    listed = f"<ul>{entries(rows(9, 1))}</ul>"
+    more = f'<p>See <a href="#below">the table further down</a></p><ol>{"<li>No link here</li>" * 30}</ol>'
+    play(lite, site, *[listed] * 4, listed + more, date_selector="i")
+    assert lite.health(1)[0] == "ok"
