@@ -10,8 +10,8 @@ def box(folder):
     return f"<div class={folder}-box><ul class={folder}>{''.join(rows)}</ul></div>"
 
 
-def test_nothing_is_saved_from_four_equal_lists_until_one_is_picked(lite, site):
-    site["/list"] = "<title>Town</title>" + "".join(map(box, ("roads", "parks", "water", "trees")))
+def test_nothing_is_saved_from_six_equal_lists_until_one_is_picked(lite, site):
+    site["/list"] = "<title>Town</title>" + "".join(map(box, ("roads", "parks", "water", "trees", "ports", "farms")))
     [added] = json.loads(lite.run("add", site.url(), "--json", status=3).stdout)
     assert (added["outcome"], added["confidence"] < 0.5, lite.column("SELECT id FROM rules")) == ("unsure", True, [])
     lite.run("add", site.url(), "--pick", 1)
