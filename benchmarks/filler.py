@@ -17,7 +17,7 @@ from rulecrawler.core.urls.identity import url_identity
 from rulecrawler.store.db.connection import Session, packed
 from rulecrawler.store.db.migrate import open_database
 from rulecrawler.store.queries.item_parts import searchables
-from rulecrawler.store.search.index import add_to_index
+from rulecrawler.store.search.index import index_whole
 
 ITEMS_A_DAY, SECTIONS_A_SITE = 1000, 10
 FIELDS_EVERY = 50  # sites
@@ -125,7 +125,7 @@ def _add_items(session: Session, rows: list[tuple], texts: dict[int, str]) -> No
             batch=packed(texts.items()),
         )
         session.run(f"UPDATE title_and_url SET indexed = TRUE WHERE id IN (SELECT id {added} AND NOT indexed)")
-    add_to_index(session, list(searchables(session, (row[0] for row in rows))))
+    index_whole(session, list(searchables(session, (row[0] for row in rows))))
 
 
 @contextmanager

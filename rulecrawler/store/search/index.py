@@ -32,17 +32,22 @@ def index_pending(session: Session) -> int:
             session.run(f"DELETE FROM {table} WHERE {among(session, 'item_id')}", numbers=numbers)
         # They are read once the locks are held, so that no change can slip in between.
         for portion in _portions(searchables(session, ids)):
-            add_to_index(session, ((item.id, item.place, item.title, item.all_texts) for item in portion))
-            columns = ", ".join(column.split()[0] for column in VALUE_COLUMNS.split(","))
-            session.run(
-                f"""INSERT INTO search_values ({columns})
-                    SELECT {columns} FROM {session.batch(VALUE_COLUMNS)} b WHERE true ON CONFLICT DO NOTHING""",
-                batch=packed(value_rows(portion)),
-            )
+            index_whole(session, portion)
         session.run(f"UPDATE title_and_url SET indexed = TRUE WHERE {among(session, 'id')}", numbers=numbers)
         count, start = count + len(rows), max(row.place for row in rows)
     _drop_stale(session)
     return count
+
+
+def index_whole(session: Session, items: Sequence[Searchable]) -> None:
+    """Their words, and the values of their fields."""
+    add_to_index(session, ((item.id, item.place, item.title, item.all_texts) for item in items))
+    columns = ", ".join(column.split()[0] for column in VALUE_COLUMNS.split(","))
+    session.run(
+        f"""INSERT INTO search_values ({columns})
+            SELECT {columns} FROM {session.batch(VALUE_COLUMNS)} b WHERE true ON CONFLICT DO NOTHING""",
+        batch=packed(value_rows(items)),
+    )
 
 
 def value_rows(items: Iterable[Searchable]) -> Iterator[tuple[object, ...]]:
