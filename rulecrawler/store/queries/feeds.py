@@ -30,13 +30,15 @@ def feed_entries(session: Session, scope: Scope, query: Query | None, now: dt.da
     recent += arrivals(session, scope, since, backlog=True, most=FEED_BACKLOG)
     recent += _amended(session, scope, since)
     if query:
-        tops = list(map(Search(session, scope, query).matches, Match))
+        tops = dict(zip(Match, map(Search(session, scope, query).matches, Match), strict=True))
         matches = matching(session, query, (key.id for key in recent))
         recent = [key for key in recent if key.id in matches]
     else:
-        tops = [walk(session, scope)]
+        tops = {Match.TITLE: walk(session, scope)}
     found: dict[int, Entry] = {}
-    for top in tops:
+    for kind, top in tops.items():
+        if kind.is_near and len(found) >= FEED_TOP:  # finding them would mean passing over every exact match
+            break
         found |= {entry.id: entry for entry in islice(load(session, scope, top, FEED_TOP, False), FEED_TOP)}
     others = dict.fromkeys(key for key in recent if key.id not in found)
     return folded(session, scope, query, chain(found.values(), load(session, scope, others, _CHUNK, False)), _CHUNK)

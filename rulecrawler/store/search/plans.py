@@ -37,12 +37,11 @@ class Conditions:
         return f"({self.holds(Match.TEXT)} OR {self.holds(Match.NEAR_TEXT)})"
 
     def is_match(self, match: Match, from_index: bool) -> str:
-        """The row is this kind of match and no better one. Texts are slow to read, so they come last."""
-        better = [other for other in Match if other < match]
-        tests = [f"NOT {self.holds(other)}" for other in better if not other.needs_text]
-        tests.append(self.holds(match, from_index))
-        tests += [f"NOT {self.holds(other)}" for other in better if other.needs_text]
-        return " AND ".join(tests)
+        """The row is this kind of match and no better one. The cheap tests come first: exact ones, and titles."""
+        order = sorted(
+            (other for other in Match if other <= match), key=lambda other: (other.is_near, other.needs_text)
+        )
+        return " AND ".join(self.holds(one, from_index) if one == match else f"NOT {self.holds(one)}" for one in order)
 
     def holds(self, match: Match, from_index: bool = False) -> str:
         """The row has the words. Of a row `from_index`, only what the index leaves open is tested."""
