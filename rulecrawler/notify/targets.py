@@ -26,12 +26,17 @@ def target_from(service: str, address: str, fields: Mapping[str, str]) -> str:
 
 def _mail_target(fields: Mapping[str, str]) -> str:
     """A password is never sent in the clear."""
-    user, password = (quote(fields[name], safe="{:}" * fields[name].startswith("{secret:")) for name in FIELDS[3:5])
+    user, password = _quoted(fields["user"]), _quoted(fields["password"])
     scheme = "mailto" if fields["port"] == _SMTP_IN_THE_CLEAR and not password else "mailtos"
     sender = fields["sender"] or (fields["user"] if "@" in fields["user"] else fields["to"].partition(",")[0])
     options = urlencode({"to": fields["to"], "from": sender, "smtp": fields["server"]}, quote_via=quote, safe="@,")
     login = f"{user}:{password}@" if user else ""
     return f"{scheme}://{login}{fields['server']}:{fields['port'] or 587}?{options}"
+
+
+def _quoted(value: str) -> str:
+    """A `{secret:NAME}` stays a placeholder."""
+    return quote(value, safe="{:}" if value.startswith("{secret:") else "")
 
 
 def with_quoted_password(target: str) -> str:

@@ -145,9 +145,9 @@ def _read_old_office(body: bytes) -> FileText:
     with closing(OleFileIO(BytesIO(body))) as file:
         if file.exists("Workbook") or file.exists("Book"):
             return _outcome(office.workbook_text(body, TEXT_LENGTH), [])
-        if not file.exists("WordDocument") and not file.exists("EncryptedPackage"):
+        if not file.exists("WordDocument"):
             return _unsupported("an Office document")
-        text = None if file.exists("EncryptedPackage") else office.doc_text(file)
+        text = office.doc_text(file)
     return FileText(FileStatus.ENCRYPTED, _NEEDS_A_PASSWORD) if text is None else _outcome(text, [])
 
 

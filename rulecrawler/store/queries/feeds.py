@@ -30,7 +30,8 @@ def feed_entries(session: Session, scope: Scope, query: Query | None, now: dt.da
     recent += arrivals(session, scope, since, backlog=True, most=FEED_BACKLOG)
     recent += _amended(session, scope, since)
     if query:
-        tops = dict(zip(Match, map(Search(session, scope, query).matches, Match), strict=True))
+        search = Search(session, scope, query)
+        tops = {kind: search.matches(kind) for kind in Match}
         matches = matching(session, query, (key.id for key in recent))
         recent = [key for key in recent if key.id in matches]
     else:
