@@ -8,7 +8,6 @@ import gzip
 import json
 import re
 import tarfile
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urljoin
@@ -29,11 +28,6 @@ class Case(NamedTuple):
     expected: list  # of title, link and date; a date of None is not judged
     now: dt.datetime
     optional: frozenset = frozenset()  # the links of side lists, which may be read too
-
-    @property
-    def is_set_aside(self):
-        """A third of the sites of `more-pages` is used neither for development nor for fitting."""
-        return self.folder == "more-pages" and zlib.crc32(self.site.encode()) % 3 == 0
 
     def is_read_by(self, rows):
         """Nine in ten of the items are found, and nine in ten of the rows are right, dates included."""

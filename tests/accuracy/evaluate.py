@@ -30,7 +30,7 @@ def main():
     cases, groups = [*corpus.load(args.folders), *corpus.generated()], defaultdict(dict)
     with Pool() as pool:
         for case, outcome in zip(cases, pool.map(outcome_of, cases, 1), strict=True):
-            groups[case.folder + ", set aside" * case.is_set_aside][case.name] = outcome
+            groups[case.folder][case.name] = outcome
     baseline, has_fallen = json.loads(BASELINE.read_text()), False
     for group, outcomes in groups.items():
         found = list(outcomes.values())

@@ -1,7 +1,8 @@
 """Fits the weights of drafting to folders of labelled pages, and prints their accuracy, cross-validated by site.
 
-Candidates compete in a softmax with "no list". A penalty holds each weight near its value in priors.json, since a few
-hundred pages settle little. Confidence is a logistic fit on the choices made out of fold.
+The options of a choice compete in a softmax, and lists also with "no list". A penalty holds each weight near its value
+in priors.json, since a few hundred pages settle little. Confidence is a logistic fit on the choices made out of fold.
+The features of a list depend on its columns, so after a change to those, run this twice.
 """
 
 import argparse
@@ -14,48 +15,88 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
-from rulecrawler.infer.draft import confidence
+from rulecrawler.infer.draft.confidence import CONFIDENCE
 from rulecrawler.infer.scoring import model
 from tests.accuracy import corpus
 from tests.accuracy.observations import observe_all
 
 PRIORS = json.loads(Path(__file__).with_name("priors.json").read_text())
+CHOICES = {"title": ["title"], "link": ["link"], "date": ["date"], "list": ["list", "no list"]}
 FOLDS = 5
 PENALTY, PENALTY_OF_CONFIDENCE = 15, 0.3
 BANDS = (0.95, 0.8, 0.5, 0)
 
 
-def table_of(page, names):
-    """A row for each option, and a last one for "no list"."""
-    rows = [[option.features[name] if choice == "list" else 0 for choice, name in names] for option in page.options]
-    return np.array([*rows, [page.page[name] if choice == "no list" else 0 for choice, name in names]])
+def names_of(choice):
+    return [(part, name) for part in CHOICES[choice] for name in PRIORS[part]]
 
 
-def fit_lists(pages, names):
+def examples_of(page, choice, names):
+    """Each is a table with a row of features for each option, and which of those are right."""
+    if choice != "list":
+        tables = [[[one.features[name] for _, name in names] for one in options] for options in page.columns[choice]]
+        answers = [[one.is_right for one in options] for options in page.columns[choice]]
+        return [(np.array(table), np.array(right)) for table, right in zip(tables, answers, strict=True) if right]
+    if not page.page:
+        return []
+    rows = [[option.features[name] if part == "list" else 0 for part, name in names] for option in page.options]
+    rows.append([page.page[name] if part == "no list" else 0 for part, name in names])
+    return [(np.array(rows), np.array([*(option.is_right for option in page.options), not page.has_list]))]
+
+
+def _telling(pages, choice, names):
+    """The examples that have a right option and a wrong one. Each page counts once."""
+    for page in pages:
+        examples = [one for one in examples_of(page, choice, names) if one[1].any() and not one[1].all()]
+        yield from ((table, right, 1 / len(examples)) for table, right in examples)
+
+
+def fit(pages, choice, names):
     """Returns the weights, and the sharpness after them."""
-    answers = [([option.is_right for option in page.options] + [not page.has_list], page) for page in pages]
-    examples = [(table_of(page, names), np.array(right)) for right, page in answers if page.page and any(right)]
-    prior = np.array([*(PRIORS[choice][name] for choice, name in names), PRIORS["sharpness"]])
-    penalties = np.array([PENALTY] * len(names) + [PENALTY / PRIORS["sharpness"] ** 2])
+    examples, sharpness = list(_telling(pages, choice, names)), PRIORS["sharpness"][choice]
+    prior = np.array([*(PRIORS[part][name] for part, name in names), sharpness])
+    penalties = np.array([PENALTY] * len(names) + [PENALTY / sharpness**2])
 
     def loss(weights):
         total, slope = penalties @ (weights - prior) ** 2, 2 * penalties * (weights - prior)
-        for table, right in examples:
+        for table, right, share in examples:
             sums = table @ weights[:-1]
-            logits = weights[-1] * sums
-            of_all, of_right = logsumexp(logits), logsumexp(logits[right])
-            excess = np.exp(logits - of_all) - right * np.exp(np.minimum(logits - of_right, 0))
-            total, slope = total + of_all - of_right, slope + np.append(weights[-1] * excess @ table, excess @ sums)
+            odds = np.exp(weights[-1] * (sums - sums.max())) + 1e-200
+            excess = share * (odds / odds.sum() - right * odds / odds[right].sum())
+            total += share * np.log(odds.sum() / odds[right].sum())
+            slope += np.append(weights[-1] * excess @ table, excess @ sums)
         return total, slope
 
     return minimize(loss, prior, jac=True, method="L-BFGS-B").x
 
 
-def choose(page, names, weights):
+def fold_of(page):
+    return zlib.crc32(page.site.encode()) % FOLDS
+
+
+def by_fold(pages, choice, names):
+    return [fit([page for page in pages if fold_of(page) != fold], choice, names) for fold in range(FOLDS)]
+
+
+def cross_validated(pages, choice, names):
+    """The number of pages on which the choice goes wrong, and the log loss."""
+    wrong = loss = 0
+    for fold, weights in enumerate(by_fold(pages, choice, names)):
+        for table, right, share in _telling([page for page in pages if fold_of(page) == fold], choice, names):
+            logits = weights[-1] * table @ weights[:-1]
+            wrong, loss = (
+                wrong + share * ~right[logits.argmax()],
+                loss + share * (logsumexp(logits) - logsumexp(logits[right])),
+            )
+    return f"{wrong:.1f} wrong, log loss {loss:.2f}"
+
+
+def choose(page, weights):
     """The option that `add` would take, with its chance, as `rank.chance_of` has it; None for no list."""
     if not page.page:
         return page.options[0] if page.options else None
-    odds = np.exp(weights[-1] * (table_of(page, names) @ weights[:-1]))
+    [(table, _)] = examples_of(page, "list", names_of("list"))
+    odds = np.exp(weights[-1] * (table @ weights[:-1]))
     best, *others = np.argsort(-odds)
     if best == len(page.options):
         return None
@@ -68,22 +109,19 @@ def choose(page, names, weights):
     return chosen._replace(reading=chosen.reading._replace(chance=odds[best] / odds[lists].sum()))
 
 
-def fold_of(page):
-    return zlib.crc32(page.site.encode()) % FOLDS
-
-
-def out_of_fold(pages, names):
-    weights = [fit_lists([page for page in pages if fold_of(page) != fold], names) for fold in range(FOLDS)]
-    return [choose(page, names, weights[fold_of(page)]) for page in pages]
+def out_of_fold(pages):
+    weights = by_fold(pages, "list", names_of("list"))
+    return [choose(page, weights[fold_of(page)]) for page in pages]
 
 
 def _features(option):
-    return list(model.measured(confidence.FEATURES, option.reading).values())
+    values = CONFIDENCE.values(option.reading)
+    return [values[name] for name in PRIORS["confidence"]]
 
 
 def fit_confidence(chosen):
     table, right = np.array([_features(one) for one in chosen if one]), np.array([o.is_right for o in chosen if o])
-    prior = np.array([PRIORS["confidence"][feature.name] for feature in confidence.FEATURES])
+    prior = np.array(list(PRIORS["confidence"].values()))
 
     def loss(weights):
         margins = np.where(right, 1, -1) * (table @ weights)
@@ -120,25 +158,20 @@ def report(pages, chosen):
         print(f"confidence from {band}: {bands[band, 'right']} of {bands[band, 'all']} right")
 
 
-def feature_names(pages):
-    options = next(page.options for page in pages if page.options)
-    of_pages = next(page.page for page in pages if page.page)
-    return [*(("list", name) for name in options[0].features), *(("no list", name) for name in of_pages)]
+def ablate(pages):
+    for choice in CHOICES:
+        for left_out in (None, *names_of(choice)):
+            names = [name for name in names_of(choice) if name != left_out]
+            print(f"{choice} without {left_out and left_out[1]}: {cross_validated(pages, choice, names)}")
 
 
-def ablate(pages, names):
-    for left_out in (None, *names):
-        chosen = out_of_fold(pages, [name for name in names if name != left_out])
-        print(f"without {left_out or 'nothing'}: {sum(map(is_right, pages, chosen))} of {len(pages)} chosen right")
-
-
-def write(pages, names, chosen):
-    *weights, sharpness = fit_lists(pages, names).round(2).tolist()
-    fitted = {"list": {}, "no list": {}, "sharpness": sharpness, "cutoff": PRIORS["cutoff"]}
-    for (choice, name), weight in zip(names, weights, strict=True):
-        fitted[choice][name] = weight
-    sureness = fit_confidence(chosen).round(2).tolist()
-    fitted["confidence"] = dict(zip((feature.name for feature in confidence.FEATURES), sureness, strict=True))
+def write(pages, chosen):
+    fitted = json.loads(json.dumps(PRIORS))
+    for choice in CHOICES:
+        *weights, fitted["sharpness"][choice] = fit(pages, choice, names_of(choice)).round(2).tolist()
+        for (part, name), weight in zip(names_of(choice), weights, strict=True):
+            fitted[part][name] = weight
+    fitted["confidence"] = dict(zip(PRIORS["confidence"], fit_confidence(chosen).round(2).tolist(), strict=True))
     Path(model.__file__).with_name("weights.json").write_text(json.dumps(fitted, indent=2) + "\n")
 
 
@@ -148,13 +181,12 @@ def main():
     parser.add_argument("--write", action="store_true", help="replace weights.json")
     parser.add_argument("--ablate", action="store_true", help="also refit without each feature")
     args = parser.parse_args()
-    pages = observe_all([*(case for case in corpus.load(args.folders) if not case.is_set_aside), *corpus.generated()])
-    names = feature_names(pages)
-    report(pages, chosen := out_of_fold(pages, names))
+    pages = observe_all([*corpus.load(args.folders), *corpus.generated()])
+    report(pages, chosen := out_of_fold(pages))
     if args.ablate:
-        ablate(pages, names)
+        ablate(pages)
     if args.write:
-        write(pages, names, chosen)
+        write(pages, chosen)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import datetime as dt
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -17,16 +17,17 @@ from rulecrawler.core.urls.patterns import is_document, leads_to_an_item, shape_
 from rulecrawler.extract import trial
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.extract.results import Extraction
-from rulecrawler.infer.draft.confidence import Reading, confidence
+from rulecrawler.infer.draft.confidence import Reading, chance_of_columns, confidence
 from rulecrawler.infer.draft.extra_fields import extra_fields, with_deadline_as_field
 from rulecrawler.infer.draft.names import names
-from rulecrawler.infer.draft.selectors import either, expressions, tried
+from rulecrawler.infer.draft.selectors import expressions, tried, widened
 from rulecrawler.infer.fields.title import wordiness
 from rulecrawler.infer.navigation.order import order_columns
 from rulecrawler.infer.navigation.page_urls import guessed_paging
 from rulecrawler.infer.navigation.pagers import has_pager, next_page_selector
 from rulecrawler.infer.ranking.candidate import ListCandidate
-from rulecrawler.infer.ranking.completion import continues
+from rulecrawler.infer.ranking.completion import further_blocks
+from rulecrawler.infer.ranking.features import LIST
 from rulecrawler.infer.ranking.rank import chance_of, is_a_list, is_worth_offering, ranked, repeats
 from rulecrawler.infer.scoring import model, thresholds
 from rulecrawler.infer.tables.analysis import PageAnalysis
@@ -149,7 +150,7 @@ def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | Non
     analysis = PageAnalysis(page, now, budget)
     shortlist = _Shortlist(DRAFTS if len(analysis.outline.elements) < _HUGE else _DRAFTS_IF_HUGE, bool(example))
     found = ranked(analysis, example)
-    candidates = [_candidate(candidate, shortlist.consider(candidate, found)) for candidate in found]
+    candidates = [_candidate(candidate, shortlist.consider(candidate)) for candidate in found]
     shown = [one for place, one in enumerate(candidates) if place < _CANDIDATES or one.fate == Outcome.OFFERED]
     result = Drafts(list(shortlist.drafts.values()), candidates=shown)
     best = next(iter(shortlist.drafts), None)
@@ -158,7 +159,9 @@ def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | Non
     for candidate, draft in shortlist.drafts.items():
         if draft.reading:
             read = {item.url for item in draft.items}
-            draft.reading = draft.reading._replace(chance=1 if example else chance_of(candidate, found, read))
+            if not example:
+                chance, columns = chance_of(candidate, found, read), chance_of_columns(candidate)
+                draft.reading = draft.reading._replace(chance=chance, columns=columns)
             draft.confidence = confidence(draft.reading)
     return result
 
@@ -171,7 +174,7 @@ class _Shortlist:
         self._most, self._has_example = most, has_example
         self._tries_left = 2 * most
 
-    def consider(self, candidate: ListCandidate, others: Sequence[ListCandidate]) -> Outcome:
+    def consider(self, candidate: ListCandidate) -> Outcome:
         best = next(iter(self.drafts), candidate)
         if any(repeats(candidate, better) for better in self.drafts):
             return Outcome.REPEATS
@@ -182,7 +185,7 @@ class _Shortlist:
             return Outcome.NOT_TRIED
         self._tries_left -= 1
         try:
-            draft = written(candidate, () if self.drafts else others)
+            draft = written(candidate, is_whole=not self.drafts)
         except RunFailure:
             if not self.drafts:  # a runner-up that is over a limit must not cost the user the best list
                 raise
@@ -199,12 +202,12 @@ def _candidate(candidate: ListCandidate, fate: Outcome) -> CandidateSummary:
         row = candidate.rows[0]
         rows = " > ".join(".".join([e.tag, *e.get("class", "").split()[:1]]) for e in (row.getparent(), row))
     return CandidateSummary(
-        rows, round(candidate.count), candidate.read()[0][0], candidate.score, candidate.signals, fate
+        rows, round(candidate.count), candidate.read()[0][0], candidate.score, LIST.signals(candidate), fate
     )
 
 
-def written(candidate: ListCandidate, others: Sequence[ListCandidate] = ()) -> Draft | None:
-    """None unless the real extractor reads what the candidate promised. It takes in those `others` that continue it."""
+def written(candidate: ListCandidate, is_whole: bool = False) -> Draft | None:
+    """None unless the real extractor reads what the candidate promised. `is_whole` takes in further blocks."""
     dated, deadline = with_deadline_as_field(candidate)
     columns: dict[str, Any] = dict(expressions(dated))
     if deadline:
@@ -215,8 +218,8 @@ def written(candidate: ListCandidate, others: Sequence[ListCandidate] = ()) -> D
     if not found or len(candidate.addresses & {item.url for item in found.items}) * 2 < len(candidate.addresses):
         return None
     addresses = set(candidate.addresses)
-    for other in others:
-        if continues(other, candidate) and (joined := _joined(columns, found, other)):
+    for other in further_blocks(candidate) if is_whole else ():
+        if joined := _joined(columns, found, other):
             (columns, found), addresses = joined, addresses | other.addresses
     unread = unread_titles(candidate, found)
     app_name, info_area = names(candidate)
@@ -226,7 +229,7 @@ def written(candidate: ListCandidate, others: Sequence[ListCandidate] = ()) -> D
     if deadline:
         notes.append("the list's deadlines are saved as the field 'deadline', and not as the items' dates")
     count = max(1, len(found.items))
-    draft.reading = Reading(1, count, len(unread), 1 - len({item.title for item in found.items}) / count)
+    draft.reading = Reading(1, count, len(unread), 1 - len({(item.title, item.date) for item in found.items}) / count)
     draft.joins_boards = candidate.joins_boards
     draft.has_pager = bool(selector) or has_pager(candidate)
     if not selector:
@@ -240,12 +243,10 @@ def _joined(
     columns: dict[str, Any], found: Extraction, other: ListCandidate
 ) -> tuple[dict[str, Any], Extraction] | None:
     """A rule for both lists, if it reads each as its own rule does."""
-    if not other.addresses.isdisjoint(item.url for item in found.items):
-        return None
-    both = either(columns, expressions(other))
-    read = tried(both, other.analysis) if both else None
+    theirs = {"title_selector": "a", "url_selector": "a"} | expressions(other)
     wanted = {*(item[:3] for item in found.items), *other.read()}
-    return (both, read) if both and read and {item[:3] for item in read.items} == wanted else None
+    both, read = widened(columns, {name: [one] for name, one in theirs.items()}, wanted, other.analysis)
+    return (both, read) if read and {item[:3] for item in read.items} == wanted else None
 
 
 def why_no_list(analysis: PageAnalysis) -> list[str]:

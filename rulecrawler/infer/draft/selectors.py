@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from functools import cache, reduce
 from itertools import islice
 from typing import Any, NamedTuple
@@ -16,11 +16,20 @@ from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.fields import read_link, read_title
 from rulecrawler.extract.rows.rows import ElementRow
 from rulecrawler.infer.page.outline import Outline
-from rulecrawler.infer.page.selector_parts import BARE, GENERATED, POSITION, Steps, anchors, classes, name_cost, steps
-from rulecrawler.infer.ranking.candidate import ListCandidate
+from rulecrawler.infer.page.selector_parts import (
+    BARE,
+    GENERATED,
+    POSITION,
+    Steps,
+    anchors,
+    as_xpath,
+    classes,
+    name_cost,
+    steps,
+)
+from rulecrawler.infer.ranking.candidate import ListCandidate, Read
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import spread
-from rulecrawler.rules.columns import DRAFTED
 from rulecrawler.rules.row import RuleRow
 from rulecrawler.rules.rule import Rule, read_field
 from rulecrawler.rules.validation import Checker
@@ -203,16 +212,32 @@ def expressions(candidate: ListCandidate) -> dict[str, str]:
     return {"item_selector": row_selector(candidate.rows, analysis.outline, gives_item)} | fields
 
 
-def either(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any] | None:
-    """The columns of a rule that reads the rows of both. None unless they differ in CSS selectors alone."""
-    both = dict(ours)
-    for name in DRAFTED:
-        one, other = (columns.get(name, "a" if name in _OF_THE_LINK else None) for columns in (ours, theirs))
-        if one != other:
-            if not (name.endswith("_selector") and is_css(one) and is_css(other)):
-                return None
-            both[name] = f"{one}, {other}"
-    return both
+def widened(
+    columns: Mapping[str, Any], others: Mapping[str, Iterable[str]], wanted: Set[Read], analysis: PageAnalysis
+) -> tuple[dict[str, Any], Extraction | None]:
+    """The rule that reads most of the `wanted` items, with one of the `others` as an alternative in its selectors."""
+
+    def reading(row: dict[str, Any]) -> tuple[dict[str, Any], Extraction | None]:
+        return row, tried(row, analysis)
+
+    def merit(option: tuple[dict[str, Any], Extraction | None]) -> int:
+        items = option[1].items if option[1] else []
+        dates = {(title, url): day for title, url, day in wanted}
+        right = [item for item in items if (item.title, item.url) in dates]
+        return len(items) + len(right) + sum(bool(i.date) and dates[i.title, i.url] in (None, i.date) for i in right)
+
+    best = reading({**columns, "item_selector": ", ".join([columns["item_selector"], *others["item_selector"]])})
+    for name in ("url_selector", "title_selector", "date_selector"):
+        own = columns.get(name, "a" if name in _OF_THE_LINK else None)
+        choices = (one for other in others.get(name, ()) if own and other != own for one in (other, _or(own, other)))
+        best = max([best, *(reading(best[0] | {name: one}) for one in choices)], key=merit)
+    return best
+
+
+def _or(selector: str, other: str) -> str:
+    if is_css(selector) and is_css(other):
+        return f"{selector}, {other}"
+    return f"xpath:{as_xpath(selector)} | {as_xpath(other)}"
 
 
 def is_css(selector: object) -> bool:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from math import prod
-from statistics import median
+from math import log
+from statistics import fmean, median
 
 from rulecrawler.dates.context import DateContext
 from rulecrawler.dates.finder import Unordered, find_date, settles_the_day
@@ -14,6 +14,7 @@ from rulecrawler.dates.formats import DateFormat
 from rulecrawler.dates.parser import read_dates
 from rulecrawler.infer.fields import date_parts
 from rulecrawler.infer.scoring import thresholds
+from rulecrawler.infer.scoring.model import Feature, Model
 from rulecrawler.infer.tables.table import Column, Table, spread
 from rulecrawler.tracking.lists.order import orderliness
 
@@ -33,7 +34,12 @@ _NAMES_A_NUMBER = re.compile(r"(?i)\bn[or]\b|num|#|(?:\b|_)id\b|(?-i:Id)\b|\bref
 _DATES_THE_PAGE = re.compile(r"(?i)updat|modif|review|today|©|copyright|stand:|aktual|actuali|à jour|今[天日]|更新")
 _MONTH_FIRST_LANGUAGES = re.compile(r"(?i)en(?:[-_]us)?$|zh|ja|ko|$")
 _YEAR_FIRST_LANGUAGES = ("zh", "ja", "ko")
-_SHORT_DATE_TEXT, _LONGEST_DATE_TEXT = 30, 600  # characters
+_UNTIL = re.compile(r"\d.{0,12}?(?:[~～〜–—至-]\s*\0|\0\s*[~～〜–—至])", re.S)  # NUL stands where the element begins
+_SHORT_DATE_TEXT, _LONG_DATE_TEXT, _LONGEST_DATE_TEXT = 30, 80, 600  # characters
+# The share of the rows that must have a date: in the row, beside it, or as a part of a title, a link or a long text.
+_LEAST_FILLED, _LEAST_BESIDE, _LEAST_BY_THE_WAY = 0.4, 0.7, 0.85
+_SCATTERED, _SCATTERED_DAYS = 0.6, 3 * 365  # bare numbers in less order, over a longer time, are no dates
+_COST_OF_SELECTOR = 1 / 500
 _PROBES = 5  # values that are tried before a whole column is read
 _YEARS_AHEAD = 15
 _SAME_SPAN = 60  # days by which two readings' spans may differ and still count as alike
@@ -75,10 +81,19 @@ def date_columns(table: Table, title: Column, now: dt.datetime, language: str) -
             *date_parts.last_of_several([date_column.column for date_column in found]),
         ]
         found += [date_column for column in others for date_column in readings(column, now, language)]
-    for date_column in found:
-        merit = prod(signals(date_column, title, now.date()).values())
-        date_column.score = max(0, merit - date_column.column.cost * thresholds.COST_OF_DATE_SELECTOR)
-    return sorted(found, key=lambda date_column: -date_column.score)
+    for one in found:
+        if (facts := DateFacts(one, title, now.date())).is_possible:
+            one.score = max(0, DATE.score(facts) - one.column.cost * _COST_OF_SELECTOR)
+    found.sort(key=lambda date_column: -date_column.score)
+    close = (one for one in found if one.score >= thresholds.NEARLY_ALL * found[0].score)
+    fuller = next((one for one in close if _fills_in(one, found[0])), None)
+    return sorted(found, key=lambda one: one is not fuller)
+
+
+def _fills_in(one: DateColumn, other: DateColumn) -> bool:
+    """Whether it reads the same days, and some of the rows' own that the other lacks."""
+    agrees = all(theirs in (None, ours) for ours, theirs in zip(one.days, other.days, strict=True))
+    return agrees and one.days != other.days and one.column.origin == "element"
 
 
 def _is_plain_and_whole(date_column: DateColumn) -> bool:
@@ -86,31 +101,31 @@ def _is_plain_and_whole(date_column: DateColumn) -> bool:
     return all(date_column.days) and not column.is_shared and _has_year(column) and _length(column) < _SHORT_DATE_TEXT
 
 
-def signals(date_column: DateColumn, title: Column, today: dt.date) -> dict[str, float]:
-    column = date_column.column
-    text = column.cut_from or column
-    days = [day for day, value in zip(date_column.days, title.values, strict=True) if day and value]
-    filled = len(days) / max(1, sum(map(bool, title.values)))
-    is_by_the_way = _is_by_the_way(text, title)
-    is_beside = column.origin == "neighbour"
-    least_filled = thresholds.LEAST_DATED_BESIDE if is_beside else thresholds.LEAST_DATED
-    if is_by_the_way:
-        least_filled = thresholds.LEAST_DATED_BY_THE_WAY
-    in_future = sum(day > today for day in days) / max(1, len(days))
-    return {
-        "filled": filled**2 if filled >= least_filled else 0,
-        "alone": thresholds.BY_THE_WAY if is_by_the_way else 1 - thresholds.A_CHARACTER_MORE * _length(text),
-        "with a year": thresholds.WITHOUT_YEAR ** (1 - _with_year(column)),
-        "named": _by_name(column.label),
-        "no serial number": 0 if _are_serial_numbers(date_column, days, today) else 1,
-        "in order": thresholds.UNORDERED + (1 - thresholds.UNORDERED) * orderliness(days),
-        "order known": thresholds.ORDER_ASSUMED if date_column.is_assumed or _has_surer_twin(date_column) else 1,
-        "past": 1 - thresholds.IN_FUTURE * in_future,
-        "likely": float(all(1900 < day.year < today.year + _YEARS_AHEAD for day in days[:1])),
-        "in the row": thresholds.BESIDE_THE_ROW if is_beside else 1 - thresholds.DATE_LATE_IN_ROW * column.position,
-        "the row's own": _as_date_of_all(text) if column.is_shared else 1,
-        "not an attachment's": thresholds.OF_AN_ATTACHMENT if column.is_of_an_attachment else 1,
-    }
+class DateFacts:
+    """What speaks for a column as the dates of the items that have these titles."""
+
+    def __init__(self, dates: DateColumn, title: Column, today: dt.date) -> None:
+        self.dates, self.column, self.today = dates, dates.column, today
+        self.text = self.column.cut_from or self.column
+        self.days = [day for day, value in zip(dates.days, title.values, strict=True) if day and value]
+        self.filled = len(self.days) / max(1, sum(map(bool, title.values)))
+        self.is_by_the_way = _is_by_the_way(self.text, title)
+        self.is_beside = self.column.origin == "neighbour"
+
+    @property
+    def is_possible(self) -> bool:
+        least = _LEAST_BY_THE_WAY if self.is_by_the_way else _LEAST_BESIDE if self.is_beside else _LEAST_FILLED
+        if self.filled < least or not 1900 < self.days[0].year < self.today.year + _YEARS_AHEAD:
+            return False
+        is_the_pages = self.column.is_shared and not _may_date_all_rows(self.text)
+        return not is_the_pages and not _are_serial_numbers(self.dates, self.days, self.today)
+
+
+def _ends_a_period(facts: DateFacts) -> bool:
+    """Whether a dash or the like stands between it and an earlier date."""
+    element = next((element for element in facts.column.elements if element is not None), None)
+    before = "" if element is None else "".join(element.xpath("preceding::text()[normalize-space()][position() < 3]"))
+    return facts.column.origin == "element" and bool(_UNTIL.search(f"{before[-40:]}\0{max(facts.column.values)}"))
 
 
 def _has_surer_twin(date_column: DateColumn) -> bool:
@@ -126,14 +141,14 @@ def _is_by_the_way(column: Column, title: Column) -> bool:
         return False
     with_title = sum(bool(name and name in text) for name, text in zip(title.values, column.values, strict=True))
     is_in_title = with_title * 2 > sum(map(bool, column.values))
-    return is_in_title or _length(column) > thresholds.LONG_DATE_TEXT or column.regex == date_parts.IN_ADDRESS
+    return is_in_title or _length(column) > _LONG_DATE_TEXT or column.regex == date_parts.IN_ADDRESS
 
 
-def _as_date_of_all(column: Column) -> float:
+def _may_date_all_rows(column: Column) -> bool:
     """One date above the list is its rows' date, unless it is the page's own or one end of a period."""
     text = max(column.values)
     is_another = _DATES_THE_PAGE.search(f"{column.label} {text}") or len(date_parts.dates_in(text)) > 1
-    return thresholds.ONE_FOR_ALL if _has_year(column) and not is_another else 0
+    return _has_year(column) and not is_another
 
 
 def _are_serial_numbers(date_column: DateColumn, days: list[dt.date], today: dt.date) -> bool:
@@ -146,19 +161,19 @@ def _are_serial_numbers(date_column: DateColumn, days: list[dt.date], today: dt.
         return False
     with_digits = sum(any(map(str.isdigit, value)) for value in values)
     are_some_no_day = sum(map(bool, date_column.days)) < thresholds.LEAST_REAL_DAYS * with_digits
-    are_scattered = (max(days) - min(days)).days > thresholds.SCATTERED_DAYS and orderliness(
-        days
-    ) < thresholds.SCATTERED
-    is_far_ahead = (max(days) - today).days > thresholds.SCATTERED_DAYS
+    are_scattered = (max(days) - min(days)).days > _SCATTERED_DAYS and orderliness(days) < _SCATTERED
+    is_far_ahead = (max(days) - today).days > _SCATTERED_DAYS
     return bool(_NAMES_A_NUMBER.search(column.label)) or are_some_no_day or are_scattered or is_far_ahead
 
 
-def _by_name(label: str) -> float:
+def _naming(facts: DateFacts) -> float:
+    """1 for a name such as "published", less for one such as "date", and -1 for one such as "deadline"."""
+    label = facts.column.label
     if _NAMES_THE_DATE.search(label):
-        return thresholds.NAMED_THE_DATE
+        return 1
     if _NAMES_ANOTHER_DATE.search(label) or _NAMES_A_DEADLINE.search(label):
-        return thresholds.NAMED_OTHER_DATE
-    return thresholds.NAMED_A_DATE if _NAMES_A_DATE.search(label) else 1
+        return -1
+    return 0.5 if _NAMES_A_DATE.search(label) else 0
 
 
 def _length(column: Column) -> float:
@@ -237,3 +252,23 @@ def _merit(days: Days, decided: Days | None, today: dt.date) -> tuple[object, ..
     read = [day for day in days if day] or [today]
     span = (max(read) - min(read)).days
     return sum(map(bool, days)), days == decided, max(read) <= today, round(orderliness(read), 1), -(span // _SAME_SPAN)
+
+
+DATE = Model(
+    "date",
+    [
+        Feature("filled", lambda d: log(d.filled), "the share of the rows that have one"),
+        Feature("by the way", lambda d: d.is_by_the_way, "only a part of the title, of the link or of a long text"),
+        Feature("long", lambda d: 0 if d.is_by_the_way else _length(d.text) / 100, "other text around it"),
+        Feature("no year", lambda d: 1 - _with_year(d.column), "only a day and a month"),
+        Feature("named", _naming, "its class, key or heading"),
+        Feature("out of order", lambda d: 1 - orderliness(d.days), "lists are sorted by the date that matters"),
+        Feature("order assumed", lambda d: d.dates.is_assumed or _has_surer_twin(d.dates), "day and month in doubt"),
+        Feature("ahead", lambda d: fmean(day > d.today for day in d.days), "days in the future"),
+        Feature("ends a period", _ends_a_period, "after a date and a dash"),
+        Feature("beside the row", lambda d: d.is_beside, "in a heading or a neighbour"),
+        Feature("late", lambda d: 0 if d.is_beside else d.column.position, "its place in the row"),
+        Feature("one for all", lambda d: d.column.is_shared, "a single date above the list"),
+        Feature("attachment", lambda d: d.column.is_of_an_attachment, "in JSON, an attached file's date"),
+    ],
+)

@@ -15,7 +15,7 @@ from rulecrawler.dates.patterns import ONLY_A_PERIOD
 from rulecrawler.extract.navigation.pager_labels import NEXT_WORDS
 from rulecrawler.extract.parse.trees import Element, text_of
 from rulecrawler.infer.fields.date_parts import dates_in
-from rulecrawler.infer.fields.title import letters
+from rulecrawler.infer.fields.title import WORD_LETTERS, letters
 from rulecrawler.infer.page.outline import title_parts
 from rulecrawler.infer.page.selector_parts import HEADINGS
 from rulecrawler.infer.scoring import thresholds
@@ -126,7 +126,7 @@ def _heading_in(box: Element, analysis: PageAnalysis) -> str:
     head = takewhile(lambda element: element is not first_title, islice(box.iter(), _ELEMENTS_OF_A_HEAD))
     shown = (element for element in head if analysis.outline.size[element])
     texts = (_DECORATION.sub("", clean(element.text or "")) for element in shown)
-    names = (text for text in texts if letters(text) > thresholds.WORD_LETTERS and not analysis.outline.is_dated(text))
+    names = (text for text in texts if letters(text) > WORD_LETTERS and not analysis.outline.is_dated(text))
     return next((name for name in names if len(name) <= _LONGEST_LABEL and not _MORE.fullmatch(name)), "")
 
 

@@ -92,26 +92,25 @@ class Places:
 
     @cached_property
     def central_size(self) -> int:
-        """The characters of text that stand in no margin."""
+        """The characters of text that are shown, and stand in no margin."""
         size, pending = 0, [self._outline.root]
         while pending:
             element = pending.pop()
             children = [child for child in element if self._outline.size[child]]
             size += self._outline.size[element] - sum(self._outline.size[child] for child in children)
-            pending += [child for child in children if not self.of(child).margin]
+            pending += [child for child in children if not self.of(child).margin and not self.of(child).hidden]
         return size
 
     @cached_property
     def headline(self) -> str:
-        """The longest text outside links and margins that the page's title repeats, or else its `h1`."""
+        """The longest text outside margins that the page's title repeats, or else its `h1`, unless that is a logo."""
         outline = self._outline
         title = folded(" ".join(map(text_of, outline.select("head > title"))))
-        short = (e for e in outline.elements if 0 < outline.size[e] <= _LONGEST_HEADLINE and not outline.links[e])
-        shown = (e for e in short if e.tag == "h1" or (len(e) == 0 and folded(e.text or "") in title))
-        own = (e for e in shown if not e.xpath("ancestor::a") and (e.tag == "h1" or not self.of(e).margin))
-        return max(
-            (text for text in map(outline.text, own) if folded(text) not in self._site_names), key=len, default=""
-        )
+        short = (e for e in outline.elements if 0 < outline.size[e] <= _LONGEST_HEADLINE and e.tag != "title")
+        repeated = (e for e in short if len(e) == 0 and folded(e.text or "") in title and not self.of(e).margin)
+        headings = (e for e in outline.select("h1") if not outline.links[e] and not e.xpath("ancestor::a"))
+        texts = map(outline.text, (*repeated, *headings))
+        return max((text for text in texts if folded(text) not in self._site_names), key=len, default="")
 
     @cached_property
     def _site_names(self) -> str:

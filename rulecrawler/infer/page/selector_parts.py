@@ -94,9 +94,9 @@ def _by_class(tag: str, attribute: str) -> tuple[tuple[str, float], ...]:
     return tuple(found.items())
 
 
-def kind(element: Element) -> tuple[str, ...]:
-    """Equal for elements that one template made, whatever their numbers and states."""
-    names = {name for name in classes(element) if not _STATE.search(name)} | {element.get("id", "")}
+def kind(element: Element, most: int | None = None) -> tuple[str, ...]:
+    """Equal for elements that one template made, whatever their numbers and states. `most` limits the classes."""
+    names = {*[name for name in classes(element) if not _STATE.search(name)][:most], element.get("id", "")}
     tag = "tbody" if element.tag in ("thead", "tfoot") else element.tag
     return tag, *sorted({re.sub(r"\d+", "", name) for name in names} - {""})
 
@@ -105,7 +105,8 @@ def as_xpath(selector: str) -> str:
     """A field's selector, of the forms made here, as an XPath that can be built on."""
     if selector.startswith("xpath:"):
         return selector.removeprefix("xpath:")
-    return "." + "".join(f"//{xpath_step(step)}" for step in selector.split())
+    elements, _, attribute = selector.removesuffix(")").partition("::attr(") if "::" in selector else (selector, "", "")
+    return "." + "".join(f"//{xpath_step(step)}" for step in elements.split()) + (attribute and f"/@{attribute}")
 
 
 def xpath_step(step: str) -> str:

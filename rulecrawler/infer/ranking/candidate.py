@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, islice, pairwise, takewhile
-from math import prod
 from statistics import fmean
 
 from rulecrawler.core.text.titles import wording
@@ -18,10 +17,12 @@ from rulecrawler.infer.fields.date import DateColumn, Days, date_columns
 from rulecrawler.infer.fields.link import choose_link
 from rulecrawler.infer.fields.title import choose_title, trimmed, wordiness
 from rulecrawler.infer.page.regions import Place
-from rulecrawler.infer.ranking.features import OF_A_LIST
-from rulecrawler.infer.scoring import model, thresholds
+from rulecrawler.infer.ranking.features import LIST
+from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import Column, Table, spread
+
+Read = tuple[str, str, dt.date | None]  # an item's title, link and date
 
 _ELEMENTS_OF_A_HEAD = 20
 _ELEMENTS_OF_A_FOOT = 3
@@ -40,14 +41,16 @@ class Part:
     rows: list[Element]
     urls: list[str]  # of those rows that the table's sample has
     days: list[dt.date]
-    start: int  # the place in the outline where the part before it ends
+    before: Element | None  # the last row of the part before it
 
     @cached_property
     def _head(self) -> list[Element]:
-        """What is written between the part before and this one, nearest first, but for a table's column headings."""
+        """What is written between the box of the part before and this one, nearest first, but for column headings."""
         outline = self.analysis.outline
         around = set(self.rows[0].iterancestors())
-        before = takewhile(lambda e: outline.order[e] >= self.start, outline.before(self.rows[0], _ELEMENTS_OF_A_HEAD))
+        boxes = () if self.before is None else (self.before, *self.before.iterancestors())
+        start = max((outline.end(box) for box in boxes if box not in around), default=0)
+        before = takewhile(lambda e: outline.order[e] >= start, outline.before(self.rows[0], _ELEMENTS_OF_A_HEAD))
         return [e for e in before if e not in around and not e.xpath("ancestor-or-self::tr[th[2]]")]
 
     @cached_property
@@ -102,12 +105,12 @@ def parts_of(
     def container(row: Element) -> Element:
         return next((above for above in row.iterancestors() if rows_in[above] > 1), None)
 
-    parts, start = [], 0
+    parts, before = [], None
     for _, run in groupby(rows, container):
         members = list(run)
         read = [known[row] for row in members if row in known]
-        parts.append(Part(analysis, members, [url for url, _ in read], [day for _, day in read if day], start))
-        start = analysis.outline.end(members[-1])
+        parts.append(Part(analysis, members, [url for url, _ in read], [day for _, day in read if day], before))
+        before = members[-1]
     return parts
 
 
@@ -245,7 +248,9 @@ class ListCandidate:
 
     @cached_property
     def rows_alike(self) -> float:
-        return max(Counter(map(self._way_to_title, self.kept)).values()) / len(self.kept)
+        """The share of its other rows that are built as the most typical one is."""
+        alike = max(Counter(map(self._way_to_title, self.kept)).values())
+        return (alike - 1) / (len(self.kept) - 1) if self.kept[1:] else 1
 
     @cached_property
     def joins_boards(self) -> bool:
@@ -254,20 +259,6 @@ class ListCandidate:
     @property
     def is_paged(self) -> bool:
         return bool(self.rows) and self.analysis.places.is_before_pager(self.rows[-1])
-
-    @property
-    def centrality(self) -> float:
-        if not self.is_misnamed:
-            return self.place.weight
-        return 1 if self.is_under_page_heading else thresholds.MISNAMED
-
-    @cached_property
-    def features(self) -> dict[str, float]:
-        return model.measured(OF_A_LIST, self)
-
-    @property
-    def signals(self) -> dict[str, float]:
-        return model.signals("list", self.features)
 
     @cached_property
     def is_misnamed(self) -> bool:
@@ -295,9 +286,9 @@ class ListCandidate:
         """From 0 to 1; a date that is only part of the title or of the link counts for less."""
         return min(1, self.date_column.score / thresholds.SURE_DATE) if self.date_column else 0
 
-    @property
+    @cached_property
     def score(self) -> float:
-        return prod(self.signals.values()) if self.kept else 0
+        return LIST.score(self) if self.kept else 0
 
     @property
     def has_one_item_a_row(self) -> bool:
@@ -317,7 +308,7 @@ class ListCandidate:
             )
         return max(1, fmean(counts))
 
-    def read(self) -> list[tuple[str, str, dt.date | None]]:
+    def read(self) -> list[Read]:
         """The title, link and date of each item."""
         days, firsts = self.days, {self.urls[place]: place for place in reversed(self.kept)}
         return [(self.title.values[place], self.urls[place], days[place]) for place in sorted(firsts.values())]

@@ -1,7 +1,7 @@
 """Completes a candidate that leaves some of its list unread: its rows are groups of items, or it is only one part."""
 
 import datetime as dt
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise, takewhile
@@ -16,7 +16,7 @@ from rulecrawler.infer.page.selector_parts import HEADINGS, classes, kind
 from rulecrawler.infer.ranking.candidate import ListCandidate, Part, read_table, run_on
 from rulecrawler.infer.ranking.features import FEATURED
 from rulecrawler.infer.scoring import thresholds
-from rulecrawler.infer.tables.groups import Group
+from rulecrawler.infer.tables.groups import Group, rows_around
 
 _ROUNDS = 2  # of splitting, for groups within groups
 _LINKS_PER_ROW = 10
@@ -39,27 +39,42 @@ def completed(candidate: ListCandidate, others: Sequence[ListCandidate]) -> List
     return _widened(candidate) or candidate
 
 
-def continues(other: ListCandidate, candidate: ListCandidate) -> bool:
-    """Whether it is the same list in other markup, as the rows under some featured ones are."""
-    if not (other.rows and candidate.rows) or min(other.dated, candidate.dated) <= thresholds.MOSTLY:
-        return False
-    if other.place != candidate.place or not other.addresses.isdisjoint(candidate.addresses):
-        return False
+def further_blocks(candidate: ListCandidate) -> Iterator[ListCandidate]:
+    """The parts of the same list in other markup, such as its featured rows, or the rows under those."""
+    analysis, rows = candidate.analysis, set(candidate.rows)
+    if not rows or candidate.dated <= thresholds.MOSTLY:
+        return
+    patterns = set(map(pattern_of, candidate.addresses))
+    alike = {link: url for link, url in analysis.links.items() if pattern_of(url) in patterns}
+    ours = {link: url for link, url in alike.items() if not rows.isdisjoint((link, *link.iterancestors()))}
+    read = set(ours.values())
+    blocks = defaultdict(list)
+    for row in rows_around({link: url for link, url in alike.items() if link not in ours}, ours):
+        if row in analysis.outline.dated and analysis.places.of(row) == candidate.place:
+            blocks[row.getparent(), row.tag].append(row)
+    for block in islice(blocks.values(), thresholds.MOST_BOARDS):
+        other = read_table(analysis.table(tuple(block)), analysis)
+        if other and other.addresses.isdisjoint(read) and _continues(other, candidate):
+            yield other
+
+
+def _continues(other: ListCandidate, candidate: ListCandidate) -> bool:
+    """Whether its dates take up where the candidate's end, or it follows them with no heading."""
     outline = candidate.analysis.outline
     first, second = sorted((other, candidate), key=lambda one: outline.order[one.rows[0]])
-    upper, lower = first.parts[-1], replace(second.parts[0], start=outline.end(first.rows[-1]))
-    if lower.start > outline.order[lower.rows[0]] or lower.is_another_board_than(upper):
+    upper, lower = first.parts[-1], replace(second.parts[0], before=first.rows[-1])
+    if other.dated <= thresholds.MOSTLY or other.wordy < thresholds.LEAST_WORDY or not (upper.days and lower.days):
         return False
-    if home_of(list(other.addresses)) != home_of(list(candidate.addresses)) or not (upper.days and lower.days):
+    if outline.end(first.rows[-1]) > outline.order[second.rows[0]]:
         return False
-    if second is other and FEATURED.search(lower.heading or ""):  # a selection of older items
+    homes = sorted(home_of(list(one.addresses)) for one in (first, second))
+    if not homes[1].startswith(homes[0]) or (second is other and FEATURED.search(lower.heading)):
         return False
-    days = [day for day in first.days if day]
-    runs_on = dt.timedelta() <= min(days) - max(lower.days) <= max(days) - min(days)
-    between = outline.elements[lower.start : outline.order[lower.rows[0]]]
-    return runs_on or (
-        not any(outline.size[element] and element.tag in HEADINGS for element in between) and not lower.heading
-    )
+    newer, older = ([day for day in one.days if day] for one in (first, second))
+    if dt.timedelta() <= min(newer) - max(lower.days) <= max(max(days) - min(days) for days in (newer, older)):
+        return True
+    between = outline.elements[outline.end(first.rows[-1]) : outline.order[second.rows[0]]]
+    return not lower.heading and not any(outline.size[e] and (e.tag in HEADINGS or e.tag == "a") for e in between)
 
 
 def _is_dated_part(other: ListCandidate, candidate: ListCandidate) -> bool:
@@ -123,7 +138,7 @@ def _up_from(link: Element, height: int) -> Element:
 
 
 def _way(link: Element, row: Element) -> Way:
-    return tuple(map(kind, (link, *_between(link, row))))
+    return tuple(kind(element, most=1) for element in (link, *_between(link, row)))
 
 
 def _readings(group: Group, model: ListCandidate) -> Iterator[ListCandidate]:
@@ -152,7 +167,7 @@ def _reads_more(fuller: ListCandidate, candidate: ListCandidate) -> bool:
     ):
         return False
     further = [title for url, title in theirs.items() if url not in ours] or list(theirs.values())
-    are_own = len(set(map(wording, further)) - set(map(wording, ours.values()))) > thresholds.MOSTLY * len(further)
+    are_own = len(set(further) - set(ours.values())) > thresholds.MOSTLY * len(further)
     wordy = fmean(map(wordiness, further)) / fmean(map(wordiness, ours.values()))
     if fmean(ours[url] == theirs[url] for url in shared) >= thresholds.NEARLY_ALL:
         return are_own and wordy > thresholds.MOSTLY
@@ -220,11 +235,11 @@ def _with_those_that_belong(core: list[Part], parts: list[Part], candidate: List
         return []
     first, last = parts.index(core[0]), parts.index(core[-1])
     taken = [part for part in parts[first : last + 1] if part in core or not part.is_another_board_than(core[0])]
-    for part in parts[last + 1 :]:
-        if _belongs(part, taken[-1], run_on([taken[-1], part]), candidate):
+    for before, part in pairwise(parts[last:]):
+        if _belongs(part, taken[-1], before is taken[-1] and run_on([before, part]), candidate):
             taken.append(part)
-    for part in reversed(parts[:first]):
-        if _belongs(part, taken[0], run_on([part, taken[0]]), candidate):
+    for after, part in pairwise(parts[first::-1]):
+        if _belongs(part, taken[0], after is taken[0] and run_on([part, after]), candidate):
             taken.insert(0, part)
     return taken
 
@@ -236,6 +251,9 @@ def _kinds(part: Part) -> set[tuple[str, str]]:
 
 def _belongs(part: Part, neighbour: Part, runs_on: bool, candidate: ListCandidate) -> bool:
     is_teaser = len(candidate.addresses.intersection(part.urls)) * 2 > len(part.urls)
+    is_twin = bool(part.days and neighbour.days and _kinds(part) & _kinds(neighbour))
+    if is_twin and not candidate.is_paged and candidate.analysis.places.is_before_pager(part.rows[-1]):
+        return not is_teaser  # a list goes on up to its pager
     if (
         is_teaser
         or candidate.analysis.places.is_after_aside_heading(part.rows[0])
@@ -255,9 +273,8 @@ def _belongs(part: Part, neighbour: Part, runs_on: bool, candidate: ListCandidat
     are_files = all(map(is_document, (*part.urls, *neighbour.urls)))
     is_beside = part.rows[0].getparent() in set(neighbour.rows[0].iterancestors())
     is_dated = bool(part.days and neighbour.days)
-    is_unheaded_twin = is_dated and not part.heading and _kinds(part) & _kinds(neighbour)
     return (
-        bool(is_unheaded_twin)
+        (is_twin and not part.heading)
         or (are_files and is_dated)
         or (part.home == neighbour.home and (is_beside or not part.heading))
     )

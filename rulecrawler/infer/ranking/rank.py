@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from math import prod
 
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.text.titles import folded, is_cut_short
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.ranking.candidate import ListCandidate, read_table
 from rulecrawler.infer.ranking.completion import completed
-from rulecrawler.infer.ranking.features import OF_NO_LIST
-from rulecrawler.infer.scoring import model, thresholds
+from rulecrawler.infer.ranking.features import LIST, NO_LIST
+from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.infer.tables.table import Column
 
@@ -37,7 +36,7 @@ def is_a_list(candidate: ListCandidate) -> bool:
     """As opposed to a menu, or to an article's related links."""
     if not candidate.analysis.is_html:
         return True
-    return may_be_a_list(candidate) and candidate.score >= no_list_score(candidate.analysis)
+    return may_be_a_list(candidate) and candidate.score >= NO_LIST.score(candidate.analysis)
 
 
 def may_be_a_list(candidate: ListCandidate) -> bool:
@@ -45,21 +44,16 @@ def may_be_a_list(candidate: ListCandidate) -> bool:
     return (not candidate.place.margin or candidate.is_misnamed) and _has_items(candidate)
 
 
-def no_list_score(analysis: PageAnalysis) -> float:
-    """ "This page has no list" competes as one more candidate."""
-    return prod(model.signals("no list", model.measured(OF_NO_LIST, analysis)).values())
-
-
 def chance_of(chosen: ListCandidate, candidates: Sequence[ListCandidate], read: set[str]) -> float:
     """That it is the page's main list. Other readings of it, and lists whose links are `read` too, are no rivals."""
     own = max(one.score for one in (chosen, *candidates) if is_part_of(one, chosen))
-    rivals = [no_list_score(chosen.analysis)] if chosen.analysis.is_html else []
+    rivals = [NO_LIST.score(chosen.analysis)] if chosen.analysis.is_html else []
     lists = [chosen]
     for one in (one for one in candidates if not one.addresses <= read):
         if may_be_a_list(one) and not any(is_part_of(one, other) or repeats(one, other) for other in lists):
             lists.append(one)
             rivals.append(one.score)
-    return model.odds(own) / sum(map(model.odds, (own, *rivals)))
+    return LIST.chance(own, rivals)
 
 
 def is_part_of(candidate: ListCandidate, other: ListCandidate) -> bool:

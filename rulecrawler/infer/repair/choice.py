@@ -17,7 +17,7 @@ from rulecrawler.infer.repair.candidates import by_priority, swallows, with_know
 from rulecrawler.infer.repair.evaluation import Evaluator
 from rulecrawler.infer.repair.evidence import KnownItems
 from rulecrawler.infer.repair.result import ObjectionCode, Repair
-from rulecrawler.infer.repair.unmatched_rows import losses, widened
+from rulecrawler.infer.repair.unmatched_rows import losses, with_rows_titled
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.rules.rule import Rule
 
@@ -95,7 +95,7 @@ class _Choice:
     def _widened(self) -> Repair | None:
         evaluator = self._evaluator
         if not evaluator.as_it_is or not (
-            row := widened(evaluator.old, evaluator.as_it_is, evaluator.awaited, evaluator.analysis)
+            row := with_rows_titled(evaluator.awaited, evaluator.old, evaluator.as_it_is, evaluator.analysis)
         ):
             return None
         found = tried(row, evaluator.analysis)

@@ -13,10 +13,9 @@ from rulecrawler.core.item import Item
 from rulecrawler.core.text.titles import are_one_title
 from rulecrawler.core.urls.identity import link_identity
 from rulecrawler.extract.page_kind import PageSignature
+from rulecrawler.infer.ranking.candidate import Read
 from rulecrawler.tracking.lists.order import longest_rise
 from rulecrawler.tracking.lists.snapshot import Box
-
-Read = tuple[str, str, dt.date | None]  # a row's title, link and date
 
 _MOST_PINNED = 5
 

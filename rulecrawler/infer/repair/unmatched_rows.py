@@ -1,21 +1,21 @@
 """Finds the rows, dates and fields that a working rule misses, and widens its selectors to those rows."""
 
 from collections.abc import Iterator, Set
-from itertools import takewhile
 from typing import Any
 
 from rulecrawler.core.urls.patterns import link_shape
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.extract.results import Extraction
-from rulecrawler.infer.draft.selectors import is_css, row_selector, tried
-from rulecrawler.infer.page.selector_parts import steps
-from rulecrawler.infer.repair.evidence import KnownItems
+from rulecrawler.infer.draft.selectors import is_css, row_selector, widened
+from rulecrawler.infer.page.selector_parts import HEADINGS, steps
+from rulecrawler.infer.repair.evidence import KnownItems, as_read
 from rulecrawler.infer.repair.result import Objection, ObjectionCode
 from rulecrawler.infer.tables.analysis import PageAnalysis
+from rulecrawler.infer.tables.groups import rows_around
+from rulecrawler.rules.columns import DRAFTED
 from rulecrawler.rules.rule import Rule
 from rulecrawler.tracking.lists.boxes import missed_links
 
-_HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _USUALLY = 0.5  # the share of the known items that have a value, from which its lack is a loss
 _MORE_THAN_USUAL = 0.3  # by this share of the rows
 _SELECTORS_TRIED = 12
@@ -66,7 +66,7 @@ def _container_of(links: list[Element]) -> Element:
 
 def _names_a_section(element: Element, analysis: PageAnalysis) -> bool:
     """A heading with a number, such as a year, only divides a list, and one with a link is a row's title."""
-    if element.tag not in _HEADING_TAGS or analysis.outline.links[element]:
+    if element.tag not in HEADINGS or analysis.outline.links[element]:
         return False
     text = analysis.outline.text(element)
     return bool(text) and not any(map(str.isdigit, text))
@@ -110,45 +110,18 @@ def _empty_fields(found: Extraction, known_items: KnownItems) -> list[str]:
     return [name for name in rows[0] if not any(row.get(name) for row in rows) and was_usual(name)]
 
 
-def widened(old: Rule, found: Extraction, titles: Set[str], analysis: PageAnalysis) -> dict[str, Any] | None:
-    """The rule's columns, with the rows of these titles as an alternative in each CSS selector that needs one."""
-    rows = _rows_of(titles, found, analysis)
+def with_rows_titled(titles: Set[str], old: Rule, found: Extraction, analysis: PageAnalysis) -> dict[str, Any] | None:
+    """The rule's columns, with the rows of these titles as an alternative in each selector that needs one."""
+    missed, read = (
+        {link: analysis.resolve(link.get("href")) for link in links}
+        for links in (links_titled(titles, analysis), links_of(found, analysis))
+    )
+    rows = rows_around(missed, read)
     if not rows or old.item_regex or not is_css(old.row["item_selector"]):
         return None
-    row = _or_else(old.row.given, "item_selector", row_selector(rows, analysis.outline, lambda _: True))
     inner = {step: cost for element in rows[0].iterdescendants() for step, cost in steps(element).items()}
     selectors = sorted(filter(is_css, inner), key=inner.__getitem__)[:_SELECTORS_TRIED]
-    for column in ("url_selector", "title_selector", "date_selector"):
-        if is_css(row.get(column)):
-            # A row's own selector may find something in the other rows too, so the one that reads most wins.
-            options = [row, *(_or_else(row, column, selector) for selector in selectors)]
-            row = max(options, key=lambda option: _values_read(option, found, titles, analysis))
-    return row
-
-
-def _rows_of(titles: Set[str], found: Extraction, analysis: PageAnalysis) -> list[Element]:
-    """For each title, the largest element around its link that holds no other item."""
-    links = links_titled(titles, analysis)
-    others = {*links, *links_of(found, analysis)}
-
-    def row_of(link: Element) -> Element:
-        def is_alone(element: Element) -> bool:
-            return all(other.get("href") == link.get("href") for other in element.iter("a") if other in others)
-
-        return [link, *takewhile(is_alone, link.iterancestors())][-1]
-
-    return list(dict.fromkeys(map(row_of, links)))
-
-
-def _values_read(row: dict[str, Any], before: Extraction, titles: Set[str], analysis: PageAnalysis) -> int:
-    """The items that stay as they were, the missed titles, and the dates of those."""
-    found = tried(row, analysis)
-    kept = {(item.title, item.url, item.date) for item in before.items}
-    items = found.items if found else []
-    gained = [item for item in items if item.title in titles]
-    same = sum((item.title, item.url, item.date) in kept for item in items)
-    return same + len(gained) + sum(bool(item.date) for item in gained)
-
-
-def _or_else(row: dict[str, Any], column: str, selector: str) -> dict[str, Any]:
-    return row | {column: f"{row[column]}, {selector}"}
+    others = {name: selectors for name in DRAFTED if is_css(old.row[name])}
+    others["item_selector"] = [row_selector(rows, analysis.outline, lambda _: True)]
+    wanted = {*as_read(found.items), *((analysis.outline.text(link), url, None) for link, url in missed.items())}
+    return widened(old.row.given, others, wanted, analysis)[0]

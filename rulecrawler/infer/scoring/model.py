@@ -1,7 +1,7 @@
 """Weighted sums of features. The weights are in weights.json, which `python -m tests.accuracy.fit` writes."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from importlib.resources import files
 from math import exp
 from typing import Any, NamedTuple
@@ -15,15 +15,23 @@ class Feature(NamedTuple):
     description: str
 
 
-def measured(features: Iterable[Feature], subject: object) -> dict[str, float]:
-    return {feature.name: float(feature.measure(subject)) for feature in features}
+class Model(NamedTuple):
+    """The features by which one choice is made, such as that of the title."""
 
+    name: str
+    features: list[Feature]
 
-def signals(choice: str, values: Mapping[str, float]) -> dict[str, float]:
-    """Each feature as a factor of the score: 1 is neutral, less speaks against, and more speaks for."""
-    return {name: exp(WEIGHTS[choice][name] * value) for name, value in values.items()}
+    def values(self, subject: object) -> dict[str, float]:
+        return {feature.name: float(feature.measure(subject)) for feature in self.features}
 
+    def signals(self, subject: object) -> dict[str, float]:
+        """Each feature as a factor of the score: 1 is neutral, less speaks against, and more speaks for."""
+        return {name: exp(WEIGHTS[self.name][name] * value) for name, value in self.values(subject).items()}
 
-def odds(score: float) -> float:
-    """A list's chance of being the page's main one is its share of the odds of all candidates."""
-    return score ** WEIGHTS["sharpness"]
+    def score(self, subject: object) -> float:
+        weights = WEIGHTS[self.name]
+        return exp(sum(weights[feature.name] * feature.measure(subject) for feature in self.features))
+
+    def chance(self, score: float, rivals: Iterable[float]) -> float:
+        """That the option with this score is right, and none of its rivals."""
+        return 1 / (1 + sum((rival / score) ** WEIGHTS["sharpness"][self.name] for rival in rivals))

@@ -1,7 +1,8 @@
 """Sets of like elements, each of which might be the rows of a list."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import takewhile
 
 from rulecrawler.core.urls.patterns import shape_of
 from rulecrawler.extract.parse.trees import Element
@@ -15,6 +16,7 @@ _COUSIN_LEVELS = 7
 _NESTING_LEVELS = 4
 _LEAST_NESTED = 4  # rows
 _CHILDREN_COMPARED = 8
+_LINKS_TO_ONE = 3  # such as its picture, its title and "more"
 _TITLE, _A_ROW = 80, 5  # characters: the most that a row's text counts for, and what any row does
 _DATED = 3  # times as much
 
@@ -58,8 +60,19 @@ def _siblings(outline: Outline) -> Iterator[tuple[Hashable, list[Element]]]:
 
 
 def _only_link(element: Element, outline: Outline) -> str:
-    links = element.iter("a") if outline.links[element] == 1 else ()
-    return next((link.get("href") for link in links if link.get("href")), "")
+    """The one address that it leads to, if there is no other."""
+    links = {link.get("href") for link in element.iter("a")} - {None} if outline.links[element] <= _LINKS_TO_ONE else ()
+    return next(iter(links)) if len(links) == 1 else ""
+
+
+def rows_around(links: Mapping[Element, str], others: Mapping[Element, str]) -> list[Element]:
+    """For each link, the largest element around it that leads to no other address of these links or the others."""
+    addresses: dict[Element, set[str]] = defaultdict(set)
+    for link, url in (*links.items(), *others.items()):
+        for above in link.iterancestors():
+            addresses[above].add(url)
+    rows = ([link, *takewhile(lambda above: len(addresses[above]) == 1, link.iterancestors())][-1] for link in links)
+    return list(dict.fromkeys(rows))
 
 
 def _build(element: Element) -> tuple[tuple[str, str], ...]:

@@ -127,6 +127,8 @@ def _elements_beside(row: Element, members: set[Element], outline: Outline) -> S
             starts |= {f"{axis}{step}[1]": cost for step, cost in _named(sibling).items()}
             if preceding and tag == row.tag and not outline.links[sibling]:
                 starts[f"{axis}{tag}[not(.//a)][1]"] = _BY_CONDITION  # a row that heads the next few
+                if (bold := next(sibling.iter("b", "strong", *HEADINGS), None)) is not None:
+                    starts[f"{axis}{tag}[.//{bold.tag}][1]"] = _BY_CONDITION  # however many rows are between
             for inside, cost, _ in _inside(sibling, outline):
                 paths |= {start + inside: cost + more for start, more in starts.items()}
                 if not preceding and "@class" in inside and outline.links[row.getparent()] < _MOST_SIBLINGS_SEARCHED:
