@@ -25,6 +25,10 @@ _ERROR_HEADING = re.compile(
     r"|维护中|維護中|系统维护|网站维护|正在维护|^(?:用户|请|请先)?登录$|身份认证|页面不存在|过于频繁|系统繁忙"
     r"|メンテナンス中|^ログイン|점검 ?중|^로그인"
 )
+ASKS_TO_LOG_IN = re.compile(
+    r"(?i)please (?:log|sign) ?in|(?:log|sign) ?in (?:to (?:view|read|see|continue|access|your)|required)"
+    r"|请先?登录|登录后(?:查看|访问)|[統统]一身份"
+)
 _TAG_AND_CLASS = re.compile(r"""<(\w{1,20})(?:\s[^<>]{0,300}?\bclass\s*=\s*["']?([^"'<>]{0,100}))?""")
 _BYTES_LOOKED_AT = 500_000
 _FIRST_ERROR_STATUS = 400

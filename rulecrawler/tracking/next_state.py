@@ -3,6 +3,7 @@
 from rulecrawler.core.causes import Cause
 from rulecrawler.core.errors import GOOD, Status
 from rulecrawler.tracking.health import history as health
+from rulecrawler.tracking.lists.checks import is_cut_to_its_top
 from rulecrawler.tracking.polling import Pace
 from rulecrawler.tracking.result import Result
 from rulecrawler.tracking.state import CacheValidators, RuleState
@@ -55,7 +56,7 @@ def _as_run(result: Result, findings: Findings, has_news: bool) -> health.Run:
         has_news,
         days=(item.date for item in result.items if item.date),
         size_varies=bool(rule and (rule.allow_empty or rule.source.is_dated)),
-        is_paged_anew=bool(rule and rule.is_paged and result.edited and result.shape),
+        is_resized=bool(result.scan and (is_cut_to_its_top(result.scan) or (rule and rule.is_paged and result.edited))),
         cause=result.cause,
         may_pass=result.may_pass,
         warning=findings.warning if result.scan else result.before.history.warning,

@@ -141,6 +141,7 @@ class _Tracking:
         own, findings = self.recalled.own, self.findings
         if not own:
             return
+        self.pass_on_former_links()
         as_items = {item_id: Item(old.title, old.url, old.date, "") for item_id, old in own.items()}
         ids = {place: old.id for place, old in findings.known.items()}
         matcher = Matcher(self.rule, self.items, as_items, ids, self.result.page_url)
@@ -159,6 +160,18 @@ class _Tracking:
             elif ids[place] != item_id:  # another rule has the item under its new link already
                 findings.superseded[item_id] = ids[place]
                 findings.known[place] = findings.known[place]._replace(listed=True)
+
+    def pass_on_former_links(self) -> None:
+        """A link that one item used to have may now be another's, as the row's title and date show."""
+        known = self.findings.known
+        shown = {old.id for old in known.values()}
+        free = {(one.title, one.date): one for one in self.recalled.own.values() if one.id not in shown}
+        for place, old in list(known.items()):
+            row = self.items[place]
+            has_left_it = row.date and old.url != row.url and (row.title, row.date) != (old.title, old.date)
+            if has_left_it and not self.is_reread and (heir := free.pop((row.title, row.date), None)):
+                self.findings.retired[row.identity], self.findings.aliases[row.identity] = old.id, heir.id
+                known[place] = heir
 
     def compare(self, place: int, row: Item, old: Known) -> None:
         findings = self.findings

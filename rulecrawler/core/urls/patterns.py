@@ -25,6 +25,8 @@ _NUMBERS = re.compile(r"\d+")
 _ENDING = re.compile(r"\.[A-Za-z]{2,5}$")
 _VARYING = re.compile(r"[^/]*[\d%][^/]*?(?=(?:\.[a-z]{2,5})?(?:/|$))|[^/.]*[-_][^/.]*[-_][^/.]*", re.I)
 
+_PAGE_NUMBER = re.compile(r"\D{0,30}\d{1,3}\D{0,30}")
+_FILE_ENDING = re.compile(r"(?:[-_/]?\d{1,3})?(?:\.\w{2,5}|/)?$")
 _TOKEN = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _LONG_NUMBER = re.compile(r"(?<![^\W_])[^\W\d_]*(\d{3,})(?![^\W_])")  # as in `n123`, but not inside a hash
 
@@ -83,6 +85,13 @@ def link_shape(link: str) -> str:
     path, _, query = link.strip().partition("#")[0].partition("?")
     names = sorted({parameter.partition("=")[0] for parameter in query.split("&") if "=" in parameter})
     return f"{_VARYING.sub('*', path[:500])}?{'&'.join(names)}"
+
+
+def is_further_page(url: str, first_url: str) -> bool:
+    """Whether the address is the first page's with a small number in it."""
+    stem = _FILE_ENDING.sub("", first_url.partition("?")[0], count=1).removesuffix("index")
+    query = first_url.partition("?")[2]
+    return url.startswith(stem) and bool(_PAGE_NUMBER.fullmatch(url[len(stem) :].replace(query, "")))
 
 
 def is_sent_home(asked: str, reached: str) -> bool:

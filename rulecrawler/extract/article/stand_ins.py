@@ -5,7 +5,7 @@ import re
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.titles import folded
 from rulecrawler.core.urls.patterns import is_document, is_sent_home
-from rulecrawler.extract.page_kind import count_links, signature_of
+from rulecrawler.extract.page_kind import ASKS_TO_LOG_IN, count_links, signature_of
 
 _BRIEF = 300  # characters
 _FEW_LINKS = 15
@@ -13,9 +13,9 @@ _START_OF_TITLE = 15  # characters, which a list may have cut short
 _EXCUSE = re.compile(
     r"(?i)try again (?:later|in|shortly)|(?:enable|turn on) (?:javascript|cookies)|checking your browser"
     r"|(?:verify|confirm) (?:that )?you are (?:a )?human|session (?:has )?(?:expired|timed out)"
-    r"|please (?:log|sign) ?in|(?:log|sign) ?in (?:to (?:view|read|see|continue)|required)|an error (?:has )?occurred"
-    r"|(?:down for|under) maintenance|请稍[后候]再?[试重访]|请先?登录"
-    r"|登录后(?:查看|访问)|[没无]有?权限?访问|输入验证码|人机验证"
+    r"|an error (?:has )?occurred"
+    r"|(?:down for|under) maintenance|请稍[后候]再?[试重访]|[没无]有?权限?访问|输入验证码|人机验证"
+    rf"|{ASKS_TO_LOG_IN.pattern.removeprefix('(?i)')}"
 )
 
 

@@ -15,6 +15,7 @@ from rulecrawler.core.text.clean import clean, common_start
 from rulecrawler.core.urls.patterns import link_shape
 from rulecrawler.extract.parse.margins import is_aside_heading, margin_of
 from rulecrawler.extract.rows.rows import Row
+from rulecrawler.extract.rows.unmatched import title_of
 
 _HREF = re.compile(r"""href=["']?([^"'\s>]+)""")
 _DATED_FOLDER = re.compile(r"/(?:19|20)\d\d\b.*")
@@ -45,7 +46,7 @@ def outside_links(area: Row, rows: Sequence[Row]) -> list[OutsideLink]:
         link = anchor.attributes["href"] or ""
         if link.startswith(start) and link not in taken and "#" not in link and link_shape(link) in shapes:
             above = [node for node in _ancestors(anchor) if node.mem_id not in around]
-            if len(title := _title_of(anchor)) >= _SHORTEST_TITLE and not any(map(_is_aside, above)):
+            if len(title := title_of(anchor)) >= _SHORTEST_TITLE and not any(map(_is_aside, above)):
                 found.append(OutsideLink(_box(above), title, link))
                 taken.add(link)
     return found[:_MOST_LINKS]
@@ -56,10 +57,6 @@ def _ancestors(node: LexborNode) -> list[LexborNode]:
     while (parent := node.parent) is not None and parent.is_element_node:
         found.append(node := parent)
     return found
-
-
-def _title_of(anchor: LexborNode) -> str:
-    return clean((anchor.css_first("h1, h2, h3, h4, h5") or anchor).text())
 
 
 def _is_aside(node: LexborNode) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from rulecrawler.core.text.clean import clean, text_of_html
+from rulecrawler.core.text.clean import text_of_html
 from rulecrawler.core.urls.patterns import link_shape
 from rulecrawler.extract.rows.rows import Row
 from rulecrawler.rules.rule import Rule
@@ -112,7 +112,7 @@ def _like_rows(others: list[LexborNode], nodes: list[LexborNode], rows: Sequence
         if taken.isdisjoint(link for link, _ in ANCHOR.findall(other.html or "")):
             least = _SHORTEST_TITLE if _build(other) in builds else None
             for anchor in anchors:
-                title = clean(anchor.text())
+                title = title_of(anchor)
                 if _WORD.search(title) and (
                     link_shape(anchor.attributes["href"] or "") in shapes or (least and len(title) >= least)
                 ):
@@ -133,13 +133,18 @@ def _between_matches(area: str, rows: Sequence[Row]) -> Iterator[UnmatchedRow]:
         position = start + len(row.source)
     gaps.append(area[position : position + margin])
     taken = links_in(rows)
-    shapes = set(map(link_shape, taken))
+    shapes = _shapes(taken)
     opening = _OPENING_TAG.match(rows[0].source.lstrip())
     for gap in gaps:
         for anchor in ANCHOR.finditer(gap):
             if anchor[1] not in taken and link_shape(anchor[1]) in shapes and (title := text_of_html(anchor[2])):
                 start = gap.rfind(f"<{opening[1]}", 0, anchor.end()) if opening else -1
                 yield UnmatchedRow(_kind_in(gap[start if start >= 0 else anchor.start() :]), title)
+
+
+def title_of(anchor: LexborNode) -> str:
+    """A card's link holds its whole row, so its heading counts if it has one."""
+    return text_of_html((anchor.css_first("h1, h2, h3, h4, h5") or anchor).html or "")
 
 
 def _children(node: LexborNode) -> Iterator[LexborNode]:

@@ -19,7 +19,7 @@ class Reading(NamedTuple):
 
     chance: float  # that its list is the page's main one
     items: int
-    unread: int  # links like the items' that it leaves out
+    amiss: int  # links like the items' that it leaves out, and others that it reads
     repeated: float = 0  # the share of items that have an earlier one's title and date
     columns: float = 1  # the chance that its title, link and date are the right columns
 
@@ -58,8 +58,8 @@ CONFIDENCE = Model(
         Feature("base", lambda _: 1, "the odds of any draft"),
         Feature("chance", lambda r: _log_odds(r.chance), "its lead over the page's other lists, and over none"),
         Feature("columns", lambda r: log(r.columns), "the lead of its title, link and date over other columns"),
-        Feature("unread", lambda r: r.unread / (r.unread + r.items), "the share of like links that it leaves out"),
-        Feature("one title", lambda r: r.repeated > thresholds.MOSTLY, "titles that don't tell the items apart"),
+        Feature("amiss", lambda r: r.amiss / (r.amiss + r.items), "like links that it leaves out, and strays"),
+        Feature("repeated", lambda r: r.repeated, "titles that don't tell the items apart"),
     ],
 )
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from rulecrawler.core.errors import RunFailure
@@ -42,8 +43,8 @@ _CANDIDATES = 10
 _SCRIPTED_TITLE, _LEAST_SCRIPTED = 12, 3  # characters, links
 
 
-def remarks(candidate: ListCandidate, found: Extraction, unread: list[str], addresses: set[str]) -> Iterator[str]:
-    """`found` is what the real extractor reads with the candidate's rule, and `addresses` what it should read."""
+def remarks(candidate: ListCandidate, found: Extraction, unread: list[str], strays: list[Item]) -> Iterator[str]:
+    """`found` is what the real extractor reads with the candidate's rule, and `strays` what it should not."""
     yield from found.notes
     yield from _about_dates(candidate, found)
     if unread:
@@ -51,8 +52,7 @@ def remarks(candidate: ListCandidate, found: Extraction, unread: list[str], addr
             f"the rule leaves {counted(len(unread), 'link')} unread that the page has in the list's own pattern, such "
             f"as '{shortened(unread[0], _QUOTED)}'; to follow them too, name one with --example"
         )
-    strays = [item for item in found.items if item.url not in addresses]
-    if strays and len(candidate.urls) == candidate.table.count:
+    if strays:
         first = shortened(strays[0].title, _QUOTED)
         yield f"{counted(len(strays), 'item')} may not belong to the list, such as '{first}'; see exclude_regex"
     if not candidate.analysis.is_html and are_bare_file_names(candidate.link.values):
@@ -82,7 +82,8 @@ def unread_titles(candidate: ListCandidate, found: Extraction) -> list[str]:
     shapes = {shape for shape, count in counts.items() if count > thresholds.RARE * len(read)}
     rows, titles = set(candidate.rows), {item.title for item in found.items}
     unread: dict[str, Element] = {}
-    for link, url in analysis.links.items():
+    end = outline.end(candidate.rows[-1]) if candidate.is_paged else len(outline.elements)  # a pager ends the list
+    for link, url in takewhile(lambda pair: outline.order[pair[0]] < end, analysis.links.items()):
         url = url.partition("#")[0]
         if url not in read and shape_of(url) in shapes and leads_to_an_item(url) and outline.text(link) not in titles:
             unread.setdefault(url, link)
@@ -224,12 +225,19 @@ def written(candidate: ListCandidate, is_whole: bool = False) -> Draft | None:
     unread = unread_titles(candidate, found)
     app_name, info_area = names(candidate)
     named = {"app_name": app_name} | ({"info_area": info_area} if info_area else {})
-    notes = list(remarks(dated, found, unread, addresses))
+    is_sampled = len(candidate.urls) < candidate.table.count
+    strays = [] if is_sampled else [item for item in found.items if item.url not in addresses]
+    notes = list(remarks(dated, found, unread, strays))
     draft = Draft(named | columns, found.items, found.next_url, notes, deadline | extra_fields(candidate))
     if deadline:
         notes.append("the list's deadlines are saved as the field 'deadline', and not as the items' dates")
     count = max(1, len(found.items))
-    draft.reading = Reading(1, count, len(unread), 1 - len({(item.title, item.date) for item in found.items}) / count)
+    draft.reading = Reading(
+        1,
+        count - len(strays),
+        len(unread) + len(strays),
+        1 - len({(item.title, item.date) for item in found.items}) / count,
+    )
     draft.joins_boards = candidate.joins_boards
     draft.has_pager = bool(selector) or has_pager(candidate)
     if not selector:
@@ -246,7 +254,9 @@ def _joined(
     theirs = {"title_selector": "a", "url_selector": "a"} | expressions(other)
     wanted = {*(item[:3] for item in found.items), *other.read()}
     both, read = widened(columns, {name: [one] for name, one in theirs.items()}, wanted, other.analysis)
-    return (both, read) if read and {item[:3] for item in read.items} == wanted else None
+    days = {(item.title, item.url): item.date for item in read.items} if read else {}
+    is_same = days.keys() == {item[:2] for item in wanted} and all(d in (None, days[t, u]) for t, u, d in wanted)
+    return (both, read) if read and is_same else None
 
 
 def why_no_list(analysis: PageAnalysis) -> list[str]:

@@ -229,15 +229,19 @@ def widened(
     best = reading({**columns, "item_selector": ", ".join([columns["item_selector"], *others["item_selector"]])})
     for name in ("url_selector", "title_selector", "date_selector"):
         own = columns.get(name, "a" if name in _OF_THE_LINK else None)
-        choices = (one for other in others.get(name, ()) if own and other != own for one in (other, _or(own, other)))
+        choices = (
+            one for other in others.get(name, ()) if own and other != own for one in (other, *_either(own, other))
+        )
         best = max([best, *(reading(best[0] | {name: one}) for one in choices)], key=merit)
     return best
 
 
-def _or(selector: str, other: str) -> str:
+def _either(selector: str, other: str) -> list[str]:
+    """Selectors that read what the one or the other does. In XPath, either may come first."""
     if is_css(selector) and is_css(other):
-        return f"{selector}, {other}"
-    return f"xpath:{as_xpath(selector)} | {as_xpath(other)}"
+        return [f"{selector}, {other}"]
+    paths = as_xpath(selector), as_xpath(other)
+    return [f"xpath:{first} | self::*[not({first})]/{second}" for first, second in (paths, paths[::-1])]
 
 
 def is_css(selector: object) -> bool:

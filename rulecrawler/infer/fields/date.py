@@ -11,7 +11,7 @@ from statistics import fmean, median
 from rulecrawler.dates.context import DateContext
 from rulecrawler.dates.finder import Unordered, find_date, settles_the_day
 from rulecrawler.dates.formats import DateFormat
-from rulecrawler.dates.parser import read_dates
+from rulecrawler.dates.parser import Dates, read_dates
 from rulecrawler.infer.fields import date_parts
 from rulecrawler.infer.scoring import thresholds
 from rulecrawler.infer.scoring.model import Feature, Model
@@ -41,6 +41,7 @@ _LEAST_FILLED, _LEAST_BESIDE, _LEAST_BY_THE_WAY = 0.4, 0.7, 0.85
 _SCATTERED, _SCATTERED_DAYS = 0.6, 3 * 365  # bare numbers in less order, over a longer time, are no dates
 _COST_OF_SELECTOR = 1 / 500
 _PROBES = 5  # values that are tried before a whole column is read
+_ROWS_COMPARED = 30  # with what a format reads
 _YEARS_AHEAD = 15
 _SAME_SPAN = 60  # days by which two readings' spans may differ and still count as alike
 _UNLIKELY_ORDER = 1000  # a cost that leaves such a reading to a repair, which knows better
@@ -72,8 +73,10 @@ def date_columns(table: Table, title: Column, now: dt.datetime, language: str) -
     """Best first. One with a score of 0 can be read, but nothing says that it is the item's date."""
     dearest_first = sorted(table.texts, key=lambda column: -column.cost)
     columns = list({tuple(c.values): c for c in dearest_first if c.selector or c.regex}.values())
-    found = [date_column for column in columns for date_column in readings(column, now, language)]
+    long = [column for column in columns if any(column.values) and _length(column) > _LONG_DATE_TEXT]
+    found = [one for column in columns if column not in long for one in readings(column, now, language)]
     if not any(map(_is_plain_and_whole, found)):
+        found += [one for column in long for one in readings(column, now, language)]
         others = [
             *date_parts.assembled(columns),
             *date_parts.under_their_year(columns),
@@ -85,7 +88,7 @@ def date_columns(table: Table, title: Column, now: dt.datetime, language: str) -
         if (facts := DateFacts(one, title, now.date())).is_possible:
             one.score = max(0, DATE.score(facts) - one.column.cost * _COST_OF_SELECTOR)
     found.sort(key=lambda date_column: -date_column.score)
-    close = (one for one in found if one.score >= thresholds.NEARLY_ALL * found[0].score)
+    close = (one for one in found if one.score >= thresholds.MOST_ROWS * found[0].score)
     fuller = next((one for one in close if _fills_in(one, found[0])), None)
     return sorted(found, key=lambda one: one is not fuller)
 
@@ -195,8 +198,7 @@ def readings(column: Column, now: dt.datetime, language: str) -> Iterator[DateCo
     formats = _formats_for(probes, language)
     if not formats and not any(probes.values()):
         return
-    texts = [[value] if value else [] for value in column.values]
-    days, undecided = read_dates(texts, None, now)
+    days, undecided = _read(tuple(column.values), None, now)
     if not formats:
         yield DateColumn(column, days)
         return
@@ -204,8 +206,9 @@ def readings(column: Column, now: dt.datetime, language: str) -> Iterator[DateCo
     def merit(option: DateColumn) -> tuple[object, ...]:
         return _merit(option.days, None if undecided else days, now.date())
 
-    options = [DateColumn(column, read_dates(texts, DateFormat(form), now).days, form) for form in formats]
-    settled = {at: days[at] for at, value in enumerate(column.values) if settles_the_day(value, DateContext(now))}
+    options = [DateColumn(column, _read(tuple(column.values), form, now).days, form) for form in formats]
+    compared = spread(list(enumerate(column.values)), _ROWS_COMPARED)
+    settled = {at: days[at] for at, value in compared if settles_the_day(value, DateContext(now))}
     options = [one for one in options if all(one.days[at] == day for at, day in settled.items() if one.days[at])]
     if not options:  # each format reads only a part of some date
         yield DateColumn(column, days)
@@ -219,6 +222,14 @@ def readings(column: Column, now: dt.datetime, language: str) -> Iterator[DateCo
     for other in others:
         if any(other.days):
             yield DateColumn(column.but(cost=column.cost + _UNLIKELY_ORDER), other.days, other.date_format)
+
+
+@lru_cache(maxsize=1024)
+def _read(values: tuple[str, ...], date_format: str | None, now: dt.datetime) -> Dates:
+    """The candidates of one page share many columns."""
+    return read_dates(
+        [[value] if value else [] for value in values], DateFormat(date_format) if date_format else None, now
+    )
 
 
 def _formats_for(probes: Mapping[str, object], language: str) -> list[str]:

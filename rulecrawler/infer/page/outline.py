@@ -10,6 +10,7 @@ from rulecrawler.core.text.clean import NOT_TEXT, clean
 from rulecrawler.core.text.titles import folded, is_same_title
 from rulecrawler.dates.patterns import LIKE_A_DATE
 from rulecrawler.extract.parse.trees import Element, mirror, parse_html, text_of
+from rulecrawler.extract.rows.unmatched import title_of
 
 LINK_ATTRIBUTES = ("href", "data-href", "data-url", "data-link", "onclick")
 UNSEEN = NOT_TEXT | {"head", "select", "svg", "noscript", "textarea"}
@@ -81,6 +82,10 @@ class Outline:
         if element not in self._texts:
             self._texts[element] = text_of(element) if 0 < self.size[element] <= _LONGEST_FIELD else ""
         return self._texts[element]
+
+    def title_of(self, link: Element) -> str:
+        """As a crawl names a link that it leaves unread."""
+        return title_of(self._nodes[link])
 
     def source(self, element: Element) -> str:
         return self._nodes[element].html or ""

@@ -2,12 +2,11 @@
 
 import re
 from functools import cached_property
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from rulecrawler.core.text.clean import BLOCKS
 from rulecrawler.core.text.titles import folded
-from rulecrawler.extract.navigation.pager_labels import is_pager_label
 from rulecrawler.extract.parse.margins import MARKED, is_aside_heading, margin_of
 from rulecrawler.extract.parse.trees import Element, text_of
 from rulecrawler.infer.page.outline import Outline, title_parts
@@ -17,10 +16,10 @@ from rulecrawler.infer.scoring import thresholds
 _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none")
 _SHOWN = re.compile(r"(?i)(?:^|[-_])(?:active|current|selected|show|on)$")
 _CENTRES = 3
-_LEAST_PARAGRAPH, _LONGEST_HEADLINE = 60, 200  # characters
-_ASIDE_HEADING_WITHIN, _PAGE_HEADING_WITHIN, _PAGER_WITHIN = 8, 60, 60  # elements
-_LONGEST_ASIDE_HEADING, _LONGEST_PAGE_HEADING, _LONGEST_PAGER_LINK = 40, 80, 15  # characters
-_LINKS_UNDER_A_HEADING, _LINKS_OF_A_PAGER, _LINKS_OF_A_TAB = 2, 6, 3
+_LEAST_PARAGRAPH, _LONGEST_SITE_NAME = 60, 50  # characters
+_ASIDE_HEADING_WITHIN, _PAGE_HEADING_WITHIN = 8, 60  # elements
+_LONGEST_ASIDE_HEADING, _LONGEST_PAGE_HEADING = 40, 80  # characters
+_LINKS_UNDER_A_HEADING, _LINKS_OF_A_TAB = 2, 3
 
 
 class Place(NamedTuple):
@@ -103,23 +102,17 @@ class Places:
 
     @cached_property
     def headline(self) -> str:
-        """The longest text outside margins that the page's title repeats, or else its `h1`, unless that is a logo."""
-        outline = self._outline
-        title = folded(" ".join(map(text_of, outline.select("head > title"))))
-        short = (e for e in outline.elements if 0 < outline.size[e] <= _LONGEST_HEADLINE and e.tag != "title")
-        repeated = (e for e in short if len(e) == 0 and folded(e.text or "") in title and not self.of(e).margin)
-        headings = (e for e in outline.select("h1") if not outline.links[e] and not e.xpath("ancestor::a"))
-        texts = map(outline.text, (*repeated, *headings))
-        return max((text for text in texts if folded(text) not in self._site_names), key=len, default="")
-
-    @cached_property
-    def _site_names(self) -> str:
-        """The texts that hold the site's name, folded."""
+        """The longest part of the page's title, or its `h1`, that is not the site's name."""
         outline = self._outline
         parts = [part for title in outline.select("head > title") for part in title_parts(text_of(title))]
+        headings = (
+            outline.text(e) for e in outline.select("h1") if not outline.links[e] and not e.xpath("ancestor::a")
+        )
         declared = (e.get("content", "") for e in outline.select('meta[property="og:site_name"]'))
         footers = map(text_of, outline.select("footer, #footer, .footer, .copyright"))
-        return folded(" ".join([*parts[1:][-1:], *declared, *footers]))
+        last = [part for part in parts[1:][-1:] if len(part) < _LONGEST_SITE_NAME]
+        site_names = folded(" ".join([*last, *declared, *footers]))
+        return max((text for text in (*parts, *headings) if folded(text) not in site_names), key=len, default="")
 
     def prose_outside(self, first: Element, last: Element) -> int:
         """The characters of the paragraphs before the one row and after the other."""
@@ -147,13 +140,6 @@ class Places:
             return own if is_paragraph and not any(self._outline.links[c] > 1 for c in element) else 0
 
         return list(accumulate(map(prose_in, self._outline.elements), initial=0))
-
-    def is_before_pager(self, row: Element) -> bool:
-        """With no other list between."""
-        outline, start = self._outline, self._outline.end(row)
-        links = (e for e in outline.elements[start : start + _PAGER_WITHIN] if e.tag == "a" and outline.size[e])
-        short = takewhile(lambda link: outline.size[link] <= _LONGEST_PAGER_LINK, islice(links, _LINKS_OF_A_PAGER))
-        return any(is_pager_label(outline.text(link)) for link in short)
 
     def _margin(self, element: Element) -> str | None:
         is_wrapper = element in self._wrappers

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, islice, pairwise, takewhile
+from itertools import groupby, islice, pairwise, takewhile, zip_longest
 from statistics import fmean
 
 from rulecrawler.core.text.titles import wording
@@ -205,19 +205,31 @@ class ListCandidate:
         return parts_of(self.rows, known, self.analysis)
 
     @cached_property
-    def text_size(self) -> int:
-        """In characters. Where an item is spread over several elements, what is between two rows counts too."""
+    def elements(self) -> list[Element]:
+        """The rows, and the siblings that follow each, where an item is spread over several elements."""
         outline, rows = self.analysis.outline, set(self.rows)
-        size = 0
         origins = (self.title.origin, self.date_column and self.date_column.column.origin)
         has_second_rows = all((after := row.getnext()) is not None and not outline.links[after] for row in self.rows)
-        if "neighbour" in origins or (has_second_rows and self.rows and self.rows[0].tag == "tr"):
-            for row, following in pairwise(self.rows):
-                if row.getparent() is following.getparent():
-                    between = list(islice(takewhile(lambda e: e not in rows, row.itersiblings()), _SIBLINGS_OF_A_ROW))
-                    size += sum(len((element.tail or "").strip()) for element in (row, *between))
-                    rows.update(between)
-        return size + sum(outline.size[row] for row in rows if row.getparent() not in rows)
+        if "neighbour" not in origins and not (has_second_rows and self.rows and self.rows[0].tag == "tr"):
+            return self.rows
+        found, most = [], _SIBLINGS_OF_A_ROW
+        for row, following in zip_longest(self.rows, self.rows[1:]):
+            has_next = following is not None and following.getparent() is row.getparent()
+            after = list(islice(takewhile(lambda e: e not in rows, row.itersiblings()), _SIBLINGS_OF_A_ROW))
+            most = len(after) if has_next else most  # the last row has as many as the one before it
+            found += [row, *after[:most]]
+        return found
+
+    @cached_property
+    def text_size(self) -> int:
+        """In characters."""
+        size, own = self.analysis.outline.size, set(self.elements)
+        tails = (len((e.tail or "").strip()) for e in own) if self.elements is not self.rows else ()
+        return sum(tails) + sum(size[element] for element in own if element.getparent() not in own)
+
+    @property
+    def prose_outside(self) -> int:
+        return self.analysis.places.prose_outside(self.elements[0], self.elements[-1])
 
     @cached_property
     def text_share(self) -> float:
@@ -237,10 +249,11 @@ class ListCandidate:
 
     @cached_property
     def wordy(self) -> float:
-        """From 0 to 1: how far its titles are long and differ. Dates make up for short ones."""
+        """From 0 to 1: how far its titles are long and differ. Dates and files make up for short ones."""
         titles = [self.title.values[place] for place in self.kept]
         wordy = fmean(map(wordiness, titles)) * (1 + len(set(map(wording, titles))) / len(titles)) / 2
-        return wordy ** (1 - thresholds.DATES_EXCUSE_BREVITY * self.dated)
+        are_files = all(map(is_document, self.addresses))
+        return wordy ** (1 - thresholds.DATES_EXCUSE_BREVITY * max(self.dated, are_files))
 
     @property
     def links_alike(self) -> float:
@@ -258,7 +271,7 @@ class ListCandidate:
 
     @property
     def is_paged(self) -> bool:
-        return bool(self.rows) and self.analysis.places.is_before_pager(self.rows[-1])
+        return bool(self.rows) and self.analysis.is_before_pager(self.rows[-1])
 
     @cached_property
     def is_misnamed(self) -> bool:

@@ -29,7 +29,8 @@ def completed(candidate: ListCandidate, others: Sequence[ListCandidate]) -> List
     if not candidate.rows:
         fuller = (other for other in others if other.count > candidate.count and _reads_more(other, candidate))
         return max(fuller, key=lambda other: other.count, default=candidate)
-    close = [other for other in others if other.dated == 1 and other.score >= thresholds.NEARLY_ALL * candidate.score]
+    close = [other for other in others if other.score >= thresholds.NEARLY_ALL * candidate.score]
+    close = [other for other in close if other.dated > thresholds.NEARLY_ALL]
     if dated := next((other for other in close if _is_dated_part(other, candidate)), None):
         return dated
     wider = (other for other in close if set(other.rows) > set(candidate.rows) and _reads_more(other, candidate))
@@ -79,7 +80,7 @@ def _continues(other: ListCandidate, candidate: ListCandidate) -> bool:
 
 def _is_dated_part(other: ListCandidate, candidate: ListCandidate) -> bool:
     """Whether it is the list without the standing links beside it, which have no date and lead to no item."""
-    if candidate.dated == 1:
+    if candidate.dated >= other.dated:
         return False
     return other.addresses < candidate.addresses and not any(
         map(leads_to_an_item, candidate.addresses - other.addresses)
@@ -252,7 +253,8 @@ def _kinds(part: Part) -> set[tuple[str, str]]:
 def _belongs(part: Part, neighbour: Part, runs_on: bool, candidate: ListCandidate) -> bool:
     is_teaser = len(candidate.addresses.intersection(part.urls)) * 2 > len(part.urls)
     is_twin = bool(part.days and neighbour.days and _kinds(part) & _kinds(neighbour))
-    if is_twin and not candidate.is_paged and candidate.analysis.places.is_before_pager(part.rows[-1]):
+    upper, lower = sorted((part.rows[-1], neighbour.rows[-1]), key=candidate.analysis.outline.order.__getitem__)
+    if is_twin and candidate.analysis.is_before_pager(lower) and not candidate.analysis.is_before_pager(upper):
         return not is_teaser  # a list goes on up to its pager
     if (
         is_teaser

@@ -30,7 +30,7 @@ def _length(one: "ListCandidate") -> float:
 def _prose_beside(one: "ListCandidate") -> float:
     if not one.rows or (one.is_under_page_heading and one.dated):
         return 0
-    return log(1 + one.analysis.places.prose_outside(one.rows[0], one.rows[-1]) / max(1, one.text_size))
+    return log(1 + one.prose_outside / max(1, one.text_size))
 
 
 def _share_of_main_part(one: "ListCandidate") -> float:
@@ -80,7 +80,7 @@ def _holds_the_prose(one: "ListCandidate") -> float:
     places = one.analysis.places
     if not one.rows or not one.is_under_page_heading or not places.prose_share:
         return 0
-    inside = 1 - places.prose_outside(one.rows[0], one.rows[-1]) / places.prose_size
+    inside = 1 - one.prose_outside / places.prose_size
     return inside * places.prose_share * one.item_links
 
 
@@ -124,12 +124,12 @@ NO_LIST = Model(
         Feature(
             "article",
             lambda a: _headline(a) * a.places.prose_share,
-            "a headline that the page's title repeats, and paragraphs",
+            "a title as long as a headline, and paragraphs",
         ),
         Feature(
             "an item's address",
             lambda a: leads_to_an_item(a.page.url.partition("?")[0]) * a.places.prose_share,
-            "a number or a long slug",
+            "paragraphs, at an address with a number or a long slug",
         ),
     ],
 )

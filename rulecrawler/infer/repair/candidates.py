@@ -245,4 +245,4 @@ def _with_ancestors(elements: list[Element]) -> set[Element]:
 
 
 def _without(titles: Container[str], group: Group, analysis: PageAnalysis) -> Group:
-    return tuple(row for row in group if not any(analysis.outline.text(link) in titles for link in row.iter("a")))
+    return tuple(row for row in group if not any(analysis.outline.title_of(link) in titles for link in row.iter("a")))

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from rulecrawler.core.item import Item
 from rulecrawler.core.page import Page
+from rulecrawler.core.urls.patterns import is_further_page
 from rulecrawler.extract.page_kind import PageSignature, signature_of
 from rulecrawler.extract.results import Extraction
 from rulecrawler.infer.repair.evidence import RowIndex
-from rulecrawler.infer.repair.page_identity import is_further_page
 
 
 class PageRead(NamedTuple):

@@ -30,9 +30,7 @@ _NAMES_A_SELECTION = re.compile(
 _NAMES_AN_ARCHIVE = re.compile(
     r"ar[ck]hiv|arquivo|архив|\b(?:past|previous|earlier|older|expired|closed)\b|历史|歷史|往期|归档|存档|过期|過去"
 )
-_PAGE_NUMBER = re.compile(r"\D{0,30}\d{1,3}\D{0,30}")
-_FILE_ENDING = re.compile(r"(?:[-_/]?\d{1,3})?(?:\.\w{2,5}|/)?$")
-_ELEMENTS_BEFORE, _ELEMENTS_AFTER = 15, 60  # within which a heading or a pager belongs to the list
+_ELEMENTS_BEFORE = 15  # within which a heading belongs to the list
 _LONGEST_HEADING, _LONGEST_CONTROL = 60, 24  # characters
 _BOX_TRIMMINGS = 100  # characters in a list's box beside its rows
 _LEAST_PROSE = 10  # characters
@@ -164,13 +162,6 @@ def names_an_archive(identity: PageIdentity) -> bool:
     return any(found not in identity.old_name for found in _NAMES_AN_ARCHIVE.findall(text))
 
 
-def is_further_page(url: str, first_url: str) -> bool:
-    """Whether the address is the first page's with a small number in it."""
-    stem = _FILE_ENDING.sub("", first_url.partition("?")[0], count=1).removesuffix("index")
-    query = first_url.partition("?")[2]
-    return url.startswith(stem) and bool(_PAGE_NUMBER.fullmatch(url[len(stem) :].replace(query, "")))
-
-
 def controls_around(rows: list[Element], analysis: PageAnalysis) -> list[Element]:
     """The short links that share a box with these rows, such as "More"."""
     outline, ours = analysis.outline, set(rows)
@@ -190,17 +181,7 @@ class ListPosition:
 
     def __init__(self, candidate: ListCandidate, identity: PageIdentity) -> None:
         self._rows, self._analysis, self._identity = candidate.rows, candidate.analysis, identity
-        self._outline = candidate.analysis.outline
-
-    @cached_property
-    def is_paged(self) -> bool:
-        """A teaser or side list has no pager."""
-        outline, analysis, last = self._outline, self._analysis, self._rows[-1]
-        start = outline.order[last] + sum(1 for _ in last.iter())
-        links = (e for e in outline.elements[start : start + _ELEMENTS_AFTER] if e.tag == "a")
-        controls = takewhile(lambda link: outline.size[link] <= _LONGEST_CONTROL, islice(links, 6))
-        urls = (analysis.resolve(link.get("href", "")) for link in controls if not analysis.places.of(link).hidden)
-        return any(is_further_page(url, analysis.page.url) for url in urls) or analysis.places.is_before_pager(last)
+        self._outline, self.is_paged = candidate.analysis.outline, candidate.is_paged
 
     @cached_property
     def heading(self) -> str | None:

@@ -10,14 +10,14 @@ from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import clean
 from rulecrawler.core.urls.parts import host_of
-from rulecrawler.core.urls.patterns import may_follow
+from rulecrawler.core.urls.patterns import is_further_page, may_follow
 from rulecrawler.extract.page_kind import signature_of
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.repair.candidates import known_elements
 from rulecrawler.infer.repair.choice import best_repair
 from rulecrawler.infer.repair.evaluation import Evaluator
 from rulecrawler.infer.repair.evidence import KnownItems, RowIndex
-from rulecrawler.infer.repair.page_identity import is_further_page, is_within, old_name, words_of
+from rulecrawler.infer.repair.page_identity import is_within, old_name, words_of
 from rulecrawler.infer.repair.result import Repair
 from rulecrawler.infer.tables.analysis import PageAnalysis
 from rulecrawler.rules.rule import Rule

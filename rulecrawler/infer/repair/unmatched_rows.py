@@ -22,7 +22,7 @@ _SELECTORS_TRIED = 12
 
 
 def links_titled(titles: Set[str], analysis: PageAnalysis) -> list[Element]:
-    return [link for link in analysis.outline.select("a[href]") if analysis.outline.text(link) in titles]
+    return [link for link in analysis.outline.select("a[href]") if analysis.outline.title_of(link) in titles]
 
 
 def links_of(found: Extraction, analysis: PageAnalysis) -> list[Element]:
@@ -34,7 +34,9 @@ def unmatched_items(found: Extraction, analysis: PageAnalysis) -> set[str]:
     """The titles of the rows passed over whose links are like the items'."""
     shapes = {link_shape(item.url) for item in found.items}
     links = links_titled({row.title for row in found.passed_over}, analysis)
-    return {analysis.outline.text(link) for link in links if link_shape(analysis.resolve(link.get("href"))) in shapes}
+    return {
+        analysis.outline.title_of(link) for link in links if link_shape(analysis.resolve(link.get("href"))) in shapes
+    }
 
 
 def of_another_list(titles: Set[str], found: Extraction, analysis: PageAnalysis) -> set[str]:
@@ -53,7 +55,7 @@ def of_another_list(titles: Set[str], found: Extraction, analysis: PageAnalysis)
         is_parted = any(_names_a_section(element, analysis) for element in outline.elements[start:end])
         return is_parted or link_shape(analysis.resolve(link.get("href"))) not in shapes
 
-    return {outline.text(link) for link in links_titled(titles, analysis) if is_foreign(link)}
+    return {outline.title_of(link) for link in links_titled(titles, analysis) if is_foreign(link)}
 
 
 def _container_of(links: list[Element]) -> Element:
@@ -123,5 +125,5 @@ def with_rows_titled(titles: Set[str], old: Rule, found: Extraction, analysis: P
     selectors = sorted(filter(is_css, inner), key=inner.__getitem__)[:_SELECTORS_TRIED]
     others = {name: selectors for name in DRAFTED if is_css(old.row[name])}
     others["item_selector"] = [row_selector(rows, analysis.outline, lambda _: True)]
-    wanted = {*as_read(found.items), *((analysis.outline.text(link), url, None) for link, url in missed.items())}
+    wanted = {*as_read(found.items), *((analysis.outline.title_of(link), url, None) for link, url in missed.items())}
     return widened(old.row.given, others, wanted, analysis)[0]

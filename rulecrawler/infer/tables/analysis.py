@@ -4,11 +4,13 @@ import datetime as dt
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
+from itertools import islice, takewhile
 
 from rulecrawler.core import limits
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
-from rulecrawler.core.urls.patterns import leads_to_an_item
+from rulecrawler.core.urls.patterns import is_further_page, leads_to_an_item, shape_of
+from rulecrawler.extract.navigation.pager_labels import is_pager_label
 from rulecrawler.extract.parse.links import Resolver, base_of
 from rulecrawler.extract.parse.trees import Element, is_xml, parse_xml
 from rulecrawler.infer.page.outline import Outline
@@ -20,6 +22,8 @@ from rulecrawler.infer.tables.groups import Group, find_groups
 from rulecrawler.infer.tables.neighbours import neighbouring_columns
 from rulecrawler.infer.tables.table import Column, Table, sample
 from rulecrawler.infer.tables.xml_tables import xml_tables
+
+_PAGER_WITHIN, _LINKS_OF_A_PAGER, _LONGEST_PAGER_LINK = 60, 8, 20  # elements, links, characters
 
 
 class PageAnalysis:
@@ -76,6 +80,19 @@ class PageAnalysis:
         firsts = (next(row.iter("a"), None) for row in group)
         urls = [self.links[link] for link in firsts if link in self.links]
         return bool(self.places.of(group[0]).margin) and sum(map(leads_to_an_item, urls)) * 2 < len(urls)
+
+    def is_before_pager(self, row: Element) -> bool:
+        """Whether a link such as "Next", or one to this page's address with a number, follows before another list."""
+        outline, start = self.outline, self.outline.end(row)
+        links = islice((e for e in outline.elements[start : start + _PAGER_WITHIN] if e.tag == "a"), _LINKS_OF_A_PAGER)
+        of_items = {shape_of(self.links[link]) for link in row.iter("a") if link in self.links}
+
+        def is_of_a_pager(link: Element) -> bool:
+            url = "" if self.places.of(link).hidden else self.links.get(link, "")
+            is_further = is_further_page(url, self.page.url) and shape_of(url) not in of_items
+            return is_further or is_pager_label(outline.text(link))
+
+        return any(map(is_of_a_pager, takewhile(lambda link: outline.size[link] <= _LONGEST_PAGER_LINK, links)))
 
     def table(self, group: Group, is_wanted: Callable[[Element], bool] | None = None) -> Table:
         """`is_wanted` names rows that the sample of a long list must have."""

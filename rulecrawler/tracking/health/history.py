@@ -47,7 +47,7 @@ class Run(NamedTuple):
     news: bool = False  # the rule listed something that it had not listed before
     days: Iterable[dt.date] = ()  # the items' dates, from which a first run learns the board's pace
     size_varies: bool = False  # the list may be empty, or starts afresh with each period
-    is_paged_anew: bool = False  # a paged rule's expressions have changed, so its first page may have another size
+    is_resized: bool = False  # the first page has another size for a harmless reason
     cause: Cause | None = None
     may_pass: bool = False  # the site showed a page such as one for maintenance
     warning: Reason | None = None
@@ -202,7 +202,7 @@ def _note_news(history: History, run: Run) -> History:
 
 def _judge_shape(history: History, run: Run) -> History:
     shape = run.shape or Shape(*(history.shape or [0]))
-    if run.is_paged_anew:
+    if run.is_resized:
         history = history._replace(fewest_rows=_noted([], run.at // WEEK, shape.rows, WEEKS_KEPT))
     oddity = _oddity(history, shape, run.size_varies) if history.good_runs >= RUNS_TO_KNOW_A_LIST else None
     if oddity:

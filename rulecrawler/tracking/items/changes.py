@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator, Mapping
 from difflib import SequenceMatcher
+from itertools import pairwise
 from statistics import median
 
 from rulecrawler.core.item import Change, Item, Known
@@ -14,7 +15,7 @@ from rulecrawler.tracking.lists.snapshot import Order, Watched
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 RUNS_MISSING = 2
 _LEAST_TURNOVER = 3  # rows
-_KEPT_BEYOND = 200  # rows after those that were read, which a longer scan may show again
+_KEPT_BEYOND = 200  # rows after those that were read, which a scan of more pages may show again
 
 
 def is_another_notice(row: Item, old: Known) -> bool:
@@ -99,7 +100,7 @@ def watch(scan: ListScan, runs: int) -> tuple[list[Watched], list[str]]:
         if index in stayed:
             successor = stayed[index]
         elif index not in present and successor is not None:
-            has_scrolled_off = scan.order != Order.OLDEST_FIRST and _ends_its_box(row, now, successor)
+            has_scrolled_off = scan.order != Order.OLDEST_FIRST and _ends_its_box(before, index, now, successor)
             if has_scrolled_off or not _should_stand(row, now[successor:], scan, has_shrunk):
                 continue
             if row.misses + runs >= RUNS_MISSING:
@@ -110,14 +111,15 @@ def watch(scan: ListScan, runs: int) -> tuple[list[Watched], list[str]]:
         row for index, row in enumerate(before) if index > max(stayed, default=len(before)) and index not in present
     ]
     watched = [one for place, row in enumerate(now) for one in (*missing.get(place, ()), row)]
-    return watched + [row._replace(misses=0) for row in beyond[:_KEPT_BEYOND]], withdrawn[::-1]
+    return watched + [row._replace(misses=0) for row in beyond[: _KEPT_BEYOND * scan.rule.is_paged]], withdrawn[::-1]
 
 
-def _ends_its_box(row: Watched, now: list[Watched], successor: int) -> bool:
+def _ends_its_box(before: list[Watched], index: int, now: list[Watched], successor: int) -> bool:
     """Whether newer rows have pushed it out above a second box, which shows in dates that are out of order."""
-    below, above = now[successor : successor + 2], now[:successor]
-    starts_a_box = len(below) > 1 and 0 < below[0].day < below[1].day
-    return starts_a_box and bool(above) and 0 < row.day <= above[-1].day
+    row, days = before[index], [one.day for one in now[successor:] if one.day]
+    is_sorted_below = all(upper >= lower for upper, lower in pairwise(days))
+    starts_a_box = len(days) > 1 and (days[0] < days[1] or (successor >= index and not is_sorted_below))
+    return starts_a_box and successor > 0 and 0 < row.day <= now[successor - 1].day
 
 
 def _has_turned_over(stayed: dict[int, int], present: set[int]) -> bool:

@@ -15,6 +15,7 @@ from rulecrawler.tracking.lists.scan import ListScan, SeenRows, Stop
 from rulecrawler.tracking.lists.snapshot import ListSnapshot, Order, RowDigest
 
 _LEAST_ROWS = 3  # without any date or value, for that to be no chance
+_LEAST_PAGE = 5  # rows that a site would choose to show
 _READINGS_KEPT = 8
 _EARLIER_MARKS, _EARLIER_MARKS_IF_PAGED = 100, 500  # beyond those of the last scan
 _KINDS_KEPT = 50
@@ -42,6 +43,15 @@ def find_warnings(scan: ListScan, joint: Continuity) -> Iterator[Reason]:
     if scan.rule.date and snapshot.expects_dates and is_telling and not any(row.date for row in rows):
         yield Reason(Cause.DATES_GONE, {"count": len(rows), "rows": len(rows)})
     yield from map(field_gone, lost_fields(scan))
+
+
+def is_cut_to_its_top(scan: ListScan) -> bool:
+    """Whether the site shows fewer of its newest rows. That loses nothing, unless the others are still on the page."""
+    if len(scan.first_page) < _LEAST_PAGE or scan.order != Order.NEWEST_FIRST or scan.outside or scan.passed_over:
+        return False
+    shown, last = ([mark.face for mark in marks] for marks in (scan.marks[: len(scan.first_page)], scan.snapshot.last))
+    kept = shown[shown.index(last[0]) :] if last and last[0] in shown else []
+    return len(shown) < scan.snapshot.page_size and len(kept) > 1 and kept == last[: len(kept)]
 
 
 def lost_titles(scan: ListScan) -> str:

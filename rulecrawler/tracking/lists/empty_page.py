@@ -12,15 +12,12 @@ from rulecrawler.core.text.clean import clean, text_of_html
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import join
 from rulecrawler.core.urls.patterns import is_sent_home, link_shape
-from rulecrawler.extract.page_kind import PageSignature, count_links, signature_of
+from rulecrawler.extract.page_kind import ASKS_TO_LOG_IN, PageSignature, count_links, signature_of
 from rulecrawler.extract.results import Extraction
 from rulecrawler.extract.rows.unmatched import ANCHOR
 from rulecrawler.tracking.lists.snapshot import ListSnapshot, title_digest
 
 _SHAPES_KEPT = 5
-_ASKS_TO_LOG_IN = re.compile(
-    r"(?i)please (?:log|sign) ?in|(?:log|sign) ?in (?:to|required)|请先?登录|統一身份|统一身份"
-)
 _SIGN_ON = re.compile(r"(?i)\b(?:sso|cas|saml2?|oauth2?|authserver|idp|log-?in|sign-?in)\b")
 _NOT_FOUND = re.compile(r"(?i)\b404\b|page (?:was |could )?not (?:be )?found|(?:页面|栏目)(?:不存在|未找到)")
 _SHORT_PAGE = 50_000  # characters
@@ -73,7 +70,7 @@ def _other_page(page: Page, snapshot: ListSnapshot) -> Cause | None:
         return Cause.LOGIN_PAGE
     if not is_like and count_links(page) < _FEW_LINKS:
         text = text_of_html(page.text[:_SHORT_PAGE])
-        if _ASKS_TO_LOG_IN.search(text) or (page.hops and _SIGN_ON.search(page.url)):
+        if ASKS_TO_LOG_IN.search(text) or (page.hops and _SIGN_ON.search(page.url)):
             return Cause.LOGIN_PAGE
         if _NOT_FOUND.search(text):
             return Cause.GONE

@@ -224,3 +224,46 @@ def test_an_item_is_withdrawn_after_two_runs_and_restored_when_it_is_back(is_dat
 def test_the_order_of_a_list(ages, order):
     today = dt.date(2024, 6, 1)
     assert order_of([Item("", "", today - dt.timedelta(age), "") for age in ages], today) == order
+
+
+def test_a_site_that_cuts_its_list_to_the_newest_rows_raises_no_alarm():
+    life = begun(per_page=20)
+    days(life, 4)
+    life.per_page = 5
+    days(life)
+    assert (life.unheard(), any(life.alarms)) == ([], False)
+
+
+def test_a_list_that_keeps_only_some_old_rows_has_shrunk():
+    life = begun(per_page=20)
+    days(life, 4)
+    assert life.run(listing=life.listing()[12:17])
+
+
+def test_a_link_that_passes_to_another_known_item_doubles_neither():
+    life = begun()
+    earlier = life.post(title="Open evening", link="/evening-2")
+    life.run(24 * 7)
+    later = life.post(title="Open evening", link="/evening")
+    life.run()
+    for notice in life.shown:
+        notice.link = f"/{notice.day}/{notice.number}"
+    life.run()
+    for notice in life.shown:
+        notice.link = None
+    earlier.link, later.link = "/evening", "/evening-3"
+    life.run()
+    assert life.wrongs() == {}
+    stored = {life.stored_as[item.id]: (item.url, item.date) for item in life.items.values()}
+    assert [stored[one.number] for one in (earlier, later)] == [
+        (lives.ORIGIN + one.link, one.day) for one in (earlier, later)
+    ]
+
+
+def test_rows_that_leave_a_changing_box_under_the_list_are_not_withdrawn():
+    life = begun(track_changes=True)
+    for turn in range(8):
+        life.post()
+        rows = life.listing()
+        life.run(listing=[*rows[:5], *[(one, life._row_of(one)) for one in life.posted[turn % 3 : 9 : 3]]])
+    assert [change for change in life.changes if change[1] == "withdrawn" and change[0] < 1009] == []
