@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from rulecrawler.actions.known_items import known_places
 from rulecrawler.core.environment import default_zone
 from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.page import Page
 from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.extract.results import Extraction
@@ -61,7 +62,9 @@ def try_out(database: Database, row: RuleRow, origin: FetchService | Page | byte
         attempt.has_next_page = pager.leads_on(found) if pager else bool(attempt.next_url)
         attempt.warnings = _warnings(found)
         if found.items and rule.next_page_selector and not attempt.has_next_page:
-            attempt.trial.hints.append("next_page_selector finds nothing to click, so this would be the last page")
+            attempt.trial.hints.append(
+                Phrase("next_page_selector finds nothing to click, so this would be the last page")
+            )
     return attempt
 
 
@@ -79,7 +82,7 @@ def try_article_fields(attempt: Attempt, service: FetchService, now: dt.datetime
         )
         attempt.article_fields = sandboxed(read_article_fields, rule, page, now, first.date)
     except RunFailure as failure:
-        attempt.warnings.append(f"the first item's page, with its fields, can't be read: {failure}")
+        attempt.warnings.append(Phrase("the first item's page, with its fields, can't be read: {0}", failure))
 
 
 async def _fetch(fetcher: Fetcher, rule: Rule, attempt: Attempt, now: dt.datetime) -> tuple[Page, Pager]:

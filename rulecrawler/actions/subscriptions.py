@@ -41,7 +41,7 @@ class Preview:
 def check(session: Session, columns: Mapping[str, Any]) -> dict[str, str]:
     """What would keep a subscription with these columns from working, by column."""
     found = problems(session, Subscription(**_cleaned(columns)), asks_apprise=True)
-    return {problem.column: one_line(problem.detail) for problem in found}
+    return {problem.column: problem.detail for problem in found}
 
 
 def insist_on(session: Session, columns: Mapping[str, Any]) -> None:

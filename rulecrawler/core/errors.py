@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from rulecrawler.core.causes import Cause
+from rulecrawler.core.i18n import Phrase, text_of
 
 
 class Status(StrEnum):
@@ -51,8 +52,8 @@ def _blank(kind: type[RunFailure]) -> RunFailure:
 
 class BadColumn(RunFailure):
     def __init__(self, column: str, detail: object) -> None:
-        super().__init__(Status.BAD_RULE, f"{column} can't be used: {detail}")
-        self.column, self.detail = column, str(detail)
+        super().__init__(Status.BAD_RULE, Phrase("{0} can't be used: {1}", column, detail))
+        self.column, self.detail = column, text_of(detail)
 
 
 class BadRule(RunFailure):

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.text.display import remember_secret
 from rulecrawler.core.urls.parts import for_url
 
@@ -15,10 +16,12 @@ _NAME = re.compile(r"\w+", re.ASCII)
 def secret(name: str) -> str:
     """The secret's value, which is masked from now on. Raises ValueError, which names the variable."""
     if not _NAME.fullmatch(name):
-        raise ValueError("the name in {secret:NAME} may hold only letters, digits and _")
+        raise ValueError(Phrase("the name in {secret:NAME} may hold only letters, digits and _"))
     value = os.environ.get(_PREFIX + name)
     if not value:
-        raise ValueError(f"{{secret:{name}}} needs the environment variable {_PREFIX}{name}, which is not set")
+        raise ValueError(
+            Phrase("{{secret:{0}}} needs the environment variable {1}{2}, which is not set", name, _PREFIX, name)
+        )
     remember_secret(value)
     return value
 

@@ -3,6 +3,7 @@
 import datetime as dt
 from zoneinfo import ZoneInfo
 
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.text.display import one_line
 
 
@@ -10,4 +11,4 @@ def time_zone(name: str) -> dt.tzinfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise ValueError(f"'{one_line(name, 60)}' is not an IANA zone, such as Asia/Shanghai") from None
+        raise ValueError(Phrase("'{0}' is not an IANA zone, such as Asia/Shanghai", one_line(name, 60))) from None

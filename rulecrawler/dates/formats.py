@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.dates.calendars import Calendar
 from rulecrawler.dates.clock import zone_offset
 from rulecrawler.dates.context import DateContext
@@ -30,15 +31,15 @@ class DateFormat:
         try:
             self._shape = re.compile(rf"(?<!\d){_DIRECTIVE.sub(_shape_of, self._format)}(?!\d)", re.I)
         except re.error:
-            raise ValueError("it uses a directive twice") from None
+            raise ValueError(Phrase("it uses a directive twice")) from None
         used = set(self._shape.groupindex)
         if not (used & set("jxc") or ("d" in used and used & set("mbB"))):
-            raise ValueError("it must name a month and a day the strptime way, as in %d/%m/%Y")
+            raise ValueError(Phrase("it must name a month and a day the strptime way, as in %d/%m/%Y"))
         self.has_year = bool(used & set("Yyxc"))
         try:
             dt.datetime.strptime("", self._format if self.has_year else f"%Y {self._format}")
         except re.error:
-            raise ValueError("it uses a directive twice") from None
+            raise ValueError(Phrase("it uses a directive twice")) from None
         except ValueError:
             pass  # only the empty text is wrong
 
@@ -76,7 +77,7 @@ def _shape_of(piece: re.Match[str]) -> str:
     if directive == "%":
         return "%"
     if directive not in _SHAPES:
-        raise ValueError(f"{piece[0]} is not a strptime directive")
+        raise ValueError(Phrase("{0} is not a strptime directive", piece[0]))
     return f"(?P<{directive}>{_SHAPES[directive]})"
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from rulecrawler.core.i18n import Phrase
+
 _POSIX = {
     "Lower": "a-z",
     "Upper": "A-Z",
@@ -51,7 +53,7 @@ def members_of(name: str, flags: frozenset[str]) -> str:
     is_unicode = "U" in flags or name.startswith("Is")
     bare = _CATEGORY_PREFIX.sub("", name).removeprefix("Is")
     if bare.startswith("java") and bare not in _ONLY_IN_JAVA:
-        raise ValueError(rf"\p{{{name}}} is not supported")
+        raise ValueError(Phrase("\\p{{{0}}} is not supported", name))
     is_ascii = bare in _POSIX and not is_unicode
     if "i" in flags and bare.lower().removeprefix("java") in _CASED:
         return _POSIX["Alpha"] if is_ascii else r"\p{Cased}"

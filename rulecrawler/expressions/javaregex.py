@@ -8,6 +8,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from rulecrawler.core import limits
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.expressions.java_properties import members_of
 
 _BREAKS = r"\n\r\x85\u2028\u2029"
@@ -40,9 +41,11 @@ def translate(pattern: str) -> str:
     translator = _Translator(unquoted)
     text, size = translator.alternatives()
     if translator.at < len(unquoted):
-        raise ValueError("a ) closes no group")
+        raise ValueError(Phrase("a ) closes no group"))
     if size > limits.REGEX_UNROLLED_SIZE:
-        raise ValueError(f"its counted repetitions multiply to more than {limits.REGEX_UNROLLED_SIZE:,} steps")
+        raise ValueError(
+            Phrase("its counted repetitions multiply to more than {0:,} steps", limits.REGEX_UNROLLED_SIZE)
+        )
     return text
 
 
@@ -87,9 +90,9 @@ class _Translator:
 
     def atom(self) -> tuple[str, int]:
         if _QUANTIFIER.match(self.source, self.at):
-            raise ValueError(f"{self.peek()} has nothing to repeat")
+            raise ValueError(Phrase("{0} has nothing to repeat", self.peek()))
         if _MISTYPED_COUNT.match(self.source, self.at):
-            raise ValueError("a repetition is written {n}, {n,} or {n,m}")
+            raise ValueError(Phrase("a repetition is written {n}, {n,} or {n,m}"))
         match self.next():
             case "(":
                 return self.group()
@@ -116,11 +119,11 @@ class _Translator:
                     return "", 0
             opening = f"(?P<{name}>" if name else f"(?{kind or ':'}"
         elif self.peek() == "?":
-            raise ValueError(f"({self.source[self.at : self.at + 2]} starts no known kind of group")
+            raise ValueError(Phrase("({0} starts no known kind of group", self.source[self.at : self.at + 2]))
         self.groups += not special or bool(special[2])
         inside, size = self.alternatives()
         if self.next() != ")":
-            raise ValueError("a ( is never closed")
+            raise ValueError(Phrase("a ( is never closed"))
         self.flags = outer
         return f"{opening}{inside})", size + 1
 
@@ -154,7 +157,7 @@ class _Translator:
     def escape(self) -> str:
         character = self.source[self.at : self.at + 1]
         if character == "b" and self.source.startswith("b{g}", self.at):
-            raise ValueError(r"\b{g} is not supported")
+            raise ValueError(Phrase(r"\b{g} is not supported"))
         if character in _ANCHORS:
             return _ANCHORS[self.next()]
         if character == "Z":
@@ -187,15 +190,15 @@ class _Translator:
                 try:
                     return unicodedata.lookup(name)
                 except KeyError:
-                    raise ValueError(f"no character is named {name}") from None
+                    raise ValueError(Phrase("no character is named {0}", name)) from None
             if high:
                 return bytes.fromhex(high + low).decode("utf-16-be")
             return chr(int(octal, 8) if octal else ord(control) ^ 64 if control else int(byte or wide or unit, 16))
         character = self.next()
         if not character:
-            raise ValueError("it ends in a backslash")
+            raise ValueError(Phrase("it ends in a backslash"))
         if character.isascii() and character.isalnum() and character not in _CHARACTER_ESCAPES:
-            raise ValueError(f"\\{character} is no valid escape here")
+            raise ValueError(Phrase("\\{0} is no valid escape here", character))
         return _CHARACTER_ESCAPES.get(character, character)
 
     def character_class(self) -> str:
@@ -205,7 +208,7 @@ class _Translator:
         operands = [""]
         while (character := self.peek()) != "]" or operands == [""]:
             if not character:
-                raise ValueError("a [ is never closed")
+                raise ValueError(Phrase("a [ is never closed"))
             if self.source.startswith("&&", self.at):
                 self.at += 2
                 operands.append("")
@@ -213,7 +216,7 @@ class _Translator:
                 operands[-1] += self.class_member()
         self.next()
         if not (operands := [operand for operand in operands if operand]):
-            raise ValueError("a class is empty")
+            raise ValueError(Phrase("a class is empty"))
         members = operands[0] if len(operands) == 1 else "&&".join(f"[{operand}]" for operand in operands)
         return f"[{'^' if negated else ''}{members}]"
 
@@ -232,5 +235,5 @@ class _Translator:
         high = self.next()
         high = self.character_escape() if high == "\\" else high
         if high < low:
-            raise ValueError(f"the range {low}-{high} runs backwards")
+            raise ValueError(Phrase("the range {0}-{1} runs backwards", low, high))
         return f"{_escaped(low)}-{_escaped(high)}{self.other_case(low, high)}"

@@ -9,6 +9,7 @@ import regex
 
 from rulecrawler.core import limits
 from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.limits import Budget
 from rulecrawler.expressions.javaregex import translate
 
@@ -25,7 +26,7 @@ class Pattern:
         except (ValueError, OverflowError) as error:
             raise BadColumn(column, error) from None
         except RecursionError:
-            raise BadColumn(column, "its groups are nested too deeply") from None
+            raise BadColumn(column, Phrase("its groups are nested too deeply")) from None
         self.groups: int = self._compiled.groups
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -11,6 +11,7 @@ from lxml import etree
 from parsel.csstranslator import GenericTranslator, HTMLTranslator
 
 from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.limits import Budget
 
 PARENT = "_parent"  # by this member a JSON row reaches the object that holds it
@@ -54,9 +55,9 @@ class Selector:
         return type(self), (self.column, self.source)
 
     def _explained(self, error: Exception) -> str:
-        cause = f"{self.kind} selector: {str(error).splitlines()[0].rstrip(':')}"
+        cause = Phrase("{0} selector: {1}", self.kind, str(error).splitlines()[0].rstrip(":"))
         if self.kind == "css" and self.expression.startswith(("/", "./", "(/")):
-            return f"{cause}; this looks like XPath, so write xpath:{self.expression[:200]}"
+            return Phrase("{0}; this looks like XPath, so write xpath:{1}", cause, self.expression[:200])
         return cause
 
     def _with_tbody(self) -> str:

@@ -3,6 +3,7 @@
 import datetime as dt
 
 from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.display import counted, one_line
@@ -60,9 +61,9 @@ def _find_next_page(selector: Selector, page: Page, area: Row, base: str, result
 
 def why_empty(rule: Rule, page: Page, result: Extraction) -> RunFailure:
     if result.rows_found:
-        rows = counted(result.rows_found, "row")
-        message = f"{rows} matched, but none has both a title and a link; the first has {result.skipped[0].reason}"
+        rows, lack = counted(result.rows_found, "row"), result.skipped[0].reason
+        message = Phrase("{0} matched, but none has both a title and a link; the first has {1}", rows, lack)
     else:
-        used = (e for e in (rule.item_selector, rule.item_regex) if e)
-        message = " with ".join(f"{e.column} '{one_line(e.source, 120)}'" for e in used) + " matches no row"
-    return RunFailure(Status.NO_ITEMS, f"{message} ({page.summary})")
+        used = (f"{e.column} '{one_line(e.source, 120)}'" for e in (rule.item_selector, rule.item_regex) if e)
+        message = Phrase("{0} matches no row", " with ".join(used))
+    return RunFailure(Status.NO_ITEMS, Phrase("{0} ({1})", message, page.summary))

@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.clean import text_of_html
@@ -43,22 +44,27 @@ def is_json(page: Page, budget: Budget) -> bool:
 def about_page(page: Page, budget: Budget) -> list[str]:
     """Reasons why a page may hold no list at all."""
     if is_json(page, budget):
-        return ["the page is JSON: read it with json: selectors"]
-    document, hints = parse_html(page.text, budget), []
-    for tag, what in (("frame", "is a frameset, and these are its frames"), ("iframe", "embeds these frames")):
+        return [Phrase("the page is JSON: read it with json: selectors")]
+    document, hints = parse_html(page.text, budget), list[str]()
+    for tag, what in (
+        ("frame", Phrase("is a frameset, and these are its frames")),
+        ("iframe", Phrase("embeds these frames")),
+    ):
         sources = (join(page.url, frame.attributes["src"] or "") for frame in document.css(f"{tag}[src]"))
         if frames := [url for url in dict.fromkeys(sources) if url and url != page.url]:
-            hints.append(f"the page {what}; the list may be in one of them: {' '.join(frames[:10])}")
+            hints.append(Phrase("the page {0}; the list may be in one of them: {1}", what, " ".join(frames[:10])))
     links = sum(len(a.text(strip=True)) >= 12 for a in document.css("a[href]"))
     if document.css_first("input[type=password]") and links < 10:
-        hints.append("this looks like a login page: the rule may need a Cookie in headers")
+        hints.append(Phrase("this looks like a login page: the rule may need a Cookie in headers"))
     elif document.css_first("script") and (links < 3 or (links < 10 and _FILLS_THE_PAGE.search(page.text))):
         hints.append(
-            "the list may be filled in by a script: find its request in the browser's developer tools (Network), "
-            "and make that the crawl_url"
+            Phrase(
+                "the list may be filled in by a script: find its request in the browser's developer tools (Network), "
+                "and make that the crawl_url"
+            )
         )
     if page.text.count("\ufffd") > 20:
-        hints.append(f"the page has many bytes that are not valid {page.encoding}: set encoding")
+        hints.append(Phrase("the page has many bytes that are not valid {0}: set encoding", page.encoding))
     return hints
 
 
@@ -67,8 +73,8 @@ def about_marker(marker: str, text: str) -> Hints:
     loose = r"\s*".join("[\"']?" if c in "\"'" else re.escape(c) for c in marker[:500] if not c.isspace())
     if loose and (found := re.search(loose, text, re.I)):
         quotes = found[0].count('"') != marker.count('"') or found[0].count("'") != marker.count("'")
-        how = "quotes, white space or case" if quotes else "white space or case"
-        return Hints([f"the marker differs from the page only in {how}"], found[0], is_certain=True)
+        how = Phrase("quotes, white space or case") if quotes else Phrase("white space or case")
+        return Hints([Phrase("the marker differs from the page only in {0}", how)], found[0], is_certain=True)
     return Hints([], nearest(marker, text))
 
 
@@ -77,25 +83,31 @@ def about_regex(pattern: Pattern, text: str, budget: Budget) -> Hints:
     source = pattern.source
     if found := _first_match(f"(?iu){source}", text, budget):
         return Hints(
-            [f"{pattern.column} would match if case were ignored: put (?i) in front"], found[1], is_certain=True
+            [Phrase("{0} would match if case were ignored: put (?i) in front", pattern.column)],
+            found[1],
+            is_certain=True,
         )
     for end in range(min(len(source) - 1, 200), 2, -1):
         if found := _first_match(source[:end], text, budget):
-            return Hints([f"{pattern.column} matches as far as: {source[:end]}"], _around(text, found[0], 0, 240))
+            return Hints(
+                [Phrase("{0} matches as far as: {1}", pattern.column, source[:end])], _around(text, found[0], 0, 240)
+            )
     return Hints([], nearest(re.sub(r"\\\w|\.[*+]\??|[\\()^$]", "", source), text))
 
 
 def about_selector(selector: Selector, area: Row) -> Hints:
     """How far the selector gets, and which rows the page does have."""
     if selector.kind == "json":
-        keys = f"the JSON has the keys: {', '.join(list(area.value)[:20])}" if isinstance(area.value, dict) else None
-        return Hints([keys] if keys else [], area.source[:240])
-    hints, prefix = [], "xpath:" if selector.kind == "xpath" else ""
+        keys = ", ".join(list(area.value)[:20]) if isinstance(area.value, dict) else None
+        return Hints([Phrase("the JSON has the keys: {0}", keys)] if keys else [], area.source[:240])
+    hints, prefix = list[str](), "xpath:" if selector.kind == "xpath" else ""
     steps = [m.start() for m in re.finditer(r"(?<=[^/])/" if prefix else r"\s*>|\s+", selector.expression)]
     for end in reversed(steps):
         try:
             if count := len(select_in_document(Selector(selector.column, prefix + selector.expression[:end]), area)):
-                hints.append(f"{selector.column} matches as far as: {selector.expression[:end]} ({count} found)")
+                hints.append(
+                    Phrase("{0} matches as far as: {1} ({2} found)", selector.column, selector.expression[:end], count)
+                )
                 break
         except RunFailure:
             continue
@@ -103,7 +115,7 @@ def about_selector(selector: Selector, area: Row) -> Hints:
         rows = parse_html(area.source, area.budget).css("li:has(a), tr:has(a), dd:has(a), article:has(a)")
         groups = Counter(f"{_named(row.parent)} > {row.tag}" for row in rows if len(text_of_html(row.html or "")) > 15)
         if common := [f"{name} ({count})" for name, count in groups.most_common(3) if count > 1]:
-            hints.append(f"rows with links that the page does have: {', '.join(common)}")
+            hints.append(Phrase("rows with links that the page does have: {0}", ", ".join(common)))
     names = re.findall(r"""[.#"']([\w-]{2,})""", selector.expression) or re.findall(r"\w+", selector.expression)
     return Hints(hints, nearest(names[0], area.source) if names else None)
 
@@ -195,7 +207,7 @@ def _about_markers(rule: Rule, text: str) -> Hints:
         return about_marker(begin, text)
     rest = text.partition(begin)[2] if begin else text
     if end in text:
-        return Hints(["area_end is in the page, but only before area_begin ends"], rest[:240])
+        return Hints([Phrase("area_end is in the page, but only before area_begin ends")], rest[:240])
     return about_marker(end, rest)
 
 
@@ -206,25 +218,29 @@ def _about_fields(rule: Rule, row: Row, found: Extraction) -> Hints:
     if found.is_empty:
         lack = found.skipped[0].lack
         if lack == Missing.PLAIN_LINK:
-            return Hints(["the links are script calls: take the id with url_regex, and build the address with prefix"])
+            return Hints(
+                [Phrase("the links are script calls: take the id with url_regex, and build the address with prefix")]
+            )
         if lack == Missing.TITLE:
             return _about_field("title", rule.title, row)
         return _about_field("url", rule.url, row)
     if rule.date and len(found.undated) >= len(found.items) + len(found.filtered) and not found.notes:
         if found.undated[0]:
-            return Hints(["no date could be read from this text: set date_format, or narrow it down"], found.undated[0])
+            return Hints(
+                [Phrase("no date could be read from this text: set date_format, or narrow it down")], found.undated[0]
+            )
         return _about_field("date", rule.date, row)
     return Hints([])
 
 
 def _about_field(name: str, expression: Field, row: Row) -> Hints:
     if not expression:
-        return Hints([f"the row has no link with text: set {name}_selector or {name}_regex"])
+        return Hints([Phrase("the row has no link with text: set {0}_selector or {0}_regex", name)])
     if expression.selector and not row.select(expression.selector):
-        return Hints([f"{name}_selector matches nothing in the first row"])
+        return Hints([Phrase("{0}_selector matches nothing in the first row", name)])
     if expression.pattern and not expression.selector and not expression.pattern.found_in(row.source, row.budget):
         return about_regex(expression.pattern, row.source, row.budget)
     if expression.pattern:
-        return Hints([f"{name}_regex gives no {name} from the first row"])
-    gives = "has no href or src: select the link itself" if name == "url" else "has no text"
-    return Hints([f"what {name}_selector matches in the first row {gives}"])
+        return Hints([Phrase("{0}_regex gives no {0} from the first row", name)])
+    gives = Phrase("has no href or src: select the link itself") if name == "url" else Phrase("has no text")
+    return Hints([Phrase("what {0}_selector matches in the first row {1}", name, gives)])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.i18n import Phrase, joined
 from rulecrawler.core.secrets import with_secrets
 from rulecrawler.core.text.display import counted, one_line
 from rulecrawler.expressions.patterns import compile_pattern
@@ -51,12 +52,12 @@ def _check_service(target: str) -> None:
     from rulecrawler.notify.services import Service
 
     if bad := Service(resolved_target(target)).bad_recipients:
-        raise BadColumn("target", f"a recipient would get nothing: {bad}")
+        raise BadColumn("target", Phrase("a recipient would get nothing: {0}", bad))
 
 
 def _check_kind(kind: str) -> None:
     if kind not in KINDS:
-        raise BadColumn("kind", f"it must be one of {', '.join(KINDS)}")
+        raise BadColumn("kind", Phrase("it must be one of {0}", ", ".join(KINDS)))
 
 
 def _check_regex(source: str) -> None:
@@ -67,16 +68,16 @@ def bad_filters(session: Session, subscription: Subscription) -> Iterator[BadCol
     """Those that depend on the rules' fields."""
     try:
         if subscription.query and parsed(session, subscription.query).is_empty:
-            yield BadColumn("query", "it has no word to search for")
+            yield BadColumn("query", Phrase("it has no word to search for"))
     except QueryError as error:
         yield BadColumn("query", error)
     if subscription.kind == "reminders":
         if "date" not in field_kinds(session).get(field_key(subscription.remind_field or ""), ()):
             yield BadColumn(
-                "remind_field", "it must name a rule's field of the type date or datetime, such as deadline"
+                "remind_field", Phrase("it must name a rule's field of the type date or datetime, such as deadline")
             )
         if not subscription.leads:
-            yield BadColumn("remind_days", "it must be numbers of days between commas, such as 7,1")
+            yield BadColumn("remind_days", Phrase("it must be numbers of days between commas, such as 7,1"))
 
 
 def _check_schedule(schedule: str) -> None:
@@ -88,15 +89,19 @@ def problems(session: Session, subscription: Subscription, asks_apprise: bool = 
     found = [*bad_values(subscription, asks_apprise), *bad_filters(session, subscription)]
     app, area = subscription.app_name, subscription.info_area
     if app and not subscriptions.has_rule(session, app, None):
-        found.append(BadColumn("app_name", f"it matches no rule: none has the name '{one_line(app, 60)}'"))
+        found.append(BadColumn("app_name", _no_rule(Phrase("none"), app)))
     elif area and not subscriptions.has_rule(session, app, area):
-        rules = "none of that site" if app else "none"
-        found.append(BadColumn("info_area", f"it matches no rule: {rules} has the name '{one_line(area, 60)}'"))
+        rules = Phrase("none of that site") if app else Phrase("none")
+        found.append(BadColumn("info_area", _no_rule(rules, area)))
     return found
 
 
+def _no_rule(rules: str, name: str) -> str:
+    return Phrase("it matches no rule: {0} has the name '{1}'", rules, one_line(name, 60))
+
+
 def in_words(found: list[BadColumn]) -> str:
-    return one_line("; ".join(map(str, found)))
+    return one_line(joined(one.message for one in found))
 
 
 def problem_of(session: Session, subscription: Subscription, asks_apprise: bool = False) -> SubscriptionProblem | None:

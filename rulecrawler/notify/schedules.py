@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from rulecrawler.core import environment
 from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.text.display import one_line
 from rulecrawler.store.alerts import outbox, subscriptions
 from rulecrawler.store.alerts.subscriptions import Subscription
 from rulecrawler.store.db.connection import Database
 
-_FIELDS = ("minute", "hour", "day of the month", "month", "day of the week")
-_ADVICE = "write five fields, such as '0 8 * * 1-5' for 08:00 on weekdays"
+_FIELDS = (Phrase("minute"), Phrase("hour"), Phrase("day of the month"), Phrase("month"), Phrase("day of the week"))
+_ADVICE = Phrase("write five fields, such as '0 8 * * 1-5' for 08:00 on weekdays")
 
 
 def next_time(schedule: str, after: dt.datetime, zone: dt.tzinfo) -> dt.datetime:
@@ -28,7 +29,7 @@ def next_time(schedule: str, after: dt.datetime, zone: dt.tzinfo) -> dt.datetime
         while (moment := times.get_next(dt.datetime).replace(tzinfo=zone).astimezone(dt.UTC)) <= after:
             pass
     except CroniterBadDateError:
-        raise BadColumn("schedule", f"'{one_line(schedule, 60)}' names a day that never comes") from None
+        raise BadColumn("schedule", Phrase("'{0}' names a day that never comes", one_line(schedule, 60))) from None
     return moment
 
 
@@ -40,10 +41,10 @@ def _check(schedule: str) -> None:
         for place, (name, value) in enumerate(zip(_FIELDS, values, strict=True)):
             alone = " ".join(value if other == place else "*" for other in range(len(_FIELDS)))
             if not croniter.is_valid(alone):
-                raise BadColumn("schedule", f"'{one_line(value, 60)}' is no {name}; {_ADVICE}")
+                raise BadColumn("schedule", Phrase("'{0}' is no {1}; {2}", one_line(value, 60), name, _ADVICE))
     # Six fields are refused, since programs differ on whether the seconds come first or last.
     if len(values) > len(_FIELDS) or not croniter.is_valid(schedule):
-        raise BadColumn("schedule", f"'{one_line(schedule, 60)}' is no cron expression; {_ADVICE}")
+        raise BadColumn("schedule", Phrase("'{0}' is no cron expression; {1}", one_line(schedule, 60), _ADVICE))
 
 
 def cut_off(database: Database, enabled: Sequence[Subscription], now: dt.datetime) -> None:

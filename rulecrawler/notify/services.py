@@ -14,6 +14,7 @@ from apprise.conversion.format import CONVERTERS
 from apprise.utils.parse import is_email, parse_url
 
 from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.notify.limits import LIMITS, ServiceLimits, pasted_webhook
 from rulecrawler.notify.message import SEND_SECONDS, Channel, DeliveryStatus, Message, Receipt, Style, Turn
@@ -50,10 +51,10 @@ class Service:
                 plugin = apprise.Apprise.instantiate(webhook, asset=asset)
             dropped = _DROPPED.findall(log.getvalue())
         if plugin is None and is_email(target) and "://" not in target:
-            advice = "choose Mail in the console, or write mailtos://USER:PASSWORD@SERVER?to=ADDRESS"
-            raise BadColumn("target", f"a mail address needs a server that sends to it; {advice}")
+            advice = Phrase("choose Mail in the console, or write mailtos://USER:PASSWORD@SERVER?to=ADDRESS")
+            raise BadColumn("target", Phrase("a mail address needs a server that sends to it; {0}", advice))
         if plugin is None:
-            raise BadColumn("target", "it is not a URL that Apprise can use, such as jsons://example.org/hook")
+            raise BadColumn("target", Phrase("it is not a URL that Apprise can use, such as jsons://example.org/hook"))
         self._plugin: Any = plugin
         if pasted:
             setattr(plugin, pasted.attribute, pasted.address)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.text.display import printable
 from rulecrawler.rules.columns import COLUMNS, Kind, RuleColumn, Topic
 from rulecrawler.rules.request.curl import curl_request
@@ -48,7 +49,7 @@ def changes_of(typed: Typed, row: Mapping[str, Any]) -> Changes:
             try:
                 changes.columns[name] = _pasted_headers(text, changes.columns.get("crawl_url") or row.get("crawl_url"))
             except ValueError as error:
-                changes.problems[name] = f"the command can't be used: {error}"
+                changes.problems[name] = Phrase("the command can't be used: {0}", error)
         elif text != shown and (text.strip() or not column.is_secret):
             try:
                 changes.columns[name] = _value(column, unmasked_column(name, text, row.get(name)))
@@ -63,7 +64,7 @@ def _pasted_headers(command: str, address: str | None) -> str | None:
     """Raises ValueError, also where they would send one site's cookies to another."""
     request = curl_request(command)
     if (host := host_in(request["crawl_url"])) != host_in(address or ""):
-        raise ValueError(f"it asks {host}, which is not the rule's host")
+        raise ValueError(Phrase("it asks {0}, which is not the rule's host", host))
     return request.get("headers")
 
 

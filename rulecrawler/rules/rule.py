@@ -5,6 +5,7 @@ import re
 from typing import Any
 from urllib.parse import quote
 
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.text.secrecy import MASK
 from rulecrawler.core.urls.parts import join
@@ -25,7 +26,7 @@ class Rule:
         self.source = read_source(check, zone)
         self.timezone = self.source.timezone
         if not row.app_name:
-            check.refuse("app_name", "it is empty")
+            check.refuse("app_name", Phrase("it is empty"))
         self._read_rows(check)
         self._read_fields(check)
         self._read_identity(check)
@@ -58,7 +59,7 @@ class Rule:
         self.item_selector = check.selector("item_selector")
         self.remove_regex = check.pattern("remove_regex")
         if not check.has("item_regex") and not check.has("item_selector"):
-            check.refuse("item_regex", "a rule needs item_regex or item_selector, and both are empty")
+            check.refuse("item_regex", Phrase("a rule needs item_regex or item_selector, and both are empty"))
 
     def _read_fields(self, check: Checker) -> None:
         self.title = read_field(check, "title")
@@ -78,7 +79,8 @@ class Rule:
         self.dedupe_by = "title" if self.linkless else check.choice("dedupe_by")
         if (group_by := check.parsed("group_by", str)) not in (None, "title", *self.fields):
             check.refuse(
-                "group_by", f"it must be title or the name of one of its fields, not '{one_line(group_by, 40)}'"
+                "group_by",
+                Phrase("it must be title or the name of one of its fields, not '{0}'", one_line(group_by, 40)),
             )
         self.ignore_params = check.parsed("ignore_params", _parameter_names) or frozenset[str]()
 
@@ -96,7 +98,7 @@ class Rule:
         self.interval_minutes = check.number("interval_minutes")
         self.max_interval_minutes = check.number("max_interval_minutes")
         if 0 < self.max_interval_minutes < self.interval_minutes:
-            check.refuse("max_interval_minutes", "it is less than interval_minutes")
+            check.refuse("max_interval_minutes", Phrase("it is less than interval_minutes"))
         check.number("keep_days")
         check.text("tags")
         check.flag("private")
@@ -109,7 +111,7 @@ def read_field(check: Checker, name: str) -> Field:
 
 def _prefix(text: str) -> str:
     if not join("http://example.org/", text.replace("{}", "1")):
-        raise ValueError("it makes no http(s) link")
+        raise ValueError(Phrase("it makes no http(s) link"))
     return re.sub(r"\{secret:\w+\}", MASK, text)  # links are published
 
 

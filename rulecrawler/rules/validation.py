@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from rulecrawler.core import limits
 from rulecrawler.core.errors import BadColumn, BadRule
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.expressions.patterns import Pattern, compile_pattern
 from rulecrawler.expressions.selectors import Selector, compile_selector
 from rulecrawler.rules.columns import COLUMNS
@@ -34,7 +35,7 @@ class Checker:
         value = self.given.get(name)
         if value is None or isinstance(value, str):
             return value or None
-        self.refuse(name, "it must be text")
+        self.refuse(name, Phrase("it must be text"))
         return None
 
     def parsed(self, name: str, parse: Callable[[str], T]) -> T | None:
@@ -51,13 +52,13 @@ class Checker:
         value = (self.text(name) or "").strip() or str(column.default)
         if value not in column.choices:
             *others, last = column.choices
-            self.refuse(name, f"it must be {', '.join(others)} or {last}")
+            self.refuse(name, Phrase("it must be {0} or {1}", ", ".join(others), last))
         return value
 
     def flag(self, name: str) -> bool:
         value = self.given.get(name, COLUMNS[name].default)
         if value not in (True, False, None):
-            self.refuse(name, "it must be true or false")
+            self.refuse(name, Phrase("it must be true or false"))
         return bool(value)
 
     def number(self, name: str) -> int:
@@ -66,7 +67,7 @@ class Checker:
         value = self.given.get(name, column.default or 0)
         if isinstance(value, int) and least <= value <= most:
             return value
-        self.refuse(name, f"it must be a whole number from {least} to {most:,}")
+        self.refuse(name, Phrase("it must be a whole number from {0} to {1:,}", least, most))
         return least
 
     def pattern(self, name: str) -> Pattern | None:
@@ -80,7 +81,7 @@ class Checker:
         if not source:
             return None
         if len(source) > limits.EXPRESSION_LENGTH:
-            self.refuse(name, f"it is longer than the limit of {limits.EXPRESSION_LENGTH:,} characters")
+            self.refuse(name, Phrase("it is longer than the limit of {0:,} characters", limits.EXPRESSION_LENGTH))
             return None
         try:
             return compiled(name, source)

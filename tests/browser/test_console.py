@@ -147,8 +147,9 @@ def test_editing_a_rule_from_its_preview_to_its_deletion_and_back(app, site, log
     page.get_by_role("button", name="Save", exact=True).dblclick()
     expect(page.locator("#rule")).not_to_have_attribute("aria-busy", "true")
     assert app.column("SELECT item_selector FROM rules") == ["div li"]
-    press(page, "Replace their values with yours")
+    page.get_by_role("button", name="Replace their values with yours").dblclick()
     expect(page.get_by_role("status")).to_have_text("Saved.")
+    assert app.column("SELECT item_selector FROM rule_history ORDER BY id") == ["li", "div li"]
     press(page, "Crawl now")
     expect(page.locator("#last-run")).to_contain_text("New items: 6")
     assert (site.asked()[-1].headers["cookie"], "SECRET" in page.content()) == ("SECRET", False)
@@ -210,6 +211,8 @@ def test_subscribing_and_hiding(app, site, logged_in):
     expect(page.locator(".tag")).to_have_text("Hidden")
     assert set(WORKS) - set(web.titles()) == {WORKS[2]}
     press(page, "Hidden")
+    page.get_by_label("Words of the item").fill("buoys")
+    press(page, "Find")
     press(page, "Show again")
     expect(page.get_by_role("button", name="Hide")).to_be_visible()
     assert set(web.titles()) == set(WORKS)

@@ -97,3 +97,40 @@ def test_the_keyboard_alone_will_do(web, new_page):
             break
     expect(page.locator("a.title")).to_be_focused()
     expect(page.locator("a.title")).to_have_css("outline-style", "solid")
+
+
+def test_marks_prefixes_long_titles_and_the_status_page(web, lite, new_page):
+    deadline = '{"deadline": {"selector": "b", "type": "date"}}'
+    finder = add_section(lite, "Harbour", "Tenders", fields=deadline)
+    lite.edit_rule(finder.rule_id, crawl_url="http://harbour.test/list?id=7")
+    store(lite, finder, *[f"Dredging lot {n}" for n in range(600)], news=True)
+    lite.sql("""UPDATE title_and_url SET fields = '{"deadline": "2031-01-15"}' WHERE title = 'Dredging lot 0'""")
+    page = new_page(360)
+    page.goto(f"{web.origin}/?app=Harbour")
+    expect(page.get_by_role("link", name="Add to my calendar")).to_have_attribute("href", re.compile("^webcal://"))
+    page.get_by_role("link", name="Mark as seen").click()
+    expect(page.locator(".summary")).to_contain_text("Nothing new")
+    page.goto(web.origin)
+    expect(page.locator(".summary")).to_contain_text("70 new items")
+
+    page.get_by_role("searchbox").fill("garde")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Details").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("wanted" * 40)
+    page.goto(f"{web.origin}/search?q=harbour")
+    expect(page.locator("main").get_by_role("link", name="Harbour").first).to_be_visible()
+
+    page.goto(f"{web.origin}/new?app=Harbour")
+    for _ in range(11):
+        page.get_by_role("link", name="Older").click()
+    expect(page.locator("a.title").last).to_have_text("Dredging lot 599")
+
+    page.get_by_role("link", name="Status").click()
+    for words in ("Harbour / Tenders", "harbour.test", str(finder.rule_id)):
+        page.goto(f"{web.origin}/sources")
+        page.get_by_label("Name of a site or section").fill(words)
+        page.keyboard.press("Enter")
+        expect(page.locator("td .title")).to_have_text(["Harbour / Tenders"])
+    expect(page.get_by_role("link", name="Open the board")).to_have_attribute("href", "http://harbour.test/list?id=7")
+    opml = page.request.get(f"{web.origin}/feeds.opml?rule={finder.rule_id}").text()
+    assert ("Harbour" in opml, "Town" in opml) == (True, False)

@@ -30,9 +30,9 @@ class Hook:
 class Mailbox(list):
     """A real SMTP server. It holds each mail's recipients and message; `refusals` are its answers by address."""
 
-    def __init__(self, **options):
+    def __init__(self, port=None, **options):
         self.refusals = {}
-        self._server = Controller(self, "127.0.0.1", free_port(), server_hostname="localhost", **options)
+        self._server = Controller(self, "127.0.0.1", port or free_port(), server_hostname="localhost", **options)
         self._server.start()
         self.port = self._server.port
         self.target = f"mailto://127.0.0.1:{self.port}?from=crawler@example.org"

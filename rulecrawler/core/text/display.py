@@ -9,6 +9,7 @@ import json
 import re
 from urllib.parse import quote, quote_plus, unquote
 
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.text.secrecy import LOGIN, MASK, PARAMETER, Secrecy, replace_in_address, secrecy
 
 _SHORTEST = 4  # characters; masking a shorter value would only garble the words that happen to hold it
@@ -75,7 +76,8 @@ def public_link(link: str, list_url: str) -> str:
 
 def one_line(text: object, limit: int = 1000) -> str:
     """A message that is redacted, printable, on one line and of bounded length."""
-    return shortened(" ".join(redacted(printable(str(text))).split()), limit)
+    line = shortened(" ".join(redacted(printable(str(text))).split()), limit)
+    return text if isinstance(text, Phrase) and line == text else line
 
 
 def shortened(text: str, limit: int) -> str:
@@ -83,7 +85,7 @@ def shortened(text: str, limit: int) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return Phrase("{0:,} " + noun + ("" if number == 1 else "s"), number)
 
 
 def inert_cell(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rulecrawler.core import limits
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.item import Item
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
@@ -113,7 +114,9 @@ def _dates(
     days, undecided = read_dates(texts, rule.date_format, now, language)
     result.undated = [tried[0] for tried, day in zip(texts, days, strict=True) if tried and not day]
     if undecided:
-        result.notes.append(f"the order of '{one_line(undecided, 60)}' is unclear, so set date_format, as in %d/%m/%Y")
+        result.notes.append(
+            Phrase("the order of '{0}' is unclear, so set date_format, as in %d/%m/%Y", one_line(undecided, 60))
+        )
     compares_dates = rule.dedupe_by == "title" or rule.track_changes
     return days, slacks(texts, rule.date_format, now) if compares_dates else [0] * len(days)
 
@@ -126,10 +129,10 @@ def _lack(title: str, link: str) -> Missing:
 
 def _why_skipped(title: str, link: str, url: str | None) -> str:
     if url or not link.strip():
-        return "no title" if url else "no link" if title else "no title and no link"
+        return Phrase("no title") if url else Phrase("no link") if title else Phrase("no title and no link")
     if len(link) > limits.LINK_LENGTH:
-        return f"a link of over {limits.LINK_LENGTH:,} characters"
-    return f"no http(s) link: '{one_line(link, 80)}'"
+        return Phrase("a link of over {0:,} characters", limits.LINK_LENGTH)
+    return Phrase("no http(s) link: '{0}'", one_line(link, 80))
 
 
 def _sort_out(rule: Rule, linked: list[_Linked], items: list[Item], result: Extraction) -> None:

@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from rulecrawler.core.errors import RunFailure
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.item import Item
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
@@ -49,29 +50,37 @@ def remarks(candidate: ListCandidate, found: Extraction, unread: list[str], stra
     yield from _about_dates(candidate, found)
     if unread:
         yield (
-            f"the rule leaves {counted(len(unread), 'link')} unread that the page has in the list's own pattern, such "
-            f"as '{shortened(unread[0], _QUOTED)}'; to follow them too, name one with --example"
+            Phrase(
+                "the rule leaves {0} unread that the page has in the list's own pattern, such as '{1}'; "
+                "to follow them too, name one with --example",
+                counted(len(unread), "link"),
+                shortened(unread[0], _QUOTED),
+            )
         )
     if strays:
         first = shortened(strays[0].title, _QUOTED)
-        yield f"{counted(len(strays), 'item')} may not belong to the list, such as '{first}'; see exclude_regex"
+        yield Phrase(
+            "{0} may not belong to the list, such as '{1}'; see exclude_regex", counted(len(strays), "item"), first
+        )
     if not candidate.analysis.is_html and are_bare_file_names(candidate.link.values):
-        yield "the links are bare file names; if the files are in another folder, set prefix to it"
+        yield Phrase("the links are bare file names; if the files are in another folder, set prefix to it")
     if len(found.items) > _A_FEW and len({item.title for item in found.items}) == 1:
-        yield "every item has the same title; if the page has a better one, name it with --example"
+        yield Phrase("every item has the same title; if the page has a better one, name it with --example")
 
 
 def _about_dates(candidate: ListCandidate, found: Extraction) -> Iterator[str]:
     date_column = candidate.date_column
     if not date_column:
-        yield "the rows show no date, so the items will have none"
+        yield Phrase("the rows show no date, so the items will have none")
         return
     if date_column.is_assumed:
-        yield "the dates could be read in another order; date_format follows the page's language, so check it"
+        yield Phrase("the dates could be read in another order; date_format follows the page's language, so check it")
     if date_column.column.is_shared:
-        yield f"every item gets the one date above the list: '{shortened(max(date_column.column.values), _QUOTED)}'"
+        yield Phrase(
+            "every item gets the one date above the list: '{0}'", shortened(max(date_column.column.values), _QUOTED)
+        )
     if undated := sum(not item.date for item in found.items):
-        yield f"no date is read for {counted(undated, 'item')}"
+        yield Phrase("no date is read for {0}", counted(undated, "item"))
 
 
 def unread_titles(candidate: ListCandidate, found: Extraction) -> list[str]:
@@ -156,7 +165,7 @@ def draft_rules(page: Page, now: dt.datetime, budget: Budget, example: str | Non
     result = Drafts(list(shortlist.drafts.values()), candidates=shown)
     best = next(iter(shortlist.drafts), None)
     if not best or not (example or is_a_list(best)):
-        result.warnings = ["no list has a title like the example"] if example else why_no_list(analysis)
+        result.warnings = [Phrase("no list has a title like the example")] if example else why_no_list(analysis)
     for candidate, draft in shortlist.drafts.items():
         if draft.reading:
             read = {item.url for item in draft.items}
@@ -230,7 +239,7 @@ def written(candidate: ListCandidate, is_whole: bool = False) -> Draft | None:
     notes = list(remarks(dated, found, unread, strays))
     draft = Draft(named | columns, found.items, found.next_url, notes, deadline | extra_fields(candidate))
     if deadline:
-        notes.append("the list's deadlines are saved as the field 'deadline', and not as the items' dates")
+        notes.append(Phrase("the list's deadlines are saved as the field 'deadline', and not as the items' dates"))
     count = max(1, len(found.items))
     draft.reading = Reading(
         1,
@@ -261,18 +270,20 @@ def _joined(
 
 def why_no_list(analysis: PageAnalysis) -> list[str]:
     if analysis.xml is not None:
-        return ["the page is XML, but no repeated element has both a title and a link"]
+        return [Phrase("the page is XML, but no repeated element has both a title and a link")]
     if not analysis.is_html:
         return [
-            "the page is JSON, but no array of objects has both a title and an address; "
-            "if the links are built from an id, give their pattern with --link, such as 'https://example.org/view?id={}'"
+            Phrase(
+                "the page is JSON, but no array of objects has both a title and an address; "
+                "if the links are built from an id, give their pattern with --link, such as 'https://example.org/view?id={}'"
+            )
         ]
     reasons = trial.about_page(analysis.page, analysis.budget)
     scripted = analysis.outline.select('a[href^="javascript:" i], a[href="#"][onclick], a[onclick]:not([href])')
     if sum(analysis.outline.size[link] >= _SCRIPTED_TITLE for link in scripted) >= _LEAST_SCRIPTED:
-        reasons = ["the links are script calls: give their pattern with --link, with {} for the id"]
-    reasons += [f"the page names a feed, which can be added instead: {url}" for url in _feeds(analysis)][:1]
-    return reasons or ["nothing on the page but menus repeats with a title and a link"]
+        reasons = [Phrase("the links are script calls: give their pattern with --link, with {} for the id")]
+    reasons += [Phrase("the page names a feed, which can be added instead: {0}", url) for url in _feeds(analysis)][:1]
+    return reasons or [Phrase("nothing on the page but menus repeats with a title and a link")]
 
 
 def _feeds(analysis: PageAnalysis) -> Iterator[str]:

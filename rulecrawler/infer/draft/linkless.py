@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
 from rulecrawler.core.text.titles import folded
@@ -35,7 +36,7 @@ def linkless_draft(page: Page, example: str | None, now: dt.datetime, budget: Bu
     columns["item_selector"] = row_selector(best.rows, analysis.outline, analysis.outline.dated.__contains__)
     if not (found := tried(columns, analysis)):
         return None
-    notes = ["the rows have no links, so each item leads to the list's page", *found.notes]
+    notes = [Phrase("the rows have no links, so each item leads to the list's page"), *found.notes]
     draft = Draft(columns, found.items, None, notes, extra_fields(best))
     draft.confidence = 1 if example else confidence(Reading(chance_of(best, [best], set()), len(found.items), 0))
     return draft

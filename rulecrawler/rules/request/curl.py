@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.text.display import remember_secret
 from rulecrawler.core.urls.parts import basic_login, for_url, join
 
@@ -24,8 +25,7 @@ _IN_DOUBLE_QUOTES = re.compile(r"""\\\n|\\([$`"\\])|(`|\$[({A-Za-z_])""")
 _ANSI_ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|x([\da-fA-F]{1,2})|(u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8})|c(.)|(.))", re.S)
 _SURROGATE_PAIR = re.compile(r"(?i)\\\\|(\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2})")  # as Firefox writes an emoji
 _ANSI_LETTERS = dict(zip(b"abeEfnrtv\\'\"?", b"\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
-_NEEDS_A_SHELL = "it is never given to a shell, so it can't have {}; put such text in single quotes"
-_FOR_WINDOWS = 'it is quoted for Windows; in the browser, choose "Copy as cURL (bash)"'
+_FOR_WINDOWS = Phrase('it is quoted for Windows; in the browser, choose "Copy as cURL (bash)"')
 LONGEST_COMMAND = 1_000_000  # characters
 
 _SHORT = {
@@ -53,7 +53,9 @@ def shell_words(command: str) -> list[str]:
     while place < len(text):
         piece = _PIECE.match(text, place)
         if not piece:
-            raise ValueError("it ends in a backslash" if text[place] == "\\" else "a quote is not closed")
+            raise ValueError(
+                Phrase("it ends in a backslash") if text[place] == "\\" else Phrase("a quote is not closed")
+            )
         place = piece.end()
         if piece.lastgroup == "double" and piece[0] == '"{"' and text.startswith('"', place):  # as in "{""a"":1}"
             raise ValueError(_FOR_WINDOWS)
@@ -70,7 +72,7 @@ def shell_words(command: str) -> list[str]:
 def _text_of(piece: re.Match[str]) -> str:
     kind = piece.lastgroup or ""
     if kind == "operator":
-        raise ValueError(_NEEDS_A_SHELL.format(f"an unquoted {piece[0][0]}"))
+        raise _needs_a_shell(Phrase("an unquoted {0}", piece[0][0]))
     if kind == "double":
         return _IN_DOUBLE_QUOTES.sub(_unescaped_in_double_quotes, piece[kind])
     return _ansi_c(piece[kind]) if kind == "ansi" else piece[kind]
@@ -78,7 +80,7 @@ def _text_of(piece: re.Match[str]) -> str:
 
 def _unescaped_in_double_quotes(found: re.Match[str]) -> str:
     if found[2]:
-        raise ValueError(_NEEDS_A_SHELL.format(f"{found[2][0]} in double quotes"))
+        raise _needs_a_shell(Phrase("{0} in double quotes", found[2][0]))
     return found[1] or ""
 
 
@@ -88,7 +90,7 @@ def _ansi_c(quoted: str) -> str:
         joined = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"') if pair[1] else pair[0], quoted)
         data = _ANSI_ESCAPE.sub(_ansi_bytes, joined.encode(errors="surrogateescape"))
     except (ValueError, OverflowError):
-        raise ValueError("an escape in $'...' names no character") from None
+        raise ValueError(Phrase("an escape in $'...' names no character")) from None
     text = data.decode(errors="surrogateescape")
     return re.sub("[\udc80-\udcff]", lambda stray: chr(ord(stray[0]) - 0xDC00), text)
 
@@ -119,12 +121,12 @@ def curl_request(command: str, more_headers: Mapping[str, str] | None = None) ->
 
 def _arguments(command: str) -> list[str]:
     if len(command) > LONGEST_COMMAND:
-        raise ValueError(f"it is longer than the limit of {LONGEST_COMMAND:,} characters")
+        raise ValueError(Phrase("it is longer than the limit of {0:,} characters", LONGEST_COMMAND))
     if re.match(r'\s*curl(?:\.exe)? (?:--url )?\^"', command) or re.search(r'" [\^`]\r?\n', command):
         raise ValueError(_FOR_WINDOWS)
     program, *arguments = shell_words(command.strip().removeprefix("$ ")) or [""]
     if program not in ("curl", "curl.exe"):
-        raise ValueError("it must start with curl")
+        raise ValueError(Phrase("it must start with curl"))
     return arguments
 
 
@@ -139,9 +141,9 @@ def _options(arguments: list[str]) -> Iterator[tuple[str, str]]:
         for option, value in _options_in(word):
             if option not in _WITH_VALUE and not _WITHOUT_VALUE.fullmatch(option):
                 named = f"the option --{option}" if re.fullmatch(r"[a-z-]{1,25}", option) else "one of its options"
-                raise ValueError(f"a rule has nothing like {named}")
+                raise ValueError(Phrase("a rule has nothing like {0}", named))
             if option in _WITH_VALUE and value is None and not rest:
-                raise ValueError(f"--{option} has no value")
+                raise ValueError(Phrase("--{0} has no value", option))
             yield option, rest.pop() if option in _WITH_VALUE and value is None else value or ""
 
 
@@ -158,7 +160,7 @@ def _options_in(word: str) -> Iterator[tuple[str, str | None]]:
         if letter in _SHORT:
             yield _SHORT[letter], None
         elif letter not in _IDLE_LETTERS:
-            raise ValueError(f"a rule has nothing like the option -{letter}")
+            raise ValueError(Phrase("a rule has nothing like the option -{0}", letter))
 
 
 class _Request:
@@ -177,7 +179,7 @@ class _Request:
             self._take_header(value)
         elif option == "cookie":
             if value and "=" not in value:
-                raise ValueError("--cookie names a file; give the cookies themselves")
+                raise ValueError(Phrase("--cookie names a file; give the cookies themselves"))
             self._take_header(f"Cookie: {value}")
         elif option == "user":
             remember_secret(value.partition(":")[2])
@@ -189,7 +191,7 @@ class _Request:
 
     def _take_data(self, option: str, value: str) -> None:
         if value.startswith("@") and option != "data-raw":
-            raise ValueError(f"--{option} names a file; give the data itself")
+            raise ValueError(Phrase("--{0} names a file; give the data itself", option))
         if option == "data-urlencode":
             name, equals, text = value.partition("=") if "=" in value else ("", "", value)
             value = name + equals * bool(name) + for_url(text)
@@ -200,7 +202,7 @@ class _Request:
     def _take_header(self, line: str) -> None:
         name, colon, value = line.partition(":")
         if not colon and not name.endswith(";"):  # `Name;` is one with no value
-            raise ValueError("a header is not written as 'NAME: VALUE'")
+            raise ValueError(Phrase("a header is not written as 'NAME: VALUE'"))
         name, value = name.strip().title(), value.strip()
         if name == "Cookie" and value and name in self.headers:
             value = f"{self.headers[name]}; {value}"
@@ -211,11 +213,11 @@ class _Request:
         url, body = self._url(), "&".join(self._data)
         method = self._others.get("request", "POST" if self._data and "get" not in self._others else "GET").upper()
         if method not in ("GET", "POST"):
-            raise ValueError("a rule can send only GET and POST")
+            raise ValueError(Phrase("a rule can send only GET and POST"))
         if "get" in self._others and body:
             url, body = f"{url}{'&' if '?' in url else '?'}{body}", ""
         if method == "GET" and body:
-            raise ValueError("a rule can't send data with GET")
+            raise ValueError(Phrase("a rule can't send data with GET"))
         columns = {
             "crawl_url": url,
             "post_body": body or empty_body(self.headers.get("Content-Type")) if method == "POST" else None,
@@ -227,14 +229,20 @@ class _Request:
 
     def _url(self) -> str:
         if len(self._urls) != 1:
-            raise ValueError("it has more than one address" if self._urls else "it has no address")
+            raise ValueError(Phrase("it has more than one address") if self._urls else Phrase("it has no address"))
         url = re.sub(r"\\([\[\]{}])", r"\1", self._urls[0])  # browsers escape what curl would take for a range
         url = url if "://" in url else f"http://{url}"
         if not join("about:blank", url):
-            raise ValueError("its address is not one of http or https")
+            raise ValueError(Phrase("its address is not one of http or https"))
         return url
 
 
 def empty_body(content_type: str | None) -> str:
     """A `post_body` that says nothing, since an empty one would make the request a GET."""
     return "{}" if "json" in (content_type or "") else "&"
+
+
+def _needs_a_shell(what: str) -> ValueError:
+    return ValueError(
+        Phrase("it is never given to a shell, so it can't have {0}; put such text in single quotes", what)
+    )

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.page import Hop
 from rulecrawler.core.text.clean import common_start
 from rulecrawler.core.text.secrecy import PLACEHOLDER
@@ -50,7 +51,7 @@ def at_address(rule: Rule, url: str) -> Rule:
     changes["crawl_url"] = linked_address(url, rule.source.crawl_url)
     moved = Rule(rule.row.edited(changes), rule.timezone)
     if rule.source.secrets.login_column and not rule.source.is_own(url):
-        raise BadColumn("crawl_url", f"the rule's login is not for {origin_of(url)}")
+        raise BadColumn("crawl_url", Phrase("the rule's login is not for {0}", origin_of(url)))
     check_derived(rule.source, moved.source)
     return moved
 

@@ -13,6 +13,7 @@ from ada_url import URL
 from w3lib.encoding import resolve_encoding
 
 from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.text.secrecy import LOGIN
 from rulecrawler.core.urls.parts import basic_login, for_url, join, origin_of, upgraded, without_login
@@ -32,7 +33,7 @@ from rulecrawler.rules.secrets import Secrets
 from rulecrawler.rules.validation import Checker
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
-_NO_ADDRESS = "it must be an address that starts with http:// or https://"
+_NO_ADDRESS = Phrase("it must be an address that starts with http:// or https://")
 _NO_VALUES = Values()
 
 
@@ -87,7 +88,9 @@ class Source:
             if page > 1 and self.next_page_url:
                 url = URL(join(url.href, fill(self.next_page_url, escape=for_url)) or "")
         except ValueError:
-            raise BadColumn("next_page_url" if page > 1 else "crawl_url", f"page {page} has no address") from None
+            raise BadColumn(
+                "next_page_url" if page > 1 else "crawl_url", Phrase("page {0} has no address", page)
+            ) from None
         body = self.post_body
         if body and "{" in body:
             body = fill(body, escape=escape_in_body(body, self.headers.get("Content-Type")))
@@ -145,7 +148,7 @@ def check_derived(written: Source, derived: Source) -> None:
     Every such request passes here before it is sent, and so before it can be saved. Raises BadColumn.
     """
     if not derived.secret_uses <= written.secret_uses:
-        raise BadColumn("crawl_url", "a page's text names a secret, and only a rule's owner may do that")
+        raise BadColumn("crawl_url", Phrase("a page's text names a secret, and only a rule's owner may do that"))
 
 
 def source_of(columns: Mapping[str, Any], zone: dt.tzinfo = dt.UTC) -> Source:
@@ -161,9 +164,11 @@ def read_source(check: Checker, zone: dt.tzinfo) -> Source:
     crawl_url = (check.text("crawl_url") or "").strip()
     url = _sample_of(crawl_url)
     if not url and LOGIN.search(crawl_url) and not has_values(crawl_url):
-        check.refuse("crawl_url", f"{_NO_ADDRESS}; in a password, write / as %2F, ? as %3F and # as %23")
+        check.refuse("crawl_url", Phrase("{0}; in a password, write / as %2F, ? as %3F and # as %23", _NO_ADDRESS))
     elif not url:
-        check.refuse("crawl_url", _NO_ADDRESS + (", with its host written out" if has_values(crawl_url) else ""))
+        check.refuse(
+            "crawl_url", Phrase("{0}, with its host written out", _NO_ADDRESS) if has_values(crawl_url) else _NO_ADDRESS
+        )
     headers = check.parsed("headers", _headers) or {}
     if url and not has_values(crawl_url):
         headers = _login_header(url) | headers
@@ -186,7 +191,7 @@ def read_source(check: Checker, zone: dt.tzinfo) -> Source:
         page_url=check.parsed("page_url", _page_url),
     )
     if source.next_page_url and "{page}" not in source.next_page_url + (source.post_body or ""):
-        check.refuse("next_page_url", "it must hold {page}")
+        check.refuse("next_page_url", Phrase("it must hold {page}"))
     _check_order(source, check)
     return source
 
@@ -198,7 +203,7 @@ def _check_order(source: Source, check: Checker) -> None:
     def check_kept(column: str, templates: list[str | None], where: str = "") -> None:
         for name in (name for template in templates for name in names_in(template, "kept")):
             if name not in kept:
-                check.refuse(column, f"{where}no earlier step keeps {{kept:{one_line(name, 60)}}}")
+                check.refuse(column, Phrase("{0}no earlier step keeps {{kept:{1}}}", where, one_line(name, 60)))
 
     def check_steps(steps: tuple[RuleStep, ...]) -> None:
         for step in steps:
@@ -206,10 +211,10 @@ def _check_order(source: Source, check: Checker) -> None:
             if isinstance(step, KeepStep):
                 kept.add(step.kept_as)
             if isinstance(step, WaitStep) and not source.render:
-                check.refuse(step.column, f"step {step.number}: wait needs render to be true")
+                check.refuse(step.column, Phrase("step {0}: wait needs render to be true", step.number))
 
     if source.steps_before and not isinstance(source.steps_before[0], OpenStep):
-        check.refuse("steps_before", "step 1: there is no page yet, so it must be an open")
+        check.refuse("steps_before", Phrase("step 1: there is no page yet, so it must be an open"))
     check_kept("proxy", [source.proxy])
     check_steps(source.steps_before)
     check_kept("crawl_url", [source.crawl_url])
@@ -258,7 +263,7 @@ def _page_url(text: str) -> str:
 
 def _encoding(label: str) -> str:
     if resolve_encoding(label) in (None, "replacement") or not re.fullmatch(r"[\w-]+", label):
-        raise ValueError(f"'{one_line(label, 60)}' is not a label that browsers know, such as utf-8 or gbk")
+        raise ValueError(Phrase("'{0}' is not a label that browsers know, such as utf-8 or gbk", one_line(label, 60)))
     return label
 
 
@@ -267,14 +272,14 @@ def _headers(text: str) -> dict[str, str]:
     try:
         headers = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is not JSON ({error})") from None
+        raise ValueError(Phrase("it is not JSON ({0})", error)) from None
     if not isinstance(headers, dict):
-        raise ValueError('it must be a JSON object, such as {"Referer": "https://example.org/"}')
+        raise ValueError(Phrase('it must be a JSON object, such as {"Referer": "https://example.org/"}'))
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name):
-            raise ValueError("a name holds a space, a colon or another character that no header name may have")
+            raise ValueError(Phrase("a name holds a space, a colon or another character that no header name may have"))
         if not isinstance(value, str | int) or not str(value).replace("\t", "").isprintable():
-            raise ValueError(f"the value of {name} must be text on one line")
+            raise ValueError(Phrase("the value of {0} must be text on one line", name))
     return {name.title(): str(value) for name, value in headers.items() if name.lower() != "content-length"}
 
 
@@ -295,5 +300,5 @@ def checked_proxy(text: str) -> str:
     except ValueError:
         url = None
     if not url or url.protocol not in ("http:", "https:"):
-        raise ValueError("it must be the address of an HTTP proxy, such as http://proxy.example.org:3128")
+        raise ValueError(Phrase("it must be the address of an HTTP proxy, such as http://proxy.example.org:3128"))
     return url.href

@@ -7,6 +7,7 @@ from typing import Any
 
 from rulecrawler.core import limits
 from rulecrawler.core.errors import BadColumn
+from rulecrawler.core.i18n import Phrase
 from rulecrawler.core.text.display import one_line
 from rulecrawler.core.urls.parts import join
 from rulecrawler.expressions.patterns import Pattern, compile_pattern
@@ -73,17 +74,17 @@ def parse_steps(column: str, text: str) -> tuple[RuleStep, ...]:
     try:
         entries = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is not JSON ({error})") from None
+        raise ValueError(Phrase("it is not JSON ({0})", error)) from None
     if not isinstance(entries, list):
-        raise ValueError('it must be a JSON array of steps, such as [{"open": "https://example.org/"}]')
+        raise ValueError(Phrase('it must be a JSON array of steps, such as [{"open": "https://example.org/"}]'))
     if len(entries) > MOST_STEPS:
-        raise ValueError(f"it has more steps than the limit of {MOST_STEPS}")
+        raise ValueError(Phrase("it has more steps than the limit of {0}", MOST_STEPS))
     steps = []
     for number, entry in enumerate(entries, 1):
         try:
             steps.append(_step(column, number, entry))
         except (ValueError, BadColumn) as error:
-            raise ValueError(f"step {number}: {getattr(error, 'detail', error)}") from None
+            raise ValueError(Phrase("step {0}: {1}", number, getattr(error, "detail", error))) from None
     return tuple(steps)
 
 
@@ -93,16 +94,16 @@ def _step(column: str, number: int, entry: Any) -> RuleStep:
     head = column, number, f"{verb} {one_line(subject, 100)}"
     if verb == "open":
         if not join("http://example.org/", sample(subject)):
-            raise ValueError("open takes an http(s) address")
+            raise ValueError(Phrase("open takes an http(s) address"))
         return OpenStep(*head, subject)
     if verb == "click":
         return ClickStep(*head, compile_selector(column, subject), _fill(entry.get("fill", {})))
     if verb == "wait":
         return WaitStep(*head, compile_selector(column, subject))
     if not NAME.fullmatch(subject):
-        raise ValueError("the name to keep may hold only letters, digits and _")
+        raise ValueError(Phrase("the name to keep may hold only letters, digits and _"))
     if len(entry) == 1:
-        raise ValueError("keep needs a selector or a regex")
+        raise ValueError(Phrase("keep needs a selector or a regex"))
     selector = compile_selector(column, _text(entry, "selector")) if "selector" in entry else None
     pattern = compile_pattern(column, _text(entry, "regex", strip=False)) if "regex" in entry else None
     return KeepStep(*head, subject, selector, pattern)
@@ -113,25 +114,25 @@ def _verb_of(entry: Any) -> str:
     verbs = [key for key in keys if key in _OPTIONS]
     if len(verbs) != 1:
         given = f", but it has {one_line(', '.join(keys), 60)}" if keys else ""
-        raise ValueError(f"it must be an object with one of open, click, keep and wait{given}")
+        raise ValueError(Phrase("it must be an object with one of open, click, keep and wait{0}", given))
     [verb] = verbs
     if unknown := [key for key in keys if key not in (verb, *_OPTIONS[verb])]:
-        raise ValueError(f"{verb} takes no '{one_line(unknown[0], 60)}'")
+        raise ValueError(Phrase("{0} takes no '{1}'", verb, one_line(unknown[0], 60)))
     return verb
 
 
 def _text(entry: Mapping[str, Any], key: str, strip: bool = True) -> str:
     value = entry[key]
     if not isinstance(value, str) or not value.strip():
-        raise ValueError(f"{key} must be a text that is not empty")
+        raise ValueError(Phrase("{0} must be a text that is not empty", key))
     if len(value) > limits.EXPRESSION_LENGTH:
-        raise ValueError(f"{key} is longer than the limit of {limits.EXPRESSION_LENGTH:,} characters")
+        raise ValueError(Phrase("{0} is longer than the limit of {1:,} characters", key, limits.EXPRESSION_LENGTH))
     return value.strip() if strip else value
 
 
 def _fill(given: Any) -> Fill:
     if not isinstance(given, dict):
-        raise ValueError('fill must be an object, such as {"user": "ann"}')
+        raise ValueError(Phrase('fill must be an object, such as {"user": "ann"}'))
     return {name: _fill_value(name, value) for name, value in given.items()}
 
 
@@ -142,4 +143,6 @@ def _fill_value(name: str, value: Any) -> FillValue:
         return str(value)
     if isinstance(value, list) and all(isinstance(one, str | int | float) for one in value):
         return tuple(map(str, value))
-    raise ValueError(f"the value for '{one_line(name, 60)}' must be a text, a number, true, false or a list of texts")
+    raise ValueError(
+        Phrase("the value for '{0}' must be a text, a number, true, false or a list of texts", one_line(name, 60))
+    )

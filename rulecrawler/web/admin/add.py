@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, render_template, request
 
 from rulecrawler.actions.discovery.attempt import Request
-from rulecrawler.core.text.display import one_line
+from rulecrawler.core.i18n import text_of
 from rulecrawler.core.urls.patterns import is_home_page
 from rulecrawler.rules.request.curl import curl_request
 from rulecrawler.rules.request.source import host_in
@@ -25,7 +25,7 @@ def begin() -> Response:
         try:
             return _look_at(curl_request(command.replace("\r\n", "\n")))
         except ValueError as error:
-            return _ask_again("", t("The command can't be used."), one_line(error))
+            return _ask_again("", t("The command can't be used."), text_of(error))
     typed = given_text("url")
     url = typed if "://" in typed else f"http://{typed}"  # old sites speak nothing else, and new ones redirect
     if not host_in(url):

@@ -11,7 +11,7 @@ from flask import Flask, Response, abort, current_app, render_template, request
 
 from rulecrawler.core.causes import Cause, Reason
 from rulecrawler.core.errors import RunFailure
-from rulecrawler.core.i18n import translations
+from rulecrawler.core.i18n import translated, translations
 from rulecrawler.core.text.display import masked_address, one_line, printable
 from rulecrawler.fetch.service import FetchService
 from rulecrawler.rules.columns import COLUMNS
@@ -84,13 +84,18 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(
         t=t, help_of=help_of, cause_of=cause_of, advice_for=advice_for, diagnosis=diagnosis, language_code=language_code
     )
-    app.jinja_env.filters.update(moment=moment, one_line=one_line, masked_address=masked_address)
+    app.jinja_env.filters.update(moment=moment, one_line=one_line, in_words=in_words, masked_address=masked_address)
 
 
 def t(message: str, /, **values: object) -> str:
     """Translates with locales/*/console.po."""
     text = translations(language_code(), "console").gettext(message)
     return text.format(**values) if values else text
+
+
+def in_words(said: object) -> str:
+    """A diagnosis, translated if it is a phrase."""
+    return one_line(translated(said, language_code()))
 
 
 def help_of(column: str) -> str:
@@ -102,16 +107,16 @@ def cause_of(rule_status: HealthStatus) -> tuple[str, str]:
     """Why the rule needs a person, in plain words, and then what its run reported."""
     if not rule_status.why or not rule_status.why.facts:
         return one_line(rule_status.reason or ""), ""
-    return _in_words(rule_status.why), one_line(rule_status.why.facts.get("message", ""))
+    return _cause_in_words(rule_status.why), one_line(rule_status.why.facts.get("message", ""))
 
 
 def diagnosis(failure: RunFailure) -> tuple[str, str]:
     """Why there is no page, and what to do about it."""
     reason = Reason(failure.cause or Cause.NO_PAGE, {"status": failure.status, "message": failure.message})
-    return _in_words(reason), advice(reason, translations(language_code(), "reasons").gettext)
+    return _cause_in_words(reason), advice(reason, translations(language_code(), "reasons").gettext)
 
 
-def _in_words(reason: Reason) -> str:
+def _cause_in_words(reason: Reason) -> str:
     say, fault = translations(language_code(), "reasons").gettext, fetch_fault(reason)
     words = one_line(cause(reason, say, current_app.config["ZONE"]) + (f"; {say(fault.message)}" if fault else ""))
     return words[:1].upper() + words[1:]

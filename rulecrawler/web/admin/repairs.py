@@ -8,7 +8,7 @@ from rulecrawler.actions import rule_edit
 from rulecrawler.actions.repair.run import Repaired, describe, describe_lost_fields, repair_rules
 from rulecrawler.actions.rule_edit import Outdated, Versions
 from rulecrawler.core.causes import AutomaticRepair
-from rulecrawler.core.text.display import one_line
+from rulecrawler.core.i18n import joined
 from rulecrawler.rules.form import Typed
 from rulecrawler.rules.secrets import masked_column
 from rulecrawler.store.rules.health import all_statuses
@@ -62,7 +62,7 @@ def renew(rule_id: int) -> Response:
         version = rule_edit.versions_of(session, rule_id).latest
     edit = rule_edit.save(admin_context().database, rule_id, version, typed)
     if not edit.saved_id:
-        return refusal(422, t("Nothing was saved."), one_line("; ".join(edit.problems.values())))
+        return refusal(422, t("Nothing was saved."), joined(edit.problems.values() or [""]))
     return start_crawl([rule_id])
 
 

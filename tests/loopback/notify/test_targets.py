@@ -1,6 +1,7 @@
 """Targets as people type them, and mail and webhooks over real TLS."""
 
 import json
+import os
 import ssl
 from contextlib import closing
 
@@ -61,8 +62,13 @@ def test_an_untrusted_certificate_and_a_server_without_starttls_are_named(lite, 
         assert stranger == plain == []
 
 
-def test_port_465_speaks_tls_from_the_start():
+def test_port_465_speaks_tls_from_the_start(lite, trusted):
+    """Only root may listen on that port. For others, the option that it implies stands in."""
+    port, option = (465, "") if os.geteuid() == 0 else (None, "&mode=ssl")
     assert Service("mailtos://me:word@127.0.0.1:465?from=me@example.org")._plugin.secure_mode == "ssl"
+    with closing(Mailbox(port, ssl_context=trusted, auth_require_tls=False, authenticator=check_login)) as mailbox:
+        tried(lite, mail_target(mailbox) + option)
+        assert [recipients for recipients, _ in mailbox] == [["desk@example.org"]]
 
 
 def test_a_web_address_is_a_webhook_with_its_own_query(lite, new_site, trusted):

@@ -1,5 +1,6 @@
 """The console's throttle, logins, jobs and translations."""
 
+import pickle
 import re
 import threading
 
@@ -7,7 +8,12 @@ import pytest
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
+from rulecrawler.core.errors import BadRule
+from rulecrawler.core.i18n import translated
+from rulecrawler.core.text.display import counted
 from rulecrawler.rules.columns import COLUMNS
+from rulecrawler.rules.row import RuleRow
+from rulecrawler.rules.rule import Rule
 from rulecrawler.web.admin import jobs
 from rulecrawler.web.admin import throttle as limits
 from tests.support.product import ROOT
@@ -22,6 +28,25 @@ def test_every_message_has_its_translation_and_no_other_is_kept():
     assert set(chinese) == messages
     for english, translation in chinese.items():
         assert set(re.findall(r"\{.*?\}", english)) == set(re.findall(r"\{.*?\}", translation)), english
+
+
+def test_every_diagnosis_has_its_translation_with_the_same_facts():
+    found = extract_from_dir(ROOT / "rulecrawler", keywords={"Phrase": None})
+    counts = {counted(number, noun).template for number in (1, 2) for noun in ("row", "link", "item")}
+    with (ROOT / "rulecrawler/locales/zh/problems.po").open("rb") as source:
+        chinese = {message.id: message.string for message in read_po(source) if message.id and message.string}
+    assert set(chinese) == {message for _, _, message, *_ in found if not message.startswith("{0:,} ")} | counts
+    for english, translation in chinese.items():
+        assert set(re.findall(r"\{\d.*?\}", english)) == set(re.findall(r"\{\d.*?\}", translation)), english
+
+
+def test_a_diagnosis_is_translated_with_its_parts_after_a_way_through_another_process():
+    with pytest.raises(BadRule) as bad:
+        Rule(RuleRow({"app_name": "A", "crawl_url": "http://a.test/", "item_regex": "(", "fields": '{"{0}": 1}'}))
+    problems = {one.column: one.detail for one in pickle.loads(pickle.dumps(bad.value)).problems}
+    assert problems["item_regex"] == "a ( is never closed"
+    assert translated(problems["item_regex"], "zh") == "有一个 ( 没有闭合"
+    assert translated(problems["fields"], "zh").startswith("“{0}”：必须是选择器")
 
 
 def test_guessing_is_throttled_by_address_and_by_name_until_the_window_has_passed():
