@@ -53,6 +53,10 @@ class Reader:
         wanted, unwanted = self._chosen(ENGLISH, 2)
         return {"q": f"{word or wanted} budget>{self._rng.choice(['50k', '500k', '5m'])} -buyer:{unwanted}"}
 
+    def week(self) -> Parameters:
+        first = self._rng.randrange(7, 90)
+        return {"q": f"{self._rng.choice([COMMON_ENGLISH, *self._chosen(ENGLISH, 3)])} date:-{first}d..-{first - 6}d"}
+
     def phrase(self) -> Parameters:
         vocabulary, space = self._rng.choice([(CHINESE, ""), (ENGLISH, " ")])
         return {"q": f'"{space.join(self._chosen(vocabulary[:100], 2))}"'}
@@ -86,6 +90,7 @@ REQUESTS: dict[str, tuple[str, Callable[[Reader], Parameters]]] = {
     "search: any word in a section": ("/search", lambda r: r.words() | r.section()),
     "query: word, comparison, negation": ("/search", Reader.comparison),
     "query: the same with a common word": ("/search", lambda r: r.comparison(COMMON_ENGLISH)),
+    "query: word, a week of dates": ("/search", Reader.week),
     "query: sorted by a field": ("/search", lambda r: r.words() | {"sort": "-budget"}),
     "query: all, sorted by a field": ("/table", lambda r: {"sort": "deadline"}),
     "feed of a search": ("/feed.atom", Reader.words),

@@ -81,8 +81,6 @@ def save(session: Session, columns: Mapping[str, Any], subscription_id: int | No
     if subscription_id is None:
         return subscriptions.insert(session, given)
     subscriptions.update(session, subscription_id, given)
-    if given.get("schedule", old.schedule) != old.schedule:  # or a time before the change would count as missed
-        subscriptions.note_cut_off(session, subscription_id, dt.datetime.now(dt.UTC))
     return subscription_id
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.process.sandbox import sandboxed
 from rulecrawler.expressions.patterns import compile_pattern
+from rulecrawler.notify.checks import bad_filters
 from rulecrawler.rules.field_types import from_json
-from rulecrawler.store.alerts import outbox
+from rulecrawler.store.alerts import outbox, pending
 from rulecrawler.store.alerts.pending import Alert
 from rulecrawler.store.alerts.subscriptions import Subscription
 from rulecrawler.store.db.connection import Session
@@ -18,6 +19,16 @@ from rulecrawler.store.search.filters import parsed
 from rulecrawler.store.search.query import matched_earlier, matches_of, matching
 
 LONGEST_WAIT = dt.timedelta(hours=1)  # for an item's article and attachments
+
+
+def ruled_out(session: Session, subscriptions: Sequence[Subscription]) -> Iterator[int]:
+    """The waiting alerts whose items don't match their queries. Those are most, and need not be read whole."""
+    waiting = pending.waiting_items(session)
+    unread = still_to_be_read(session, {item_id for items in waiting.values() for item_id in items.values()})
+    for one in subscriptions:
+        if (items := waiting.get(one.id)) and one.query and not any(bad_filters(session, one)):
+            kept = unread | matching(session, parsed(session, one.query), items.values())
+            yield from (alert_id for alert_id, item_id in items.items() if item_id not in kept)
 
 
 def ripe(session: Session, subscription: Subscription, alerts: Sequence[Alert], now: dt.datetime) -> list[Alert]:

@@ -3,7 +3,7 @@
 import datetime as dt
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -139,6 +139,9 @@ def send_waiting(database: Database) -> list[Delivery]:
             waited_for = [one for one in subscriptions.enabled(session) if one.waiting]
         free = locks.take(FIRST_SUBSCRIPTION + one.id for one in waited_for)
         ours = [one for one in waited_for if FIRST_SUBSCRIPTION + one.id in free]
+        with session.transaction(writes=False):
+            unwanted = list(filters.ruled_out(session, ours))
+        _drop(database, unwanted)
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             deliveries = list(pool.map(lambda subscription: _deliver(database, worker_pool, subscription), ours))
     return [delivery for delivery in deliveries if delivery.sent or delivery.error]
@@ -207,11 +210,15 @@ def _wanted(database: Database, subscription: Subscription) -> Iterator[list[Ale
             waiting = pending.waiting(session, subscription, last_id, _LARGEST_DIGEST)
             ripe = filters.ripe(session, subscription, waiting, dt.datetime.now(dt.UTC))
             wanted = filters.wanted(session, subscription, ripe)
-        if unwanted := {one.id for one in ripe} - {one.id for one in wanted}:
-            with database.writing() as session:
-                outbox.drop(session, unwanted)
+        _drop(database, {one.id for one in ripe} - {one.id for one in wanted})
         if wanted:
             yield wanted
         if len(waiting) < _LARGEST_DIGEST:
             return
         last_id = waiting[-1].id
+
+
+def _drop(database: Database, alert_ids: Collection[int]) -> None:
+    if alert_ids:
+        with database.writing() as session:
+            outbox.drop(session, alert_ids)

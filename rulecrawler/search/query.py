@@ -2,13 +2,14 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from copy import copy
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from rulecrawler.search.highlights import Marker, snippet_at
 from rulecrawler.search.near import Need, near_needs
-from rulecrawler.search.syntax import AllOf, AnyOf, FieldKinds, Not, Term, Words, parse
+from rulecrawler.search.syntax import AllOf, AnyOf, FieldKinds, Has, Not, Term, Words, parse
 from rulecrawler.search.words import as_prefix, index_keys, is_prefix, terms
 
 MOST_FOR_NEAR = 64  # characters outside quotes; a longer query has only exact matches
@@ -118,6 +119,12 @@ class Query:
             needs = [needs[0][1:]] if needs[0][1:] else []
         pattern = Needs(needs)
         return Needs([]) if pattern.needs == self.exact.needs else pattern
+
+    def having(self, field: str) -> "Query":
+        """The same, but only for items with a value in this field."""
+        narrower = copy(self)
+        narrower.filter = AllOf((self.filter, Has(field)))
+        return narrower
 
     def pattern(self, match: Match) -> Needs:
         return self.near if match.is_near else self.exact

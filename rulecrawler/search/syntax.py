@@ -72,6 +72,13 @@ class Between:
 
 
 @dataclass(frozen=True)
+class Has:
+    """No query says this; sorting does."""
+
+    field: str
+
+
+@dataclass(frozen=True)
 class Not:
     term: "Term"
 
@@ -86,7 +93,7 @@ class AnyOf:
     terms: tuple["Term", ...]
 
 
-Term = Words | Named | Between | Not | AllOf | AnyOf
+Term = Words | Named | Between | Has | Not | AllOf | AnyOf
 
 
 def field_key(name: str) -> str:

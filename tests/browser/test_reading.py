@@ -102,16 +102,16 @@ def test_the_keyboard_alone_will_do(web, new_page):
 def test_marks_prefixes_long_titles_and_the_status_page(web, lite, new_page):
     deadline = '{"deadline": {"selector": "b", "type": "date"}}'
     finder = add_section(lite, "Harbour", "Tenders", fields=deadline)
-    lite.edit_rule(finder.rule_id, crawl_url="http://harbour.test/list?id=7")
+    lite.edit_rule(finder.rule_id, crawl_url="http://harbour.test/data?key=1", page_url="http://harbour.test/list?id=7")
     store(lite, finder, *[f"Dredging lot {n}" for n in range(600)], news=True)
     lite.sql("""UPDATE title_and_url SET fields = '{"deadline": "2031-01-15"}' WHERE title = 'Dredging lot 0'""")
     page = new_page(360)
     page.goto(f"{web.origin}/?app=Harbour")
     expect(page.get_by_role("link", name="Add to my calendar")).to_have_attribute("href", re.compile("^webcal://"))
     page.get_by_role("link", name="Mark as seen").click()
-    expect(page.locator(".summary")).to_contain_text("Nothing new")
+    expect(page.locator(".summary").first).to_contain_text("Nothing new")
     page.goto(web.origin)
-    expect(page.locator(".summary")).to_contain_text("70 new items")
+    expect(page.locator(".summary").first).to_contain_text("70 new items")
 
     page.get_by_role("searchbox").fill("garde")
     page.keyboard.press("Enter")

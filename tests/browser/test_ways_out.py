@@ -126,7 +126,10 @@ def test_the_picker_on_a_phone_explains_each_click_and_keeps_a_typed_name(lite, 
 
 
 def test_add_says_what_a_page_without_a_list_is(lite, site, logged_in):
-    site["/login"] = "<title>Sign in</title><form><input name=user autocomplete=username><input type=password autocomplete=current-password></form>"
+    site["/login"] = (
+        "<title>Sign in</title><form><input autocomplete=username>"
+        "<input type=password autocomplete=current-password></form>"
+    )
     site["/about"] = "<title>About us</title><p>We run the port."
     page = logged_in(serve_console(lite).origin, "/admin/add")
     for path, words in {"/login": "login page", "/about": "menus repeats"}.items():

@@ -41,20 +41,20 @@ def in_index(app, term):
 WAYS = {
     "quickest": SearchPlans.quickest,
     "index": SearchPlans.by_index,
-    "scope": lambda ways, start: ways.by_scope(start) if ways._size else ways.by_index(start),
-    "newest, then index": lambda ways, start: ways.by_newest(start, 7),
-    "newest": lambda ways, start: ways.by_newest(start, 999),
+    "range": lambda ways, start: ways.by_range(start) if ways._places else ways.by_index(start),
+    "newest, in stretches": lambda ways, start: ways.by_newest(start, 150),
 }
 
 
 @pytest.mark.parametrize(
-    ("way", "small_scope"),
-    [("quickest", 999), ("index", 0), ("index", 999), ("scope", 999), ("newest, then index", 0), ("newest", 0)],
+    ("app", "way", "small_scope"),
+    [("postgres", way, 0 if "newest" in way else 999) for way in WAYS]
+    + [("postgres", "index", 0), ("sqlite", "index", 0), ("sqlite", "index", 999)],  # SQLite always goes by its index
+    indirect=["app"],
 )
 def test_every_way_through_the_index_agrees_with_reading_all_items(app, monkeypatch, way, small_scope):
-    if app.is_postgres:  # SQLite always goes by its index
-        monkeypatch.setattr(SearchPlans, "quickest", WAYS[way])
-    monkeypatch.setattr(plans, "_LARGEST_SMALL_SCOPE", small_scope)
+    monkeypatch.setattr(SearchPlans, "quickest", WAYS[way])
+    monkeypatch.setattr(plans, "_LARGEST_SMALL_RANGE", small_scope)
     monkeypatch.setattr(searching, "_CHUNK", 20)
     rng, words = (
         random.Random(1),

@@ -80,6 +80,8 @@ def _attributes(element: Element) -> str:
         kept["style"] = _CSS_THAT_LOADS.sub("", kept["style"])
     if kept.get("type", "").lower() in ("hidden", "password"):
         kept.pop("value", None)
+    if kept.get("type", "").lower() == "password":  # or the browser would fill in the console's own
+        del kept["type"]
     if element.tag == "a" and "href" in element.attrib:
         kept["href"] = "#"  # so that it is still styled as a link
     return "".join(f' {name}="{escape(value)}"' for name, value in kept.items())

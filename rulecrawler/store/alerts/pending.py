@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -53,6 +54,17 @@ def waiting(session: Session, subscription: Subscription, after: int, most: int)
         )
         for row, alert in zip(rows, _with_entries(session, rows), strict=True)
     ]
+
+
+def waiting_items(session: Session) -> dict[int, dict[int, int]]:
+    """For each subscription with a query, the ids of the items that are due, by those of their alerts."""
+    items: dict[int, dict[int, int]] = defaultdict(dict)
+    statement = """SELECT s.id, o.id, o.item_id FROM outbox o JOIN subscriptions s ON s.id = o.subscription_id
+        WHERE o.sent_at IS NULL AND o.item_id IS NOT NULL AND s.query <> ''
+            AND (o.is_due OR COALESCE(trim(s.schedule), '') = '')"""
+    for subscription_id, alert_id, item_id in session.run(statement).all():
+        items[subscription_id][alert_id] = item_id
+    return items
 
 
 def past(session: Session, subscription: Subscription, since: dt.datetime, most: int) -> list[Alert]:

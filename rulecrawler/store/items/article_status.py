@@ -39,13 +39,15 @@ def is_due(row: str, asked_at: str, now: dt.datetime | None) -> str:
 
 def still_to_be_read(session: Session, item_ids: Iterable[int], only_grouped: bool = False) -> set[int]:
     """Those of the items whose article or attachments a crawl has yet to read, or will try again."""
+    if not (batch := [[item_id] for item_id in item_ids]):
+        return set()
     rows = session.run(
         f"""SELECT l.item_id, r.fetch_articles, r.fetch_attachments, CAST(r.fields AS text), {article_to_try()},
                 EXISTS (SELECT 1 FROM attachments f WHERE f.item_id = l.item_id AND {file_to_try()})
             FROM {session.batch("id bigint")} b CROSS JOIN listings l
                 JOIN rules r ON r.id = l.rule_id LEFT JOIN articles a ON a.item_id = l.item_id
             WHERE l.item_id = b.id AND r.enabled AND {"r.group_by <> ''" if only_grouped else "TRUE"}""",
-        batch=packed([item_id] for item_id in item_ids),
+        batch=packed(batch),
     )
     unread = set()
     for item_id, wants_text, wants_files, fields, lacks_article, lacks_files in rows:

@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping, Set
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from math import isinf
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from rulecrawler.core.environment import default_zone
 from rulecrawler.rules.field_types import TYPES
 from rulecrawler.search.query import Query
-from rulecrawler.search.syntax import AllOf, AnyOf, Between, Named, Not, Term, Words, field_key
+from rulecrawler.search.syntax import AllOf, AnyOf, Between, Bound, Has, Named, Not, Term, Words, field_key
 from rulecrawler.search.words import fold, terms
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.scope import Scope, tagged_rules
@@ -46,29 +47,37 @@ class Filter:
     def __init__(self, session: Session, term: Term, of_fields: str = "shown_values") -> None:
         self._session, self._of_fields = session, of_fields
         self.values: dict[str, Any] = {}
-        self.sql = self._sql(term)
+        self.places: list[str] = []  # a query for each date or field's value that every match must have
+        self.sql = self._sql(term, is_required=True)
 
-    def _sql(self, term: Term) -> str:
+    def _sql(self, term: Term, is_required: bool = False) -> str:
         match term:
             case AllOf(parts):
-                return f"({' AND '.join(map(self._sql, parts)) or 'TRUE'})"
+                return f"({' AND '.join(self._sql(part, is_required) for part in parts) or 'TRUE'})"
             case AnyOf(parts):
                 return f"({' OR '.join(map(self._sql, parts))})"
             case Not(inner):
                 return f"NOT {self._sql(inner)}"
-            case Words():
-                return self._words(term)
             case Named():
                 return self._named(term)
-        return self._between(term)
+            case Words(within="title"):
+                return self._has("w.title", term)
+            case Words(within=""):
+                texts = f"CASE WHEN {self._session.shows_details} THEN COALESCE(w.text, '') ELSE '' END"
+                return self._has(f"w.title || {texts}", term)
+            case Words():
+                return self._of_field(term.within, self._has("v.words", term), is_required)
+            case Has():
+                return self._of_field(term.field, "TRUE", is_required)
+            case Between(field=""):
+                if is_required:  # a day more, since SQLite compares texts that may have a time
+                    wider = replace(term, high=Bound(term.high.value + 1))
+                    self.places.append(f"SELECT place FROM shown_items WHERE {self._between('delivery_date', wider)}")
+                return f"COALESCE({self._between('date(t.delivery_date)', term)}, FALSE)"
+        return self._of_field(term.field, f"v.kind = '{term.kind}' AND {self._between('v.amount', term)}", is_required)
 
-    def _words(self, term: Words) -> str:
-        has = f"({'strpos' if self._session.is_postgres else 'instr'}({{}}, {self._given(terms(term.phrase))}) > 0)"
-        if term.within == "title":
-            return has.format("w.title")
-        if term.within:
-            return self._of_field(term.within, has.format("v.words"))
-        return has.format(f"w.title || CASE WHEN {self._session.shows_details} THEN COALESCE(w.text, '') ELSE '' END")
+    def _has(self, words: str, term: Words) -> str:
+        return f"({'strpos' if self._session.is_postgres else 'instr'}({words}, {self._given(terms(term.phrase))}) > 0)"
 
     def _named(self, term: Named) -> str:
         if term.key == "is":
@@ -84,20 +93,19 @@ class Filter:
         self.values |= scope.values
         return scope.holds_item
 
-    def _between(self, term: Between) -> str:
+    def _between(self, column: str, term: Between) -> str:
         tests = []
         for (value, is_included), sign in ((term.low, ">"), (term.high, "<")):
             if not isinf(value):
                 bound = value if term.field else str(dt.date.fromordinal(min(max(int(value), 1), _LAST_DAY)))
-                tests.append(f"{{0}} {sign}{'=' * is_included} {self._given(bound)}")
-        within = " AND ".join(tests) or "TRUE"
-        if not term.field:
-            return f"COALESCE({within.format('date(t.delivery_date)')}, FALSE)"
-        return self._of_field(term.field, f"v.kind = '{term.kind}' AND {within.format('v.amount')}")
+                tests.append(f"{column} {sign}{'=' * is_included} {self._given(bound)}")
+        return " AND ".join(tests) or "TRUE"
 
-    def _of_field(self, name: str, test: str) -> str:
-        own = f"v.item_id = t.id AND v.name = {self._given(name)}"
-        return f"EXISTS (SELECT 1 FROM {self._of_fields} v WHERE {own} AND {test})"
+    def _of_field(self, name: str, test: str, is_required: bool) -> str:
+        source = f"FROM {self._of_fields} v WHERE v.name = {self._given(name)} AND {test}"
+        if is_required:
+            self.places.append(f"SELECT v.place {source}")
+        return f"EXISTS (SELECT 1 {source} AND v.item_id = t.id)"
 
     def _given(self, value: object) -> str:
         name = f"f{len(self.values)}"

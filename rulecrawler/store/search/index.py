@@ -10,7 +10,7 @@ from rulecrawler.store.db.connection import Session, packed
 from rulecrawler.store.queries.item_parts import Searchable, searchables
 from rulecrawler.store.queries.keyset import among, number_list
 
-VALUE_COLUMNS = "item_id bigint, name text, kind text, amount float, words text"
+VALUE_COLUMNS = "item_id bigint, name text, kind text, amount float, words text, place bigint"
 _CHUNK = 500  # items
 _CHARACTERS_AT_A_TIME = 2_000_000
 _FULL_TEXT = {"search_titles": ("title", "TRUE"), "search_texts": ("title || text", "text IS NOT NULL")}
@@ -57,7 +57,7 @@ def value_rows(items: Iterable[Searchable]) -> Iterator[tuple[object, ...]]:
         for name, value in item.fields.items():
             if value:
                 kind, amount, words = comparable(value, zone)
-                yield item.id, field_key(name), kind, amount, terms(words)
+                yield item.id, field_key(name), kind, amount, terms(words), item.place
 
 
 def _portions(items: Iterable[Searchable]) -> Iterator[list[Searchable]]:

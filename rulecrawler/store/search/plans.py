@@ -1,11 +1,12 @@
 """The SQL for a search, and the choice of the quickest plan.
 
 SQLite's index gives its candidates in the website's order, so it is always used. Postgres's must fetch them all before
-it can sort them. For a common word it is quicker there to scan the newest items, or those of a small scope.
+it can sort them. For a common word it is quicker there to scan the newest items, or those of a small range:
+a section's, or those with a date or a field's value that the query asks for.
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from rulecrawler.search.query import Match, Query
 from rulecrawler.store.db.connection import Session
@@ -15,8 +16,9 @@ from rulecrawler.store.search.filters import Filter
 
 _ALL_WORDS = "w.title || COALESCE(w.text, '')"
 _ID_BITS = 2**40 - 1  # of a place
-_LARGEST_SMALL_SCOPE = 30_000  # items; up to here, listing a scope's places beats looking each match up in it
-_MOST_COUNTED = 100_000  # of a scope's items
+_LARGEST_SMALL_RANGE = 30_000  # items; up to here, listing a range's places beats looking each match up in it
+_MOST_COUNTED = 100_000  # of a range's items
+_LEAST_STRETCH = 20_000  # items that are read in their order before the plan is chosen again
 _TITLES_SAMPLED, _TEXTS_SAMPLED = 3000, 60
 # What Postgres takes for one row, in microseconds. Only the ratios count.
 _FETCH, _READ_TITLE, _READ_TEXT = 8.0, 0.7, 50.0
@@ -84,21 +86,36 @@ class Conditions:
         return f":{name}"
 
 
-def size_of(session: Session, scope: Scope) -> int | None:
-    """How many items the scope has at least, or None if it is all of them."""
-    if scope.is_all:
-        return None
-    return session.value(f"SELECT count(*) FROM ({scope.places} LIMIT {_MOST_COUNTED}) p", **scope.values)
+class Range(NamedTuple):
+    """Places among which all matches are."""
+
+    places: str  # a query
+    size: int  # at least
+    is_the_scope: bool
+
+
+def narrowest(session: Session, scope: Scope, query: Query) -> Range | None:
+    """The scope's items, or those with a value that the query asks for, whichever are fewer. None if it is all."""
+    others = Filter(session, query.filter)
+    options = [*([] if scope.is_all else [(scope.places, True)]), *((places, False) for places in others.places)]
+    count = f"SELECT count(*) FROM ({{}} LIMIT {_MOST_COUNTED}) p"
+    ranges = (
+        Range(places, session.value(count.format(places), **scope.values, **others.values), is_the_scope)
+        for places, is_the_scope in options
+    )
+    return min(ranges, key=lambda one: one.size, default=None)
 
 
 class SearchPlans:
     """`chunk` is the number of matches that the caller is likely to take."""
 
     def __init__(
-        self, session: Session, scope: Scope, size: int | None, query: Query, match: Match, chunk: int
+        self, session: Session, scope: Scope, within: Range | None, query: Query, match: Match, chunk: int
     ) -> None:
-        self._session, self._scope, self._size, self._match, self._chunk = session, scope, size, match, chunk
-        self._is_small = size is not None and size <= _LARGEST_SMALL_SCOPE
+        self._session, self._scope, self._match, self._chunk = session, scope, match, chunk
+        self._size = within and within.size
+        self._places = within.places if within and within.size <= _LARGEST_SMALL_RANGE else None
+        self._in_scope = "TRUE" if self._places and within and within.is_the_scope else scope.holds_item
         self._conditions = Conditions(query, session.is_postgres)
         self._filter = Filter(session, query.filter)
         self._has_words = "w.text IS NOT NULL" if match.needs_text else "TRUE"
@@ -112,17 +129,19 @@ class SearchPlans:
         index_cost = share * rows * _FETCH
         read_cost = _READ_TEXT if self._match.needs_text else _READ_TITLE
         to_read = self._chunk / share
-        if self._size is not None and self._is_small:
+        if self._size is not None and self._places:
             is_quicker = min(to_read, self._size) * (_FETCH + read_cost) < index_cost
-            return self.by_scope(start) if is_quicker else self.by_index(start)
-        if self._size:  # the items of other scopes are read too
+            return self.by_range(start) if is_quicker else self.by_index(start)
+        if self._size:  # the items outside the range are read too
             to_read *= max(1, rows / self._size)
         affordable = int(index_cost / read_cost)
-        return self.by_newest(start, affordable) if to_read < affordable else self.by_index(start)
+        if to_read >= affordable:
+            return self.by_index(start)
+        return self.by_newest(start, min(affordable, max(_LEAST_STRETCH, int(4 * to_read))))
 
     def by_filter(self, start: Start) -> Iterator[Key]:
         """For a query with no word that the index could look up. The database chooses the way."""
-        in_scope = f"t.place IN ({self._scope.places})" if self._is_small else self._scope.holds_item
+        in_scope = f"t.place IN ({self._places}) AND {self._in_scope}" if self._places else self._in_scope
         statement = f"""SELECT t.place, t.id FROM shown_items t LEFT JOIN search_words w ON w.item_id = t.id
             WHERE t.indexed AND {start.beyond("t.place")} AND {in_scope} AND {self._filter.sql}
             ORDER BY t.place {start.order} LIMIT :limit"""
@@ -132,22 +151,23 @@ class SearchPlans:
         if self._session.is_postgres:
             self._session.run("SET LOCAL work_mem = '64MB'")  # with less, the index's answer loses its precision
         # As `IS TRUE`, it stays a test against a set that is made once.
-        in_scope = f"(p.place IN ({self._scope.places})) IS TRUE" if self._is_small else "TRUE"
-        return self._at_places(self._conditions.candidates(self._match), in_scope, start, from_index=True)
+        in_range = f"(p.place IN ({self._places})) IS TRUE" if self._places else "TRUE"
+        return self._at_places(self._conditions.candidates(self._match), in_range, start, from_index=True)
 
-    def by_scope(self, start: Start) -> Iterator[Key]:
-        places = f"SELECT DISTINCT place FROM ({self._scope.places}) s"
-        return self._at_places(places, "TRUE", start, from_index=False)
+    def by_range(self, start: Start) -> Iterator[Key]:
+        assert self._places
+        with_text = "p.place IN (SELECT place FROM search_words WHERE text IS NOT NULL)"  # few may have one
+        return self._at_places(self._places, with_text if self._match.needs_text else "TRUE", start, from_index=False)
 
     def by_newest(self, start: Start, most: int) -> Iterator[Key]:
-        """The word may be common only of late, so after `most` items the index takes over."""
+        """The word may be common only of late, so after `most` items the choice is made again."""
         newest = self._newest(start)
         edge = self._session.value(f"SELECT place {newest} LIMIT 1 OFFSET :most", start=start.place, most=most)
         up_to_edge = "TRUE" if edge is None else f"place {'<=' if start.upwards else '>='} :edge"
         source = f"(SELECT * {self._newest(start, up_to_edge)} OFFSET 0) w"
         yield from self._keys(source, "TRUE", "w.place", start, from_index=False, edge=edge)
         if edge is not None:
-            yield from self.by_index(start.at(edge))
+            yield from self.quickest(start.at(edge))
 
     def _newest(self, start: Start, condition: str = "TRUE") -> str:
         where = f"{self._has_words} AND {start.beyond('place')} AND {condition}"
@@ -180,7 +200,7 @@ class SearchPlans:
         self, source: str, condition: str, place: str, start: Start, from_index: bool, **values: Any
     ) -> Iterator[Key]:
         """An item is looked up only once its words match."""
-        in_scope = "TRUE" if self._is_small else self._scope.holds_item
+        in_scope = self._in_scope
         if self._match.needs_text:
             in_scope += f" AND {self._session.shows_details}"
         statement = f"""SELECT w.place, w.item_id FROM {source}

@@ -30,7 +30,7 @@ from rulecrawler.store.queries.keyset import (
 from rulecrawler.store.queries.scope import Scope
 from rulecrawler.store.search.filters import Filter
 from rulecrawler.store.search.index import VALUE_COLUMNS, value_rows
-from rulecrawler.store.search.plans import Conditions, SearchPlans, size_of
+from rulecrawler.store.search.plans import Conditions, SearchPlans, narrowest
 
 STEP = 2**63  # each kind of match ranks so much below the one before, so that one number pages through them all
 LOWEST_RANK = -max(Match) * STEP
@@ -131,13 +131,13 @@ class Search:
 
     def __init__(self, session: Session, scope: Scope, query: Query, chunk: int = FIRST_CHUNK) -> None:
         self._session, self._scope, self._query, self._chunk = session, scope, query, chunk
-        self._size = size_of(session, scope)
+        self._within = narrowest(session, scope, query)
 
     def matches(self, match: Match, start: Start = FROM_THE_TOP) -> Iterator[Key]:
         """Those of one kind, with their own places."""
         if not self._query.pattern(match).needs and (match != Match.TITLE or self._query.is_empty):
             return iter(())
-        ways = SearchPlans(self._session, self._scope, self._size, self._query, match, self._chunk)
+        ways = SearchPlans(self._session, self._scope, self._within, self._query, match, self._chunk)
         return merged([ways.quickest(start), self._unindexed(match, start)], start)
 
     def _unindexed(self, match: Match, start: Start) -> Iterator[Key]:

@@ -16,8 +16,8 @@ from rulecrawler.store.search.filters import Filter, field_kinds
 from rulecrawler.store.search.plans import Conditions
 from rulecrawler.store.search.query import find
 
-_FEW = 2000  # items; so many are sorted here, and more by walking the field's index
-_FIRST_CHUNK, _GROWTH = 64, 8
+_FEW = 150  # items; so many are sorted here, and more by walking the field's index
+_FIRST_CHUNK, _GROWTH = 56, 8  # the first is a little more than a page
 
 
 def in_field_order(session: Session, scope: Scope, query: Query | None, sort: str) -> Iterator[Key]:
@@ -32,7 +32,7 @@ def in_field_order(session: Session, scope: Scope, query: Query | None, sort: st
 def _ids(
     session: Session, scope: Scope, query: Query | None, name: str, descends: bool, by_amount: bool
 ) -> Iterator[int]:
-    found = find(session, scope, query, chunk=_FEW + 1) if query else walk(session, scope, chunk=_FEW + 1)
+    found = find(session, scope, query.having(name), chunk=_FEW + 1) if query else walk(session, scope, chunk=_FEW + 1)
     first = list(islice(found, _FEW + 1))
     if len(first) <= _FEW:
         values = {}
@@ -48,21 +48,26 @@ def _ids(
     for item_id in ordered:
         taken.add(item_id)
         yield item_id
-    yield from (key.id for keys in (first, found) for key in keys if key.id not in taken)
+    every = find(session, scope, query) if query else walk(session, scope)
+    yield from (key.id for key in every if key.id not in taken)
 
 
 def _by_index(
     session: Session, scope: Scope, query: Query | None, name: str, descends: bool, by_amount: bool
 ) -> Iterator[int]:
-    wanted, values = scope.holds_item, scope.values
-    if query:
+    item, values = (
+        f"(SELECT t.indexed AND {scope.holds_item} AND {{}} FROM shown_items t WHERE t.id = s.item_id)",
+        scope.values,
+    )
+    wanted = item.format("TRUE")
+    if query:  # an item is looked up only once its words match
         words, others = Conditions(query, session.is_postgres), Filter(session, query.filter)
-        wanted += f" AND (SELECT {words.any_match()} AND {others.sql} FROM search_words w WHERE w.item_id = t.id)"
+        wanted = f"""(SELECT CASE WHEN {words.any_match()} THEN {item.format(others.sql)} END
+            FROM search_words w WHERE w.item_id = s.item_id)"""
         values = values | words.values | others.values
     column = "s.amount" if by_amount else 's.words COLLATE "C"' if session.is_postgres else "s.words"
     order = "DESC" if descends else "ASC"
-    statement = f"""SELECT s.item_id FROM shown_values s WHERE s.name = :sorted_by AND {column} IS NOT NULL
-            AND (SELECT t.indexed AND {wanted} FROM shown_items t WHERE t.id = s.item_id)
+    statement = f"""SELECT s.item_id FROM shown_values s WHERE s.name = :sorted_by AND {column} IS NOT NULL AND {wanted}
         ORDER BY {column} {order}, s.item_id {order} LIMIT :limit OFFSET :done"""
     done, chunk = 0, _FIRST_CHUNK
     while True:

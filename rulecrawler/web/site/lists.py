@@ -26,7 +26,7 @@ from rulecrawler.web.site.params import View, address, asked, number, requested_
 from rulecrawler.web.site.sources import why_empty
 
 PAGE = 50
-MOST_COUNTED = 500  # of results, and of new items
+MOST_COUNTED = 200  # of results, and of new items
 _MOST_ARRIVALS = 50_000
 _SITES_BESIDE, _SITES_TO_CHOOSE, _SECTIONS_ABOVE = 30, 300, 30
 

@@ -232,6 +232,17 @@ def test_a_query_reads_fields_and_attachments(app, site, send):
     assert (send(app), hook.numbers()) == ([], [2])
 
 
+def test_a_schedule_that_is_changed_in_sql_counts_from_the_change(app):
+    app.insert("subscriptions", target="json://town.test", schedule="0 0 29 2 *", cut_off_at="2024-03-01 00:00:00")
+    queue(app, 1)
+    app.sql("UPDATE subscriptions SET schedule = '0 0 1 1 *'")
+    with open_database(app.url) as database:
+        with database.reading() as session:
+            enabled = subscriptions.enabled(session)
+        cut_off(database, enabled, dt.datetime.now(dt.UTC))
+    assert app.column("SELECT is_due FROM outbox") == [False]
+
+
 def test_a_schedule_outlives_a_clock_that_was_far_ahead(lite):
     lite.insert("subscriptions", target="json://town.test", schedule="0 8 * * *", cut_off_at="2999-01-01 00:00:00")
     queue(lite, 1)

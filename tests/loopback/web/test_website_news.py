@@ -78,7 +78,7 @@ def test_going_back_gives_the_same_pages(app):
 def test_results_are_counted_up_to_a_limit_and_paged_beyond(app):
     store(app, add_section(app, "A"), *[(f"lamp {n}", n) for n in range(580)], "lamps")
     web = Website(app)
-    assert web.get(q="lamp").texts(".summary strong") == ["Over 500 results"]
+    assert web.get(q="lamp").texts(".summary strong") == ["Over 200 results"]
     assert web.get(q="lamp 7").texts(".summary strong") == ["1 result"]
     assert web.found("lamp") == [*(f"lamp {n}" for n in range(580)), "lamps"]
 

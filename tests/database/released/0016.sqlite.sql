@@ -1,4 +1,4 @@
--- Feed ids: ["urn:uuid:311f5bd5-c344-511d-aa2f-66866c44f776", "urn:uuid:506e8d4b-c9cf-5d54-ad5c-aeefec7f0798", "urn:uuid:75eb4881-62dd-5558-81c0-b2db81edb755", "urn:uuid:794785ed-ca6d-5c62-8eba-74ff67772953", "urn:uuid:92889db1-022a-5619-a15c-14f3bfe862ae", "urn:uuid:c69e6226-2cbf-545f-bddb-34d85df27790", "urn:uuid:d67afb1e-be1f-5365-8022-b28c6f50c4a0", "urn:uuid:fa97a4f2-ca26-5a71-977f-8a3e34b5a36f"]
+-- Feed ids: ["urn:uuid:1e1b1cd8-f955-51b8-b5c3-7321abda42d4", "urn:uuid:1e7fb836-290e-5ff1-a6f6-6831f638ba39", "urn:uuid:3d24079c-f6bb-5a1f-ba61-613532f46380", "urn:uuid:5dc61124-68e4-5d9b-afea-dddb618930bd", "urn:uuid:9e040b75-2207-5839-9d8e-1d9749dff9c9", "urn:uuid:bbb053b1-6f4b-5716-a7b7-266de30d48b1", "urn:uuid:daff0b75-a82e-5835-8bd8-c745f466f4b2", "urn:uuid:eb9a9c15-f102-5ecb-8eab-446cbd685592"]
 BEGIN TRANSACTION;
 CREATE TABLE articles (
         item_id INTEGER PRIMARY KEY REFERENCES title_and_url (id) ON DELETE CASCADE,
@@ -10,10 +10,10 @@ CREATE TABLE articles (
         content_hash TEXT,
         links TEXT
     , failed_at DATETIME, asked_at DATETIME, fields TEXT, method TEXT, earlier_versions TEXT, html TEXT);
-INSERT INTO "articles" VALUES(3,'fetch_failed','HTTP error 404 Not Found from http://college.test/show.asp?id=***',3,'2026-12-30 08:02:35.683688',NULL,NULL,NULL,'2026-12-30 08:02:35.683688','2026-12-30 08:02:35.683688',NULL,NULL,NULL,NULL);
-INSERT INTO "articles" VALUES(4,'ok',NULL,1,'2026-12-30 08:02:34.889176','请带好准考证。
-考场','7e8cbdae673be15421a873b766f8cee1ac16f6fe2af7854e2494b803e680b33c','[{"url": "http://college.test/rooms.pdf", "text": "考场", "attachment": true}]',NULL,'2026-12-30 08:02:34.889176',NULL,'7e8de604aab18b6137aba3317bbfb0f7',NULL,'<div><p>请带好准考证。</p><a href="http://college.test/rooms.pdf" rel="noopener noreferrer nofollow">考场</a></div>');
-INSERT INTO "articles" VALUES(9,'ok',NULL,1,'2026-12-30 08:02:36.169933','The breakwater was measured in spring.','b8ea35a99dc7d6951acd83832afbbd7191478ebd49b90520d437713f42984c9f','[]',NULL,'2026-12-30 08:02:36.169933',NULL,NULL,NULL,'<p>The breakwater was measured in spring.</p>');
+INSERT INTO "articles" VALUES(3,'fetch_failed','HTTP error 404 Not Found from http://college.test/show.asp?id=***',3,'2026-12-30 10:39:52.362187',NULL,NULL,NULL,'2026-12-30 10:39:52.362187','2026-12-30 10:39:52.362187',NULL,NULL,NULL,NULL);
+INSERT INTO "articles" VALUES(4,'ok',NULL,1,'2026-12-30 10:39:51.475674','请带好准考证。
+考场','7e8cbdae673be15421a873b766f8cee1ac16f6fe2af7854e2494b803e680b33c','[{"url": "http://college.test/rooms.pdf", "text": "考场", "attachment": true}]',NULL,'2026-12-30 10:39:51.475674',NULL,'7e8de604aab18b6137aba3317bbfb0f7',NULL,'<div><p>请带好准考证。</p><a href="http://college.test/rooms.pdf" rel="noopener noreferrer nofollow">考场</a></div>');
+INSERT INTO "articles" VALUES(9,'ok',NULL,1,'2026-12-30 10:39:52.905501','The breakwater was measured in spring.','b8ea35a99dc7d6951acd83832afbbd7191478ebd49b90520d437713f42984c9f','[]',NULL,'2026-12-30 10:39:52.905501',NULL,NULL,NULL,'<p>The breakwater was measured in spring.</p>');
 CREATE TABLE attachments (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             item_id BIGINT NOT NULL REFERENCES title_and_url (id) ON DELETE CASCADE,
@@ -43,19 +43,19 @@ CREATE TABLE crawl_runs (
         rows_skipped INTEGER NOT NULL DEFAULT 0,
         items_new INTEGER NOT NULL DEFAULT 0
     );
-INSERT INTO "crawl_runs" VALUES(1,1,'2026-12-30 08:02:34.531902','ok',NULL,2,0,2);
-INSERT INTO "crawl_runs" VALUES(2,5,'2026-12-30 08:02:34.534765','ok',NULL,2,0,2);
-INSERT INTO "crawl_runs" VALUES(3,2,'2026-12-30 08:02:34.555052','ok',NULL,2,0,2);
-INSERT INTO "crawl_runs" VALUES(4,3,'2026-12-30 08:02:34.560705','ok',NULL,1,0,1);
-INSERT INTO "crawl_runs" VALUES(5,4,'2026-12-30 08:02:34.563603','bad_rule','item_regex can''t be used: a ( is never closed',0,0,0);
-INSERT INTO "crawl_runs" VALUES(6,1,'2026-12-30 08:02:35.056232','ok',NULL,3,0,0);
-INSERT INTO "crawl_runs" VALUES(7,5,'2026-12-30 08:02:35.059191','unchanged',NULL,2,0,0);
-INSERT INTO "crawl_runs" VALUES(8,2,'2026-12-30 08:02:35.074406','unchanged',NULL,2,0,0);
-INSERT INTO "crawl_runs" VALUES(9,4,'2026-12-30 08:02:35.077405','bad_rule','item_regex can''t be used: a ( is never closed',0,0,0);
-INSERT INTO "crawl_runs" VALUES(10,1,'2026-12-30 08:02:35.638835','ok',NULL,4,0,1);
-INSERT INTO "crawl_runs" VALUES(11,5,'2026-12-30 08:02:35.641730','unchanged',NULL,2,0,0);
-INSERT INTO "crawl_runs" VALUES(12,2,'2026-12-30 08:02:35.657116','unchanged',NULL,2,0,0);
-INSERT INTO "crawl_runs" VALUES(13,4,'2026-12-30 08:02:35.659606','bad_rule','item_regex can''t be used: a ( is never closed',0,0,0);
+INSERT INTO "crawl_runs" VALUES(1,1,'2026-12-30 10:39:51.087206','ok',NULL,2,0,2);
+INSERT INTO "crawl_runs" VALUES(2,5,'2026-12-30 10:39:51.090001','ok',NULL,2,0,2);
+INSERT INTO "crawl_runs" VALUES(3,2,'2026-12-30 10:39:51.111724','ok',NULL,2,0,2);
+INSERT INTO "crawl_runs" VALUES(4,3,'2026-12-30 10:39:51.124944','ok',NULL,1,0,1);
+INSERT INTO "crawl_runs" VALUES(5,4,'2026-12-30 10:39:51.128101','bad_rule','item_regex can''t be used: a ( is never closed',0,0,0);
+INSERT INTO "crawl_runs" VALUES(6,5,'2026-12-30 10:39:51.650980','unchanged',NULL,2,0,0);
+INSERT INTO "crawl_runs" VALUES(7,1,'2026-12-30 10:39:51.648024','ok',NULL,3,0,0);
+INSERT INTO "crawl_runs" VALUES(8,2,'2026-12-30 10:39:51.669538','unchanged',NULL,2,0,0);
+INSERT INTO "crawl_runs" VALUES(9,4,'2026-12-30 10:39:51.672620','bad_rule','item_regex can''t be used: a ( is never closed',0,0,0);
+INSERT INTO "crawl_runs" VALUES(10,1,'2026-12-30 10:39:52.308497','ok',NULL,4,0,1);
+INSERT INTO "crawl_runs" VALUES(11,5,'2026-12-30 10:39:52.311818','unchanged',NULL,2,0,0);
+INSERT INTO "crawl_runs" VALUES(12,2,'2026-12-30 10:39:52.329132','unchanged',NULL,2,0,0);
+INSERT INTO "crawl_runs" VALUES(13,4,'2026-12-30 10:39:52.333995','bad_rule','item_regex can''t be used: a ( is never closed',0,0,0);
 CREATE TABLE expired_items (identity TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE host_waits (host TEXT PRIMARY KEY, not_before DATETIME NOT NULL);
 CREATE TABLE item_aliases (
@@ -78,15 +78,15 @@ CREATE TABLE listings (
         first_seen DATETIME NOT NULL DEFAULT (strftime('%Y-%m-%d %H:%M:%f000', 'now')), place BIGINT, article_wishes TEXT, withdrawn_at DATETIME,
         PRIMARY KEY (item_id, rule_id)
     ) WITHOUT ROWID;
-INSERT INTO "listings" VALUES(1,1,'2026-12-30 08:02:34.565086',1624962737132011521,NULL,NULL);
-INSERT INTO "listings" VALUES(1,2,'2026-12-30 08:02:34.565086',1624964936155267074,NULL,NULL);
-INSERT INTO "listings" VALUES(5,3,'2026-12-30 08:02:34.565086',1099511627779,NULL,NULL);
-INSERT INTO "listings" VALUES(5,4,'2026-12-30 08:02:34.565086',1615328816249438212,NULL,NULL);
-INSERT INTO "listings" VALUES(2,5,'2026-12-30 08:02:34.565086',1624980329318055941,NULL,NULL);
-INSERT INTO "listings" VALUES(1,6,'2026-12-30 08:02:35.078900',1624967135178522630,NULL,NULL);
-INSERT INTO "listings" VALUES(2,6,'2026-12-30 08:02:34.565086',1624967135178522630,NULL,NULL);
-INSERT INTO "listings" VALUES(3,7,'2026-12-30 08:02:34.565086',1099511627783,NULL,NULL);
-INSERT INTO "listings" VALUES(1,8,'2026-12-30 08:02:35.661092',1624969334201778184,NULL,NULL);
+INSERT INTO "listings" VALUES(1,1,'2026-12-30 10:39:51.129631',1624962737132011521,NULL,NULL);
+INSERT INTO "listings" VALUES(1,2,'2026-12-30 10:39:51.129631',1624964936155267074,NULL,NULL);
+INSERT INTO "listings" VALUES(5,3,'2026-12-30 10:39:51.129631',1099511627779,NULL,NULL);
+INSERT INTO "listings" VALUES(5,4,'2026-12-30 10:39:51.129631',1615328816249438212,NULL,NULL);
+INSERT INTO "listings" VALUES(2,5,'2026-12-30 10:39:51.129631',1624980329318055941,NULL,NULL);
+INSERT INTO "listings" VALUES(1,6,'2026-12-30 10:39:51.674566',1624967135178522630,NULL,NULL);
+INSERT INTO "listings" VALUES(2,6,'2026-12-30 10:39:51.129631',1624967135178522630,NULL,NULL);
+INSERT INTO "listings" VALUES(3,7,'2026-12-30 10:39:51.129631',1099511627783,NULL,NULL);
+INSERT INTO "listings" VALUES(1,8,'2026-12-30 10:39:52.335661',1624969334201778184,NULL,NULL);
 CREATE TABLE outbox (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             subscription_id BIGINT NOT NULL REFERENCES subscriptions (id) ON DELETE CASCADE,
@@ -96,8 +96,8 @@ CREATE TABLE outbox (
             sent_at DATETIME, change_id BIGINT REFERENCES item_changes (id) ON DELETE CASCADE, queued_at DATETIME, is_due BOOLEAN NOT NULL DEFAULT FALSE, was_refused BOOLEAN NOT NULL DEFAULT FALSE, reached TEXT, earlier TEXT, remind_day DATE, remind_days INTEGER,
             UNIQUE (item_id, subscription_id)
         );
-INSERT INTO "outbox" VALUES(1,1,6,1,NULL,'2026-12-30 08:02:35.509078',NULL,'2026-12-30 08:02:35.086553',0,0,NULL,NULL,NULL,NULL);
-INSERT INTO "outbox" VALUES(2,1,8,1,NULL,NULL,NULL,'2026-12-30 08:02:35.667860',0,0,NULL,NULL,NULL,NULL);
+INSERT INTO "outbox" VALUES(1,1,6,1,NULL,'2026-12-30 10:39:52.160556',NULL,'2026-12-30 10:39:51.682498',0,0,NULL,NULL,NULL,NULL);
+INSERT INTO "outbox" VALUES(2,1,8,1,NULL,NULL,NULL,'2026-12-30 10:39:52.340969',0,0,NULL,NULL,NULL,NULL);
 CREATE TABLE repairs (
             version BIGINT PRIMARY KEY,
             rule_id BIGINT NOT NULL,
@@ -106,8 +106,8 @@ CREATE TABLE repairs (
             changes TEXT NOT NULL,
             lost_fields TEXT NOT NULL);
 CREATE TABLE robots_files (origin TEXT PRIMARY KEY, body TEXT NOT NULL, fetched_at DATETIME NOT NULL);
-INSERT INTO "robots_files" VALUES('http://college.test','','2026-12-30 08:02:34.912851');
-INSERT INTO "robots_files" VALUES('http://town.test','','2026-12-30 08:02:34.912851');
+INSERT INTO "robots_files" VALUES('http://college.test','','2026-12-30 10:39:51.497144');
+INSERT INTO "robots_files" VALUES('http://town.test','','2026-12-30 10:39:51.497144');
 CREATE TABLE rule_history (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             rule_id BIGINT NOT NULL,
@@ -115,8 +115,8 @@ CREATE TABLE rule_history (
             operation TEXT NOT NULL,
             app_name TEXT, info_area TEXT, enabled BOOLEAN, notes TEXT, crawl_url TEXT, encoding TEXT, area_begin TEXT, area_end TEXT, item_regex TEXT, item_selector TEXT, remove_regex TEXT, title_regex TEXT, url_regex TEXT, date_regex TEXT, whole_match BOOLEAN, title_selector TEXT, url_selector TEXT, date_selector TEXT, prefix TEXT, date_format TEXT, timezone TEXT, include_regex TEXT, exclude_regex TEXT, dedupe_by TEXT, ignore_params TEXT, next_page_selector TEXT, max_pages INTEGER, headers TEXT, post_body TEXT, proxy TEXT, verify_tls BOOLEAN, interval_minutes INTEGER, allow_empty BOOLEAN, fetch_articles BOOLEAN, content_selector TEXT
         , read_all_pages BOOLEAN DEFAULT FALSE, auto_repair BOOLEAN DEFAULT FALSE, first_page INTEGER DEFAULT 1, page_step INTEGER DEFAULT 1, next_page_url TEXT DEFAULT NULL, steps_before TEXT DEFAULT NULL, steps_after TEXT DEFAULT NULL, render BOOLEAN DEFAULT FALSE, page_url TEXT DEFAULT NULL, fields TEXT DEFAULT NULL, track_changes BOOLEAN DEFAULT FALSE, recheck_days INTEGER DEFAULT 0, fetch_attachments BOOLEAN DEFAULT FALSE, slug TEXT DEFAULT NULL, private BOOLEAN, summary_selector TEXT, linkless BOOLEAN, tags TEXT, group_by TEXT, max_interval_minutes INTEGER, keep_days INTEGER);
-INSERT INTO "rule_history" VALUES(1,1,'2026-12-30 08:02:34.944000','UPDATE','Town','Notices',1,NULL,'http://town.test/notices',NULL,NULL,NULL,NULL,'li',NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'url',NULL,NULL,10,NULL,NULL,NULL,1,NULL,0,0,NULL,0,0,1,1,NULL,NULL,NULL,0,NULL,NULL,0,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL);
-INSERT INTO "rule_history" VALUES(2,3,'2026-12-30 08:02:34.948000','DELETE','Town','Closed',1,NULL,'http://town.test/closed',NULL,NULL,NULL,NULL,'li',NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'url',NULL,NULL,10,NULL,NULL,NULL,1,NULL,0,0,NULL,0,0,1,1,NULL,NULL,NULL,0,NULL,NULL,0,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL);
+INSERT INTO "rule_history" VALUES(1,1,'2026-12-30 10:39:51.526000','UPDATE','Town','Notices',1,NULL,'http://town.test/notices',NULL,NULL,NULL,NULL,'li',NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'url',NULL,NULL,10,NULL,NULL,NULL,1,NULL,0,0,NULL,0,0,1,1,NULL,NULL,NULL,0,NULL,NULL,0,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL);
+INSERT INTO "rule_history" VALUES(2,3,'2026-12-30 10:39:51.531000','DELETE','Town','Closed',1,NULL,'http://town.test/closed',NULL,NULL,NULL,NULL,'li',NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'url',NULL,NULL,10,NULL,NULL,NULL,1,NULL,0,0,NULL,0,0,1,1,NULL,NULL,NULL,0,NULL,NULL,0,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL);
 CREATE TABLE rule_logins (rule_id BIGINT PRIMARY KEY, request TEXT NOT NULL, login TEXT NOT NULL);
 INSERT INTO "rule_logins" VALUES(4,'http://town.test/broken||{"X-Key": "k"}|||','headers');
 CREATE TABLE rule_state (
@@ -132,16 +132,16 @@ CREATE TABLE rule_state (
         news_overdue_at DATETIME,
         told_health TEXT NOT NULL DEFAULT 'ok'
     , cause TEXT, facts TEXT, told_cause TEXT, reading TEXT, next_run_at DATETIME);
-INSERT INTO "rule_state" VALUES(1,'{"request": "fa7181c7185e4d8ccb036121a4a101d3", "etag": null, "last_modified": null, "asked_in_full_at": 1798617755, "source_digest": "38b134d0ff9a6aab066333956716512c3376a07a93d64f2bf3ccb80e2dc1de0a", "rows_digest": "b643e319b40a9a966bb6fd783bfc4290"}','{"history": {"first_at": 1798617754, "last_at": 1798617755, "good_runs": 3, "failures": 0, "partials": 0, "health": "ok", "reason": null, "cause": null, "facts": {}, "shape": [4, 0, 0], "odd_since": 0, "odd_runs": 0, "fewest_rows": [[2973, 2]], "most_skipped": [[2973, 0.0]], "most_undated": [[2973, 0.0]], "longest_pauses": [[2973, 1]], "longest_silences": [], "silences": 0, "news_at": 1798617755, "doubted": null, "dismissed": []}, "fingerprint": "6e6ac75d8c9220fea3059c6a4019ebcf", "reading_fingerprint": "891ddd27bf94a95381165b7026af50c0", "last_ok_at": 1798617755.638835, "resume_at": 0, "must_rematch": false, "pace": [], "next_run_at": 0}','2026-12-30 08:02:35.000000','2026-12-30 08:02:35.638835','2026-12-30 08:02:35.000000','ok',NULL,'2027-01-02 08:02:35.000000','2028-02-03 08:02:35.000000','ok',NULL,'{}',NULL,'{"marks": "2c782947f9e5e86046923077b7dfc3817dc346912e8ac4c7ed864d55469085d90afc0b8f1cef468f", "last_rows": 4, "page_sizes": [2, 3, 4], "digests": ["336239355139", "b643e319b40a"], "replays": 0, "reach": 1, "order": "newest first", "overlaps": true, "has_turned_over": false, "unconnected": 0, "gap_since": 0, "gap_runs": 0, "has_relinked": false, "links_keep_ids": false, "frame": ["", false, false], "links": 4, "shapes": [], "strays": 0, "left_out": [], "boxes": {}, "row_ids": {}, "has_real_titles": false, "expects_dates": true, "fields": [], "watched": null}',NULL);
-INSERT INTO "rule_state" VALUES(5,'{"request": "7fdc413cb81f2c6443b3fdd6971936d8", "etag": null, "last_modified": null, "asked_in_full_at": 1798617755, "source_digest": "d743d2b0bebd1f4638c63643103942e3115b6719f4e086608b5b0c0a9eadde6d", "rows_digest": "5deab19ec9832703c28d31e8529afd53"}','{"history": {"first_at": 1798617754, "last_at": 1798617755, "good_runs": 3, "failures": 0, "partials": 0, "health": "ok", "reason": null, "cause": null, "facts": {}, "shape": [2, 0, 1], "odd_since": 0, "odd_runs": 0, "fewest_rows": [[2973, 2]], "most_skipped": [[2973, 0.0]], "most_undated": [[2973, 0.5]], "longest_pauses": [[2973, 1]], "longest_silences": [], "silences": 0, "news_at": 1798617754, "doubted": null, "dismissed": []}, "fingerprint": "2398748427c08da5df0f78b229edd7a9", "reading_fingerprint": "7cc900b49b0e15c881ea1879d9397a66", "last_ok_at": 1798617755.64173, "resume_at": 0, "must_rematch": false, "pace": [], "next_run_at": 0}','2026-12-30 08:02:35.000000','2026-12-30 08:02:35.641730','2026-12-30 08:02:34.000000','ok',NULL,'2027-01-02 08:02:35.000000','2028-02-03 08:02:34.000000','ok',NULL,'{}',NULL,'{"marks": "568d28a7314d02643572d3941d37b48851b30000", "last_rows": 2, "page_sizes": [2], "digests": ["5deab19ec983"], "replays": 0, "reach": 1, "order": "unknown", "overlaps": false, "has_turned_over": false, "unconnected": 0, "gap_since": 0, "gap_runs": 0, "has_relinked": false, "links_keep_ids": false, "frame": ["", false, false], "links": 2, "shapes": [], "strays": 0, "left_out": [], "boxes": {}, "row_ids": {}, "has_real_titles": false, "expects_dates": true, "fields": [], "watched": null}',NULL);
-INSERT INTO "rule_state" VALUES(2,'{"request": "e58ae36fba273abe618c208a26215f40", "etag": null, "last_modified": null, "asked_in_full_at": 1798617755, "source_digest": "089213b50ba7570c1871e890e14f008e726eb9c29023c89af7a7fef559c697bd", "rows_digest": "267c7f81b2210dfa4bcc816c1771595c"}','{"history": {"first_at": 1798617754, "last_at": 1798617755, "good_runs": 3, "failures": 0, "partials": 0, "health": "ok", "reason": null, "cause": null, "facts": {}, "shape": [2, 0, 0], "odd_since": 0, "odd_runs": 0, "fewest_rows": [[2973, 2]], "most_skipped": [[2973, 0.0]], "most_undated": [[2973, 0.0]], "longest_pauses": [[2973, 1]], "longest_silences": [], "silences": 0, "news_at": 1798617754, "doubted": null, "dismissed": []}, "fingerprint": "73c1e6c298a476eb54f20096ec35f13c", "reading_fingerprint": "3fc13bd0f3bd5e7490afe827794a4f66", "last_ok_at": 1798617755.657116, "resume_at": 0, "must_rematch": false, "pace": [], "next_run_at": 0}','2026-12-30 08:02:35.000000','2026-12-30 08:02:35.657116','2026-12-30 08:02:34.000000','ok',NULL,'2027-01-02 08:02:35.000000','2028-02-03 08:02:34.000000','ok',NULL,'{}',NULL,'{"marks": "3077b7dfc3817dc34691e17837347d5494dd4697", "last_rows": 2, "page_sizes": [2], "digests": ["267c7f81b221"], "replays": 0, "reach": 1, "order": "unknown", "overlaps": false, "has_turned_over": false, "unconnected": 0, "gap_since": 0, "gap_runs": 0, "has_relinked": false, "links_keep_ids": false, "frame": ["", false, false], "links": 2, "shapes": [], "strays": 0, "left_out": [], "boxes": {}, "row_ids": {}, "has_real_titles": false, "expects_dates": true, "fields": [], "watched": null}',NULL);
-INSERT INTO "rule_state" VALUES(3,'{"request": "c8e0653ae4a161c2b2a65d4b6df51884", "etag": null, "last_modified": null, "asked_in_full_at": 1798617754, "source_digest": "28287a773983ac7a422c4bb3cd0cb7dd564ad96f4a2ea7d03ea3403db90cd0b1", "rows_digest": "6c7327ec9bc40a895f1af5d7cf9ba0f0"}','{"history": {"first_at": 1798617754, "last_at": 1798617754, "good_runs": 1, "failures": 0, "partials": 0, "health": "ok", "reason": null, "cause": null, "facts": {}, "shape": [1, 0, 0], "odd_since": 0, "odd_runs": 0, "fewest_rows": [[2973, 1]], "most_skipped": [[2973, 0.0]], "most_undated": [[2973, 0.0]], "longest_pauses": [], "longest_silences": [], "silences": 0, "news_at": 1798617754, "doubted": null, "dismissed": []}, "fingerprint": "c831e7cb5a6044b5d50306ed9bf0e94f", "reading_fingerprint": "4576d4cc1fbb828cdcd47cc7c0f4b1b5", "last_ok_at": 1798617754.560705, "resume_at": 0, "must_rematch": false, "pace": [], "next_run_at": 0}','2026-12-30 08:02:34.000000','2026-12-30 08:02:34.560705','2026-12-30 08:02:34.000000','ok',NULL,'2027-01-07 08:02:34.000000','2028-02-03 08:02:34.000000','ok',NULL,'{}',NULL,'{"marks": "524d671178ecb9da0000", "last_rows": 1, "page_sizes": [1], "digests": ["6c7327ec9bc4"], "replays": 0, "reach": 1, "order": "unknown", "overlaps": false, "has_turned_over": false, "unconnected": 0, "gap_since": 0, "gap_runs": 0, "has_relinked": false, "links_keep_ids": false, "frame": ["", false, false], "links": 1, "shapes": [], "strays": 0, "left_out": [], "boxes": {}, "row_ids": {}, "has_real_titles": false, "expects_dates": true, "fields": [], "watched": null}',NULL);
-INSERT INTO "rule_state" VALUES(4,'{"request": "", "etag": null, "last_modified": null, "asked_in_full_at": 0, "source_digest": "", "rows_digest": ""}','{"history": {"first_at": 1798617754, "last_at": 1798617755, "good_runs": 0, "failures": 0, "partials": 0, "health": "broken", "reason": "the rule can''t be run (bad_rule: item_regex can''t be used: a ( is never closed)", "cause": "bad_rule", "facts": {"status": "bad_rule", "message": "item_regex can''t be used: a ( is never closed", "runs": 1}, "shape": null, "odd_since": 0, "odd_runs": 0, "fewest_rows": [], "most_skipped": [], "most_undated": [], "longest_pauses": [[2973, 1]], "longest_silences": [], "silences": 0, "news_at": 0, "doubted": null, "dismissed": []}, "fingerprint": "4f668656f66ab58393ba74612934829e", "reading_fingerprint": "", "last_ok_at": 0, "resume_at": 0, "must_rematch": false, "pace": [], "next_run_at": 0}','2026-12-30 08:02:35.000000',NULL,NULL,'broken','the rule can''t be run (bad_rule: item_regex can''t be used: a ( is never closed)','2027-01-02 08:02:35.000000',NULL,'broken','bad_rule','{"status": "bad_rule", "message": "item_regex can''t be used: a ( is never closed", "runs": 1}','bad_rule',NULL,NULL);
+INSERT INTO "rule_state" VALUES(1,'{"request": "fa7181c7185e4d8ccb036121a4a101d3", "etag": null, "last_modified": null, "asked_in_full_at": 1798627192, "source_digest": "38b134d0ff9a6aab066333956716512c3376a07a93d64f2bf3ccb80e2dc1de0a", "rows_digest": "b643e319b40a9a966bb6fd783bfc4290"}','{"history": {"first_at": 1798627191, "last_at": 1798627192, "good_runs": 3, "failures": 0, "partials": 0, "health": "ok", "reason": null, "cause": null, "facts": {}, "shape": [4, 0, 0], "odd_since": 0, "odd_runs": 0, "fewest_rows": [[2973, 2]], "most_skipped": [[2973, 0.0]], "most_undated": [[2973, 0.0]], "longest_pauses": [[2973, 1]], "longest_silences": [], "silences": 0, "news_at": 1798627192, "doubted": null, "dismissed": []}, "fingerprint": "6e6ac75d8c9220fea3059c6a4019ebcf", "reading_fingerprint": "891ddd27bf94a95381165b7026af50c0", "last_ok_at": 1798627192.308497, "resume_at": 0, "must_rematch": false, "pace": [], "next_run_at": 0}','2026-12-30 10:39:52.000000','2026-12-30 10:39:52.308497','2026-12-30 10:39:52.000000','ok',NULL,'2027-01-02 10:39:52.000000','2028-02-03 10:39:52.000000','ok',NULL,'{}',NULL,'{"marks": "2c782947f9e5e86046923077b7dfc3817dc346912e8ac4c7ed864d55469085d90afc0b8f1cef468f", "last_rows": 4, "page_sizes": [2, 3, 4], "digests": ["336239355139", "b643e319b40a"], "replays": 0, "reach": 1, "order": "newest first", "overlaps": true, "has_turned_over": false, "unconnected": 0, "gap_since": 0, "gap_runs": 0, "has_relinked": false, "links_keep_ids": false, "frame": ["", false, false], "links": 4, "shapes": [], "strays": 0, "left_out": [], "boxes": {}, "row_ids": {}, "has_real_titles": false, "expects_dates": true, "fields": [], "watched": null}',NULL);
+INSERT INTO "rule_state" VALUES(5,'{"request": "7fdc413cb81f2c6443b3fdd6971936d8", "etag": null, "last_modified": null, "asked_in_full_at": 1798627192, "source_digest": "d743d2b0bebd1f4638c63643103942e3115b6719f4e086608b5b0c0a9eadde6d", "rows_digest": "5deab19ec9832703c28d31e8529afd53"}','{"history": {"first_at": 1798627191, "last_at": 1798627192, "good_runs": 3, "failures": 0, "partials": 0, "health": "ok", "reason": null, "cause": null, "facts": {}, "shape": [2, 0, 1], "odd_since": 0, "odd_runs": 0, "fewest_rows": [[2973, 2]], "most_skipped": [[2973, 0.0]], "most_undated": [[2973, 0.5]], "longest_pauses": [[2973, 1]], "longest_silences": [], "silences": 0, "news_at": 1798627191, "doubted": null, "dismissed": []}, "fingerprint": "2398748427c08da5df0f78b229edd7a9", "reading_fingerprint": "7cc900b49b0e15c881ea1879d9397a66", "last_ok_at": 1798627192.311818, "resume_at": 0, "must_rematch": false, "pace": [], "next_run_at": 0}','2026-12-30 10:39:52.000000','2026-12-30 10:39:52.311818','2026-12-30 10:39:51.000000','ok',NULL,'2027-01-02 10:39:52.000000','2028-02-03 10:39:51.000000','ok',NULL,'{}',NULL,'{"marks": "568d28a7314d02643572d3941d37b48851b30000", "last_rows": 2, "page_sizes": [2], "digests": ["5deab19ec983"], "replays": 0, "reach": 1, "order": "unknown", "overlaps": false, "has_turned_over": false, "unconnected": 0, "gap_since": 0, "gap_runs": 0, "has_relinked": false, "links_keep_ids": false, "frame": ["", false, false], "links": 2, "shapes": [], "strays": 0, "left_out": [], "boxes": {}, "row_ids": {}, "has_real_titles": false, "expects_dates": true, "fields": [], "watched": null}',NULL);
+INSERT INTO "rule_state" VALUES(2,'{"request": "e58ae36fba273abe618c208a26215f40", "etag": null, "last_modified": null, "asked_in_full_at": 1798627192, "source_digest": "089213b50ba7570c1871e890e14f008e726eb9c29023c89af7a7fef559c697bd", "rows_digest": "267c7f81b2210dfa4bcc816c1771595c"}','{"history": {"first_at": 1798627191, "last_at": 1798627192, "good_runs": 3, "failures": 0, "partials": 0, "health": "ok", "reason": null, "cause": null, "facts": {}, "shape": [2, 0, 0], "odd_since": 0, "odd_runs": 0, "fewest_rows": [[2973, 2]], "most_skipped": [[2973, 0.0]], "most_undated": [[2973, 0.0]], "longest_pauses": [[2973, 1]], "longest_silences": [], "silences": 0, "news_at": 1798627191, "doubted": null, "dismissed": []}, "fingerprint": "73c1e6c298a476eb54f20096ec35f13c", "reading_fingerprint": "3fc13bd0f3bd5e7490afe827794a4f66", "last_ok_at": 1798627192.329132, "resume_at": 0, "must_rematch": false, "pace": [], "next_run_at": 0}','2026-12-30 10:39:52.000000','2026-12-30 10:39:52.329132','2026-12-30 10:39:51.000000','ok',NULL,'2027-01-02 10:39:52.000000','2028-02-03 10:39:51.000000','ok',NULL,'{}',NULL,'{"marks": "3077b7dfc3817dc34691e17837347d5494dd4697", "last_rows": 2, "page_sizes": [2], "digests": ["267c7f81b221"], "replays": 0, "reach": 1, "order": "unknown", "overlaps": false, "has_turned_over": false, "unconnected": 0, "gap_since": 0, "gap_runs": 0, "has_relinked": false, "links_keep_ids": false, "frame": ["", false, false], "links": 2, "shapes": [], "strays": 0, "left_out": [], "boxes": {}, "row_ids": {}, "has_real_titles": false, "expects_dates": true, "fields": [], "watched": null}',NULL);
+INSERT INTO "rule_state" VALUES(3,'{"request": "c8e0653ae4a161c2b2a65d4b6df51884", "etag": null, "last_modified": null, "asked_in_full_at": 1798627191, "source_digest": "28287a773983ac7a422c4bb3cd0cb7dd564ad96f4a2ea7d03ea3403db90cd0b1", "rows_digest": "6c7327ec9bc40a895f1af5d7cf9ba0f0"}','{"history": {"first_at": 1798627191, "last_at": 1798627191, "good_runs": 1, "failures": 0, "partials": 0, "health": "ok", "reason": null, "cause": null, "facts": {}, "shape": [1, 0, 0], "odd_since": 0, "odd_runs": 0, "fewest_rows": [[2973, 1]], "most_skipped": [[2973, 0.0]], "most_undated": [[2973, 0.0]], "longest_pauses": [], "longest_silences": [], "silences": 0, "news_at": 1798627191, "doubted": null, "dismissed": []}, "fingerprint": "c831e7cb5a6044b5d50306ed9bf0e94f", "reading_fingerprint": "4576d4cc1fbb828cdcd47cc7c0f4b1b5", "last_ok_at": 1798627191.124944, "resume_at": 0, "must_rematch": false, "pace": [], "next_run_at": 0}','2026-12-30 10:39:51.000000','2026-12-30 10:39:51.124944','2026-12-30 10:39:51.000000','ok',NULL,'2027-01-07 10:39:51.000000','2028-02-03 10:39:51.000000','ok',NULL,'{}',NULL,'{"marks": "524d671178ecb9da0000", "last_rows": 1, "page_sizes": [1], "digests": ["6c7327ec9bc4"], "replays": 0, "reach": 1, "order": "unknown", "overlaps": false, "has_turned_over": false, "unconnected": 0, "gap_since": 0, "gap_runs": 0, "has_relinked": false, "links_keep_ids": false, "frame": ["", false, false], "links": 1, "shapes": [], "strays": 0, "left_out": [], "boxes": {}, "row_ids": {}, "has_real_titles": false, "expects_dates": true, "fields": [], "watched": null}',NULL);
+INSERT INTO "rule_state" VALUES(4,'{"request": "", "etag": null, "last_modified": null, "asked_in_full_at": 0, "source_digest": "", "rows_digest": ""}','{"history": {"first_at": 1798627191, "last_at": 1798627192, "good_runs": 0, "failures": 0, "partials": 0, "health": "broken", "reason": "the rule can''t be run (bad_rule: item_regex can''t be used: a ( is never closed)", "cause": "bad_rule", "facts": {"status": "bad_rule", "message": "item_regex can''t be used: a ( is never closed", "runs": 1}, "shape": null, "odd_since": 0, "odd_runs": 0, "fewest_rows": [], "most_skipped": [], "most_undated": [], "longest_pauses": [[2973, 1]], "longest_silences": [], "silences": 0, "news_at": 0, "doubted": null, "dismissed": []}, "fingerprint": "4f668656f66ab58393ba74612934829e", "reading_fingerprint": "", "last_ok_at": 0, "resume_at": 0, "must_rematch": false, "pace": [], "next_run_at": 0}','2026-12-30 10:39:52.000000',NULL,NULL,'broken','the rule can''t be run (bad_rule: item_regex can''t be used: a ( is never closed)','2027-01-02 10:39:52.000000',NULL,'broken','bad_rule','{"status": "bad_rule", "message": "item_regex can''t be used: a ( is never closed", "runs": 1}','bad_rule',NULL,NULL);
 CREATE TABLE rulecrawler_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT rulecrawler_version_pkc PRIMARY KEY (version_num)
 );
-INSERT INTO "rulecrawler_version" VALUES('0015');
+INSERT INTO "rulecrawler_version" VALUES('0016');
 CREATE TABLE rules (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         app_name TEXT NOT NULL,
@@ -229,7 +229,7 @@ INSERT INTO "search_titles_idx" VALUES(8,X'',2);
 INSERT INTO "search_titles_idx" VALUES(9,X'',2);
 CREATE TABLE search_values (
             item_id BIGINT NOT NULL REFERENCES title_and_url (id) ON DELETE CASCADE, name TEXT NOT NULL,
-            kind TEXT NOT NULL, amount DOUBLE PRECISION, words TEXT NOT NULL, PRIMARY KEY (item_id, name));
+            kind TEXT NOT NULL, amount DOUBLE PRECISION, words TEXT NOT NULL, place BIGINT, PRIMARY KEY (item_id, name));
 CREATE TABLE search_words (
             item_id INTEGER PRIMARY KEY, place BIGINT NOT NULL, title TEXT NOT NULL, text TEXT
         );
@@ -243,7 +243,7 @@ INSERT INTO "search_words" VALUES(8,1624969334201778184,' notice 4 #b5e1 ##noti 
 INSERT INTO "search_words" VALUES(9,9,' harbour survey #37a75 ##harb ##surv ',' the breakwater was measured in spring #3bad2 #17821 #22039 #9e6f #3e68b ##brea ##meas ##spri ');
 CREATE TABLE send_turns (recipient TEXT PRIMARY KEY, free_at DOUBLE PRECISION NOT NULL);
 CREATE TABLE site (uuid TEXT NOT NULL);
-INSERT INTO "site" VALUES('6e3a7e41-a466-4805-a66d-08dd086d865a');
+INSERT INTO "site" VALUES('8de26b67-dc5d-4237-a7a9-1ad5889a070c');
 CREATE TABLE subscriptions (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             enabled BOOLEAN NOT NULL DEFAULT TRUE CONSTRAINT enabled_is_true_or_false CHECK (enabled IN (TRUE, FALSE)),
@@ -256,7 +256,7 @@ CREATE TABLE subscriptions (
             last_sent_at DATETIME,
             last_error TEXT
         , query TEXT, schedule TEXT, cut_off_at DATETIME, told_trouble TEXT, name TEXT, remind_field TEXT, remind_days TEXT);
-INSERT INTO "subscriptions" VALUES(1,1,'json://hooks.test/in','items','Town','Notices',NULL,'2026-12-30 08:02:32.393000','2026-12-30 08:02:35.509078','JSON: Failed to send JSON POST notification: Internal server error., error=500.',NULL,NULL,NULL,'delivery',NULL,NULL,NULL);
+INSERT INTO "subscriptions" VALUES(1,1,'json://hooks.test/in','items','Town','Notices',NULL,'2026-12-30 10:39:48.434000','2026-12-30 10:39:52.160556','JSON: Failed to send JSON POST notification: Internal server error., error=500.',NULL,NULL,NULL,'delivery',NULL,NULL,NULL);
 CREATE TABLE title_and_url (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         app_name TEXT NOT NULL,
@@ -273,15 +273,15 @@ CREATE TABLE title_and_url (
                           WHEN found_by IS NULL THEN 0
                           WHEN CAST(julianday(CASE WHEN delivery_date GLOB '????-??-??*' THEN substr(delivery_date, 1, 10) END) - 1721424.5 AS INTEGER) IS NULL THEN 1
                           ELSE 2 * COALESCE(CAST(julianday(date(first_seen, utc_offset || ' minutes')) - 1721424.5 AS INTEGER), 0) END AS BIGINT) << 40) + (id & 1099511627775)) VIRTUAL, summary TEXT, group_id BIGINT, group_key TEXT);
-INSERT INTO "title_and_url" VALUES(1,'Town','Notices','Notice 1','http://town.test/item/1','2024-03-02','2026-12-30 08:02:34.565086',1,'85d90afc0b5be893667e11457ea5dcc2',1,0,1,0,1,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "title_and_url" VALUES(2,'Town','Notices','Notice 2','http://town.test/item/2','2024-03-03','2026-12-30 08:02:34.565086',0,'2e8ac4c7ed089cbc779396a64231122e',1,0,1,0,1,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "title_and_url" VALUES(3,'大学',NULL,'图书馆''s "新"书','http://college.test/show.asp?id=1',NULL,'2026-12-30 08:02:34.565086',0,'d3941d37b42c876d720d6357ea06b446',5,0,1,0,1,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "title_and_url" VALUES(4,'大学',NULL,'考试安排','http://college.test/show.asp?id=2&utm_source=x','2012-03-04','2026-12-30 08:02:34.565086',0,'568d28a7316e2ec5354340d39c9a757c',5,0,1,0,1,NULL,'2026-12-30 08:02:34.889176',NULL,NULL,NULL);
-INSERT INTO "title_and_url" VALUES(5,'Town','Tenders','Notice 9','http://town.test/item/9','2024-03-10','2026-12-30 08:02:34.565086',0,'e17837347da772e8eaacb5f3b6e135ea',2,0,1,0,1,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "title_and_url" VALUES(6,'Town','Tenders','Notice 3','http://town.test/item/3','2024-03-04','2026-12-30 08:02:34.565086',0,'3077b7dfc32a5073ff5abcf35ec26d2c',2,0,1,0,1,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "title_and_url" VALUES(7,'Town','Closed','Notice 7','http://town.test/item/7',NULL,'2026-12-30 08:02:34.565086',0,'524d6711789c72467833e4a0e2055846',3,0,1,1,1,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "title_and_url" VALUES(8,'Town','Notices','Notice 4','http://town.test/item/4','2024-03-05','2026-12-30 08:02:35.661092',0,'2c782947f92ad85248a39466a8358cca',1,0,0,0,1,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "title_and_url" VALUES(9,'archive.test',NULL,'Harbour survey','http://archive.test/survey.html',NULL,'2026-12-30 08:02:36.563854',0,'d729706ea624d1a54758c66177feba8c',NULL,0,1,1,1,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "title_and_url" VALUES(1,'Town','Notices','Notice 1','http://town.test/item/1','2024-03-02','2026-12-30 10:39:51.129631',1,'85d90afc0b5be893667e11457ea5dcc2',1,0,1,0,1,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "title_and_url" VALUES(2,'Town','Notices','Notice 2','http://town.test/item/2','2024-03-03','2026-12-30 10:39:51.129631',0,'2e8ac4c7ed089cbc779396a64231122e',1,0,1,0,1,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "title_and_url" VALUES(3,'大学',NULL,'图书馆''s "新"书','http://college.test/show.asp?id=1',NULL,'2026-12-30 10:39:51.129631',0,'d3941d37b42c876d720d6357ea06b446',5,0,1,0,1,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "title_and_url" VALUES(4,'大学',NULL,'考试安排','http://college.test/show.asp?id=2&utm_source=x','2012-03-04','2026-12-30 10:39:51.129631',0,'568d28a7316e2ec5354340d39c9a757c',5,0,1,0,1,NULL,'2026-12-30 10:39:51.475674',NULL,NULL,NULL);
+INSERT INTO "title_and_url" VALUES(5,'Town','Tenders','Notice 9','http://town.test/item/9','2024-03-10','2026-12-30 10:39:51.129631',0,'e17837347da772e8eaacb5f3b6e135ea',2,0,1,0,1,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "title_and_url" VALUES(6,'Town','Tenders','Notice 3','http://town.test/item/3','2024-03-04','2026-12-30 10:39:51.129631',0,'3077b7dfc32a5073ff5abcf35ec26d2c',2,0,1,0,1,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "title_and_url" VALUES(7,'Town','Closed','Notice 7','http://town.test/item/7',NULL,'2026-12-30 10:39:51.129631',0,'524d6711789c72467833e4a0e2055846',3,0,1,1,1,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "title_and_url" VALUES(8,'Town','Notices','Notice 4','http://town.test/item/4','2024-03-05','2026-12-30 10:39:52.335661',0,'2c782947f92ad85248a39466a8358cca',1,0,0,0,1,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "title_and_url" VALUES(9,'archive.test',NULL,'Harbour survey','http://archive.test/survey.html',NULL,'2026-12-30 10:39:53.343224',0,'d729706ea624d1a54758c66177feba8c',NULL,0,1,1,1,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE upkeep (rule_id BIGINT PRIMARY KEY, memory TEXT NOT NULL);
 CREATE INDEX item_aliases_item ON item_aliases (item_id);
 CREATE INDEX crawl_runs_rule ON crawl_runs (rule_id, id);
@@ -409,7 +409,6 @@ CREATE TRIGGER rules_renamed AFTER UPDATE OF app_name, info_area ON rules WHEN N
             AND COALESCE(subscriptions.info_area, '') IN ('', COALESCE(r.info_area, ''))); END;
 CREATE INDEX items_group ON title_and_url (group_id) WHERE group_id IS NOT NULL;
 CREATE INDEX items_group_key ON title_and_url (group_key) WHERE group_key IS NOT NULL;
-CREATE INDEX search_values_amount ON search_values (name, amount, item_id) WHERE amount IS NOT NULL;
 CREATE VIEW shown_items AS SELECT id, app_name, COALESCE(info_area, '') AS info_area, title,
             url AS url, delivery_date, first_seen, backlog, unlisted, indexed, place,
             fields, changed_at,
@@ -427,7 +426,6 @@ CREATE VIEW rule_names AS SELECT id, app_name, COALESCE(info_area, '') AS info_a
             (SELECT json_group_array(json_array(id, CAST(app_name AS text), CAST(info_area AS text))) FROM rule_history WHERE rule_id = r.id
         AND (app_name <> r.app_name OR COALESCE(info_area, '') <> COALESCE(r.info_area, ''))) AS former_names
         , r.tags, r.fields, (SELECT max(made_at) FROM repairs WHERE rule_id = r.id) AS repaired_at FROM rules r;
-CREATE VIEW shown_values AS SELECT item_id, name, kind, amount, words FROM search_values;
 CREATE TRIGGER rules_updated AFTER UPDATE ON rules BEGIN INSERT INTO rule_history (rule_id, operation, app_name, info_area, enabled, notes, crawl_url, encoding, area_begin, area_end, item_regex, item_selector, remove_regex, title_regex, url_regex, date_regex, whole_match, title_selector, url_selector, date_selector, prefix, date_format, timezone, include_regex, exclude_regex, dedupe_by, ignore_params, next_page_selector, max_pages, headers, post_body, proxy, verify_tls, interval_minutes, allow_empty, fetch_articles, content_selector, read_all_pages, auto_repair, first_page, page_step, next_page_url, steps_before, steps_after, render, page_url, fields, track_changes, recheck_days, fetch_attachments, slug, private, summary_selector, linkless, tags, group_by, max_interval_minutes, keep_days) VALUES (OLD.id, 'UPDATE', OLD.app_name, OLD.info_area, OLD.enabled, OLD.notes, OLD.crawl_url, OLD.encoding, OLD.area_begin, OLD.area_end, OLD.item_regex, OLD.item_selector, OLD.remove_regex, OLD.title_regex, OLD.url_regex, OLD.date_regex, OLD.whole_match, OLD.title_selector, OLD.url_selector, OLD.date_selector, OLD.prefix, OLD.date_format, OLD.timezone, OLD.include_regex, OLD.exclude_regex, OLD.dedupe_by, OLD.ignore_params, OLD.next_page_selector, OLD.max_pages, OLD.headers, OLD.post_body, OLD.proxy, OLD.verify_tls, OLD.interval_minutes, OLD.allow_empty, OLD.fetch_articles, OLD.content_selector, OLD.read_all_pages, OLD.auto_repair, OLD.first_page, OLD.page_step, OLD.next_page_url, OLD.steps_before, OLD.steps_after, OLD.render, OLD.page_url, OLD.fields, OLD.track_changes, OLD.recheck_days, OLD.fetch_attachments, OLD.slug, OLD.private, OLD.summary_selector, OLD.linkless, OLD.tags, OLD.group_by, OLD.max_interval_minutes, OLD.keep_days); END;
 CREATE TRIGGER rules_deleted AFTER DELETE ON rules BEGIN INSERT INTO rule_history (rule_id, operation, app_name, info_area, enabled, notes, crawl_url, encoding, area_begin, area_end, item_regex, item_selector, remove_regex, title_regex, url_regex, date_regex, whole_match, title_selector, url_selector, date_selector, prefix, date_format, timezone, include_regex, exclude_regex, dedupe_by, ignore_params, next_page_selector, max_pages, headers, post_body, proxy, verify_tls, interval_minutes, allow_empty, fetch_articles, content_selector, read_all_pages, auto_repair, first_page, page_step, next_page_url, steps_before, steps_after, render, page_url, fields, track_changes, recheck_days, fetch_attachments, slug, private, summary_selector, linkless, tags, group_by, max_interval_minutes, keep_days) VALUES (OLD.id, 'DELETE', OLD.app_name, OLD.info_area, OLD.enabled, OLD.notes, OLD.crawl_url, OLD.encoding, OLD.area_begin, OLD.area_end, OLD.item_regex, OLD.item_selector, OLD.remove_regex, OLD.title_regex, OLD.url_regex, OLD.date_regex, OLD.whole_match, OLD.title_selector, OLD.url_selector, OLD.date_selector, OLD.prefix, OLD.date_format, OLD.timezone, OLD.include_regex, OLD.exclude_regex, OLD.dedupe_by, OLD.ignore_params, OLD.next_page_selector, OLD.max_pages, OLD.headers, OLD.post_body, OLD.proxy, OLD.verify_tls, OLD.interval_minutes, OLD.allow_empty, OLD.fetch_articles, OLD.content_selector, OLD.read_all_pages, OLD.auto_repair, OLD.first_page, OLD.page_step, OLD.next_page_url, OLD.steps_before, OLD.steps_after, OLD.render, OLD.page_url, OLD.fields, OLD.track_changes, OLD.recheck_days, OLD.fetch_attachments, OLD.slug, OLD.private, OLD.summary_selector, OLD.linkless, OLD.tags, OLD.group_by, OLD.max_interval_minutes, OLD.keep_days); END;
 CREATE TRIGGER items_forget_values AFTER DELETE ON title_and_url
@@ -436,6 +434,10 @@ CREATE TRIGGER items_summary_changed AFTER UPDATE OF summary ON title_and_url WH
 CREATE TRIGGER items_regroup AFTER UPDATE OF title, fields, changed_at ON title_and_url WHEN OLD.group_key IS NOT NULL BEGIN UPDATE title_and_url SET group_key = NULL WHERE group_key IS NOT NULL AND id IN (NEW.id); END;
 CREATE TRIGGER rules_regroup AFTER UPDATE OF group_by ON rules WHEN COALESCE(NEW.group_by, '') <> COALESCE(OLD.group_by, '') BEGIN UPDATE title_and_url SET group_key = NULL, group_id = NULL
            WHERE id IN (SELECT item_id FROM listings WHERE rule_id = NEW.id); END;
+CREATE INDEX search_values_amount ON search_values (name, amount, item_id, kind, place);
+CREATE INDEX items_date ON title_and_url (delivery_date, place) WHERE NOT hidden;
+CREATE VIEW shown_values AS SELECT item_id, name, kind, amount, words, place FROM search_values;
+CREATE TRIGGER schedule_changed AFTER UPDATE OF schedule ON subscriptions WHEN COALESCE(NEW.schedule, '') <> COALESCE(OLD.schedule, '') BEGIN UPDATE subscriptions SET cut_off_at = CURRENT_TIMESTAMP WHERE id = NEW.id; END;
 PRAGMA writable_schema=OFF;
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('rules',5);
