@@ -1,14 +1,11 @@
 """Why a download failed, in a user's words."""
 
+import ssl
 import zlib
-from collections.abc import Iterator
 from http import HTTPStatus
 
-from OpenSSL import SSL
 from scrapy import exceptions
 from scrapy.settings import BaseSettings
-from service_identity import CertificateError, VerificationError
-from twisted.internet.error import ConnectError
 
 from rulecrawler.core.causes import Cause
 from rulecrawler.core.errors import RunFailure, Status
@@ -18,8 +15,8 @@ from rulecrawler.extract.page_kind import signature_of
 from rulecrawler.fetch.transport.internals import is_decompression_bomb
 
 _CAUSES = {401: Cause.LOGIN_PAGE, 404: Cause.GONE, 410: Cause.GONE}
-_TLS_ERRORS = (SSL.Error, CertificateError, VerificationError)
-_WEAK_DH = ("dh key too small", "bad dh value", "modulus too small")  # OpenSSL gives its reason codes only as words
+_TLS_ENDS = (ssl.SSLEOFError, ssl.SSLSyscallError, ssl.SSLZeroReturnError)
+_NAME_MISMATCHES = (62, 64)  # OpenSSL's codes, for a host name and an IP address
 
 
 class HttpError(RunFailure):
@@ -55,8 +52,8 @@ class PutOff(RunFailure):
 
 def explain(error: Exception, host: str, settings: BaseSettings, answered: bool) -> RunFailure:
     """`answered`: the response's headers had arrived."""
-    if ours := next((cause for cause in _causes(error) if isinstance(cause, RunFailure)), None):
-        return ours
+    if isinstance(error, RunFailure):
+        return error
     if isinstance(error, exceptions.DownloadCancelledError) or is_decompression_bomb(error):
         return too_large(settings)
     if isinstance(error, exceptions.IgnoreRequest):
@@ -68,11 +65,8 @@ def explain(error: Exception, host: str, settings: BaseSettings, answered: bool)
         return Unreachable(f"DNS: the name {host} (or its proxy's) can't be resolved")
     if isinstance(error, exceptions.DownloadConnectionRefusedError):
         return Unreachable(f"connection refused by {host} (or its proxy)", worth_retrying=True)
-    if isinstance(error, ConnectError):
-        return Unreachable(f"connection to {host} failed: {one_line(error, 200)}", worth_retrying=True)
-    for cause in _causes(error):
-        if isinstance(cause, _TLS_ERRORS) and not isinstance(cause, SSL.SysCallError):
-            return RunFailure(Status.FETCH_FAILED, _tls_message(cause, host))
+    if isinstance(cause := error.__cause__, ssl.SSLError) and not isinstance(cause, _TLS_ENDS):
+        return RunFailure(Status.FETCH_FAILED, _tls_message(cause, host))
     if isinstance(error, exceptions.ResponseDataLossError | exceptions.DownloadFailedError):
         return BrokenOff(Status.FETCH_FAILED, f"connection to {host} broke off before the page was complete")
     if answered or isinstance(error, zlib.error):
@@ -87,29 +81,11 @@ def too_large(settings: BaseSettings) -> RunFailure:
     return RunFailure(Status.TOO_LARGE, f"the page is larger than the limit of {limit:g} MB (DOWNLOAD_MAXSIZE)")
 
 
-def has_weak_dh_key(error: BaseException) -> bool:
-    """Whether a handshake failed only because the server chose a cipher whose key is too short."""
-    return any(reason in _WEAK_DH for cause in _causes(error) for reason in _openssl_reasons(cause))
-
-
-def _openssl_reasons(error: BaseException) -> list[str]:
-    is_openssls = type(error) is SSL.Error and error.args and isinstance(error.args[0], list)
-    return [str(entry[-1]) for entry in error.args[0]] if is_openssls else []
-
-
-def _tls_message(error: BaseException, host: str) -> str:
-    if isinstance(error, VerificationError):
-        cause = "the certificate is for another name"
-    elif isinstance(error, CertificateError):
-        cause = "the certificate names no host (it has no subjectAltName)"
-    else:
-        cause = "; ".join(_openssl_reasons(error)) or type(error).__name__
-    advice = "; if you trust the site, set verify_tls to false" if "certificate" in cause else ""
-    return f"TLS with {host} failed: {one_line(cause, 200)}{advice}"
-
-
-def _causes(error: BaseException) -> Iterator[BaseException]:
-    yield error
-    for inner in (error.__cause__, *(reason.value for reason in getattr(error, "reasons", ()))):
-        if inner:
-            yield from _causes(inner)
+def _tls_message(error: ssl.SSLError, host: str) -> str:
+    if not isinstance(error, ssl.SSLCertVerificationError):
+        return f"TLS with {host} failed: {(error.reason or type(error).__name__).replace('_', ' ').lower()}"
+    is_misnamed = error.verify_code in _NAME_MISMATCHES
+    cause = (
+        "is for another name, or has no subjectAltName" if is_misnamed else f"is not trusted ({error.verify_message})"
+    )
+    return f"TLS with {host} failed: the certificate {cause}; if you trust the site, set verify_tls to false"

@@ -1,178 +1,136 @@
-"""Scrapy's HTTP handler, with TLS verification, the address policy and the proxy chosen for each request.
+"""The download handler, with TLS verification, the address policy and the proxy chosen for each request.
 
-Each set of terms has a pool of its own, so a connection that was made under lax terms never serves strict ones.
+A connection is kept under all the terms that it was made on, so a lax one never serves a strict request.
 """
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple, cast
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import cache, partial
+from typing import Any, NamedTuple
 
-from OpenSSL import SSL
-from scrapy import Request
-from scrapy.core.downloader.handlers.base import BaseDownloadHandler
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
-from scrapy.http import Response
-from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
+from scrapy.http import Headers
 from scrapy.utils.httpobj import urlparse_cached
-from twisted.internet.endpoints import HostnameEndpoint, wrapClientTLS
-from twisted.internet.error import ConnectError, DNSLookupError
-from twisted.internet.protocol import Factory
-from twisted.protocols.tls import TLSMemoryBIOFactory
 
-from rulecrawler.fetch.errors import has_weak_dh_key
+from rulecrawler.core.errors import RunFailure, Status
+from rulecrawler.core.text.display import one_line
+from rulecrawler.fetch.errors import Unreachable
 from rulecrawler.fetch.transport.address_policy import AddressPolicy
-from rulecrawler.fetch.transport.internals import build_handler, decompress, tls_context
-from rulecrawler.fetch.transport.proxies import Proxy, Tunnel
-from rulecrawler.fetch.transport.tls import TlsClient, trusted_roots
-from rulecrawler.fetch.transport.truncation import coding_of, is_whole
+from rulecrawler.fetch.transport.connections import Connection, Pool
+from rulecrawler.fetch.transport.internals import BaseStreamingDownloadHandler
+from rulecrawler.fetch.transport.messages import NoResponse, Reply, read_head, request_bytes
+from rulecrawler.fetch.transport.proxies import Proxy
+from rulecrawler.fetch.transport.tls import tls_context
 
-_CONNECT_SECONDS = 10  # for each of a host's checked addresses
+_WITHOUT_BODY = (204, 304)
 
 
 class _Terms(NamedTuple):
+    is_https: bool
+    host: str
+    port: int
     verify: bool
     policy: AddressPolicy  # for the host that is connected to, which is the proxy if there is one
     proxy: Proxy | None
-    offers_dh: bool
+    bind: tuple[str, int] | None
 
 
-class Handler(BaseDownloadHandler):
-    lazy = True
+class Handler(BaseStreamingDownloadHandler[Reply]):
+    """Scrapy's base class applies the size limit and sends the signals."""
+
+    lazy = supports_per_request_bindaddress = True
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._by_terms: dict[_Terms, HTTP11DownloadHandler] = {}
-        self._contexts: dict[tuple[bool, bool], SSL.Context] = {}
-        self._weak_hosts: set[str] = set()
-        self._fails_on_loss = crawler.settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS")
-        self._most_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        self._pool = Pool()
+        self._context = cache(partial(tls_context, crawler.settings))
 
-    async def download_request(self, request: Request) -> Response:
-        host = urlparse_cached(request).hostname or ""
-        terms = self._terms_of(request, host)
+    async def close(self) -> None:
+        self._pool.close()
+
+    @asynccontextmanager
+    async def _make_request(self, request: Request, timeout: float) -> AsyncIterator[Reply]:
+        terms, connection, reply = self._terms_of(request), None, None
+        message = request_bytes(request, None if terms.is_https else terms.proxy)
         try:
-            response = await self._download(request, terms)
-        except DownloadFailedError as error:
-            if not terms.offers_dh or not has_weak_dh_key(error):
-                raise
-            self._weak_hosts.add(host)  # browsers offer no such cipher, so its owner never noticed
-            response = await self._download(request, terms._replace(offers_dh=False))
-        if response.flags and self._fails_on_loss and self._is_cut_short(response):
-            raise ResponseDataLossError
-        return response
+            async with asyncio.timeout(timeout or None):
+                if connection := self._pool.take(terms):
+                    connection.send(message)
+                    # The server may have closed it just now. A POST is never sent twice.
+                    with suppress(*([NoResponse] if request.method == "GET" else [])):
+                        reply = await read_head(connection)
+                if not reply:
+                    connection = await self._connect(terms, timeout)
+                    await self._prepare(connection, terms)
+                    connection.send(message)
+                    reply = await read_head(connection)
+                if reply.status in _WITHOUT_BODY or request.method == "HEAD":
+                    reply.expect_no_body()
+                yield reply
+        except TimeoutError as error:
+            raise exceptions.DownloadTimeoutError(terms.host) from error
+        except OSError as error:
+            raise exceptions.DownloadFailedError(error) from error
+        finally:
+            if reply and reply.leaves_connection_usable:
+                self._pool.put(terms, reply.connection)
+            elif connection:
+                connection.close()
 
-    def _is_cut_short(self, response: Response) -> bool:
-        """Scrapy flags a body that had no length as `partial`. Only a compressed one shows whether it is."""
-        body, coding = response.body, coding_of(response.headers.get("Content-Encoding"))
-        is_gzip = coding in ("gzip", "x-gzip")
-        if "dataloss" not in response.flags and not ("partial" in response.flags and is_gzip):
-            return False
-        if coding in ("br", "zstd"):
-            try:
-                body = decompress(body, coding, self._most_bytes) or b""
-            except Exception:  # each library has its own error for data that is cut short
-                return True
-        return not is_whole(response.status, body, coding)
-
-    def _terms_of(self, request: Request, host: str) -> _Terms:
-        policy, proxy = AddressPolicy(not request.meta.get("guarded")), None
-        if proxy_url := request.meta.get("proxy"):
+    def _terms_of(self, request: Request) -> _Terms:
+        url, meta = urlparse_cached(request), request.meta
+        is_https, host = url.scheme == "https", url.hostname or ""
+        policy, proxy = AddressPolicy(not meta.get("guarded")), None
+        if proxy_url := meta.get("proxy"):
             policy.check_name(host)
             policy = policy._replace(is_named=True)
             proxy = Proxy.from_url(proxy_url, request.headers.get("Proxy-Authorization"))
-        return _Terms(request.meta.get("verify_tls", True), policy, proxy, host not in self._weak_hosts)
+        port, bind = url.port or (443 if is_https else 80), meta.get("bindaddress") or self._bind_address
+        bind = (bind, 0) if isinstance(bind, str) else bind and tuple(bind)
+        return _Terms(is_https, host, port, meta.get("verify_tls", True), policy, proxy, bind)
 
-    async def _download(self, request: Request, terms: _Terms) -> Response:
-        if terms not in self._by_terms:
-            self._by_terms[terms] = build_handler(self.crawler, _Route(self, terms).endpoint)
-        with _hidden_tunnel(request):
-            return await self._by_terms[terms].download_request(request)
-
-    def context(self, terms: _Terms) -> SSL.Context:
-        """Making one takes far longer than a handshake, most of all with the trusted certificates."""
-        key = terms.verify, terms.offers_dh
-        if key not in self._contexts:
-            context = tls_context(self.crawler, terms.offers_dh)
-            if terms.verify:
-                context.load_verify_locations(*trusted_roots())
-            self._contexts[key] = context
-        return self._contexts[key]
-
-    async def close(self) -> None:
-        await asyncio.gather(*(handler.close() for handler in self._by_terms.values()))
-
-
-@contextmanager
-def _hidden_tunnel(request: Request) -> Iterator[None]:
-    """The route opens tunnels itself, so Scrapy must take such a request for a direct one."""
-    proxy = request.meta.get("proxy")
-    if not proxy or not request.url.startswith("https:"):
-        yield
-        return
-    request.meta["proxy"] = None
-    login = request.headers.pop("Proxy-Authorization", None)
-    try:
-        yield
-    finally:
-        request.meta["proxy"] = proxy
-        if login:
-            request.headers["Proxy-Authorization"] = login
-
-
-class _Endpoint(NamedTuple):
-    """What Twisted's pool connects by. It is made for each request, and most find a connection open."""
-
-    connect: Any
-
-
-class _Route:
-    """Makes the connections of one set of terms."""
-
-    def __init__(self, handler: Handler, terms: _Terms) -> None:
-        from twisted.internet import reactor
-
-        self._handler, self._terms, self._reactor = handler, terms, reactor
-        self._timeout = handler.crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
-
-    def endpoint(self, is_https: bool, host: str, port: int, bind: Any) -> Any:
-        return _Endpoint(lambda factory: deferred_from_coro(self._connect(factory, is_https, host, port, bind)))
-
-    async def _connect(self, factory: Any, is_https: bool, host: str, port: int, bind: Any) -> Any:
-        proxy, tls = self._terms.proxy, self._tls(host) if is_https else None
-        if not proxy:
-            return await self._checked(factory, host, port, bind, tls)
-        proxy_tls = self._tls(proxy.host) if proxy.is_https else None
-        if not tls:
-            return await self._checked(factory, proxy.host, proxy.port, bind, proxy_tls)
-        inner = TLSMemoryBIOFactory(cast("Any", tls), True, factory).buildProtocol(None)
-        authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-        tunnel = Tunnel(proxy.tunnel_request(authority), inner)
-        await self._checked(Factory.forProtocol(lambda: tunnel), proxy.host, proxy.port, bind, proxy_tls)
-        await maybe_deferred_to_future(tunnel.opened)
-        return inner.wrappedProtocol
-
-    async def _checked(self, factory: Any, host: str, port: int, bind: Any, tls: TlsClient | None) -> Any:
-        """Resolves the name once, and connects to the very address that was checked."""
-
-        async def connect(address: str, seconds: float = _CONNECT_SECONDS) -> Any:
-            endpoint = self._direct(address, port, bind, tls, seconds)
-            return await maybe_deferred_to_future(endpoint.connect(factory))
-
+    async def _connect(self, terms: _Terms, timeout: float) -> Connection:
+        connect = partial(asyncio.get_running_loop().create_connection, Connection, local_addr=terms.bind)
+        peer = terms.proxy or terms
         try:
-            *others, last = await self._terms.policy.resolve(host, port)
-        except OSError:
-            raise DNSLookupError(host) from None
-        for address in others:
-            with suppress(ConnectError):
-                return await connect(address)
-        return await connect(last, self._timeout if self._terms.policy.is_named else _CONNECT_SECONDS)
+            return (await terms.policy.connect(peer.host, peer.port, connect, timeout))[1]
+        except socket.gaierror as error:
+            raise exceptions.CannotResolveHostError(peer.host) from error
+        except ConnectionRefusedError as error:
+            raise exceptions.DownloadConnectionRefusedError(peer.host) from error
+        except TimeoutError:
+            raise
+        except OSError as error:
+            raise Unreachable(f"connection to {terms.host} failed: {one_line(error, 200)}", True) from error
 
-    def _direct(self, host: str, port: int, bind: Any, tls: TlsClient | None, seconds: float) -> Any:
-        endpoint: Any = HostnameEndpoint(self._reactor, host, port, seconds, bind)
-        return wrapClientTLS(cast("Any", tls), endpoint) if tls else endpoint
+    async def _prepare(self, connection: Connection, terms: _Terms) -> None:
+        """Opens the tunnel and starts TLS, as the terms need."""
+        if terms.proxy and terms.proxy.is_https:
+            await connection.start_tls(self._context(terms.verify), terms.proxy.host)
+        if terms.proxy and terms.is_https:
+            host = f"[{terms.host}]" if ":" in terms.host else terms.host
+            connection.send(terms.proxy.tunnel_request(f"{host}:{terms.port}"))
+            if (reply := await read_head(connection)).status >= 300:
+                answer = one_line(reply.status_line, 100)
+                raise RunFailure(Status.FETCH_FAILED, f"the proxy refused the connection: {answer}")
+        if terms.is_https:
+            await connection.start_tls(self._context(terms.verify), terms.host)
 
-    def _tls(self, host: str) -> TlsClient:
-        return TlsClient(self._handler.context(self._terms), host, self._terms.verify)
+    @staticmethod
+    def _extract_headers(response: Reply) -> Headers:
+        return response.headers
+
+    @staticmethod
+    def _build_base_response_args(response: Reply, request: Request, headers: Headers) -> Any:
+        return {"status": response.status, "url": request.url, "headers": headers, "protocol": response.protocol}
+
+    @staticmethod
+    def _iter_body_chunks(response: Reply) -> AsyncIterator[bytes]:
+        return response.body()
+
+    @staticmethod
+    def _is_dataloss_exception(exc: Exception) -> bool:
+        return isinstance(exc, exceptions.ResponseDataLossError)

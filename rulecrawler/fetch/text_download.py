@@ -50,7 +50,7 @@ def in_own_encoding(page: Page, own_host: str) -> Page:
     return page if host_of(page.url) == own_host else replace(page, forced_encoding=None)
 
 
-def _on_headers(headers: Headers, body_length: int | str, request: Request) -> None:
+def _on_headers(headers: Headers, body_length: int | None, request: Request) -> None:
     if not (probe := request.meta.get("probe")):
         return
     probe.headers[:] = [
@@ -58,7 +58,7 @@ def _on_headers(headers: Headers, body_length: int | str, request: Request) -> N
     ]
     probe.content_type = (headers.get("Content-Type") or b"").decode("latin-1")
     is_compressed = headers.get("Content-Encoding", b"identity") != b"identity"
-    is_oversized = isinstance(body_length, int) and 0 < probe.size_limit < body_length
+    is_oversized = 0 < probe.size_limit < (body_length or 0)
     probe.head = None if is_compressed else b""
     # The first bytes are the better judge, but these two will never show theirs.
     if (is_compressed or is_oversized) and not is_text_type(probe.content_type):

@@ -5,7 +5,6 @@ Intercepting requests inside the browser would miss WebSockets, workers and pop-
 
 import asyncio
 import socket
-import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from urllib.parse import urlsplit
@@ -20,10 +19,9 @@ from rulecrawler.fetch.errors import Unreachable
 from rulecrawler.fetch.session import FetchSession
 from rulecrawler.fetch.transport.address_policy import AddressPolicy
 from rulecrawler.fetch.transport.proxies import Proxy
-from rulecrawler.fetch.transport.tls import trusted_roots
+from rulecrawler.fetch.transport.tls import tls_context
 
 _PAGES_WORTH = 10  # a page with all its scripts and data may take so many times DOWNLOAD_MAXSIZE
-_CONNECT_SECONDS = 10  # for each address of a host
 _CHUNK = 65_536
 _END_OF_HEAD = b"\r\n\r\n"
 _CLOSE = b"Connection: close\r\n"
@@ -112,10 +110,13 @@ class LocalProxy:
         self.failures.pop(host, None)
         try:
             if not proxy:
-                return await _open(policy, host, port)
+                return await policy.connect(host, port, asyncio.open_connection)
             policy.check_name(host)
-            tls = _tls_context(self._session.source.verify_tls) if proxy.is_https else None
-            return await _open(policy._replace(is_named=True), proxy.host, proxy.port, tls)
+            streams = await AddressPolicy(is_named=True).connect(proxy.host, proxy.port, asyncio.open_connection)
+            if proxy.is_https:
+                context = tls_context(self._settings, self._session.source.verify_tls)
+                await streams[1].start_tls(context, server_hostname=proxy.host)
+            return streams
         except RunFailure as failure:
             self.failures[host] = failure
         except socket.gaierror:
@@ -123,20 +124,6 @@ class LocalProxy:
         except OSError as error:
             self.failures[host] = Unreachable(f"connection to {host} (or its proxy) failed: {one_line(error, 200)}")
         raise self.failures[host]
-
-
-async def _open(policy: AddressPolicy, host: str, port: int, tls: ssl.SSLContext | None = None) -> Streams:
-    """Connects to the very address that was checked."""
-
-    async def connect(address: str) -> Streams:
-        async with asyncio.timeout(_CONNECT_SECONDS):
-            return await asyncio.open_connection(address, port, ssl=tls, server_hostname=host if tls else None)
-
-    *others, last = await policy.resolve(host, port)
-    for address in others:
-        with suppress(OSError):
-            return await connect(address)
-    return await connect(last)
 
 
 def _plain_request(method: str, url: str, headers: list[bytes], proxy: Proxy | None) -> bytes:
@@ -151,11 +138,3 @@ async def _send(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
         while data := await reader.read(_CHUNK):
             writer.write(data)
             await writer.drain()
-
-
-def _tls_context(verify: bool) -> ssl.SSLContext:
-    file, folder = trusted_roots()
-    context = ssl.create_default_context(cafile=file, capath=folder)
-    if not verify:
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    return context

@@ -2,13 +2,17 @@
 
 import asyncio
 import socket
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from ipaddress import ip_address
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rulecrawler.core.errors import RunFailure, Status
 from rulecrawler.core.urls.address_ranges import is_forbidden, is_permitted
 
+T = TypeVar("T")
+
+_CONNECT_SECONDS = 10  # for each address of a host
 _ADVICE = "to allow it, set RULECRAWLER_ALLOW_NETWORKS"
 
 
@@ -22,6 +26,20 @@ class AddressPolicy(NamedTuple):
         name = host.rstrip(".")
         with suppress(ValueError):  # a name, not an address
             self._checked(host, ["127.0.0.1" if name.rpartition(".")[2] == "localhost" else name])
+
+    async def connect(
+        self, host: str, port: int, connect: Callable[[str, int], Awaitable[T]], patience: float = _CONNECT_SECONDS
+    ) -> T:
+        """Resolves the name once, and tries the very addresses that were checked. Raises as `resolve` does.
+
+        `patience` is the seconds for the last address of a host that the rule names.
+        """
+        *others, last = await self.resolve(host, port)
+        for address in others:
+            with suppress(OSError):
+                return await asyncio.wait_for(connect(address, port), _CONNECT_SECONDS)
+        async with asyncio.timeout((self.is_named and patience) or _CONNECT_SECONDS):
+            return await connect(last, port)
 
     async def resolve(self, host: str, port: int) -> list[str]:
         """The host's addresses that may be connected to, IPv4 first. Raises RunFailure if none may, and OSError."""

@@ -5,6 +5,7 @@ import re
 import zlib
 
 from rulecrawler.core import limits
+from rulecrawler.fetch.transport.internals import decompress
 
 _ZLIB_CODINGS = ("gzip", "x-gzip", "deflate")
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
@@ -18,12 +19,12 @@ def is_whole(status: int, body: bytes, coding: str = "") -> bool:
     """For a response that ended before its framing said it would. Only a 2xx is read for its body."""
     if not 200 <= status < 300:
         return True
+    if coding in ("br", "zstd"):
+        try:
+            body = decompress(body, coding, limits.PAGE_BYTES) or b""
+        except Exception:  # each library has its own error for data that is cut short
+            return False
     return _is_whole_stream(body) if coding in _ZLIB_CODINGS else _is_whole_document(body)
-
-
-def coding_of(header: bytes | None) -> str:
-    """From the value of Content-Encoding."""
-    return (header or b"").decode("latin-1").strip().lower()
 
 
 def ends_html(data: bytes) -> bool:

@@ -106,7 +106,7 @@ def test_a_server_that_prefers_a_weak_dh_key_is_read_if_it_offers_better(lite, s
     rules = [lite.add_rule(f"https://{name}.test/", proxy=site.origin, verify_tls=False) for name in ("both", "weak")]
     lite.crawl("-s", "ROBOTSTXT_OBEY=False", status=3)
     assert [lite.last_run(rule)[0] for rule in rules] == ["ok", "fetch_failed"]
-    assert len(site.asked("both.test:443")) == 2  # the first handshake failed
+    assert len(site.asked("both.test:443")) == 1
 
 
 def test_certifi_stands_in_where_there_are_no_roots(monkeypatch, tmp_path):

@@ -1,16 +1,10 @@
 """What the project takes from its dependencies: private names in one module, and every import declared."""
 
 import ast
-import inspect
 import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
-
-from scrapy.core.downloader.contextfactory import _ScrapyClientContextFactory
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler, _ResponseReader
-from twisted.web._newclient import HTTPClientParser, HTTPParser, Response
-from twisted.web.client import HTTPConnectionPool
 
 from tests.support.product import ROOT
 
@@ -23,19 +17,6 @@ def foreign_imports(tree):
             start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             names = [start + alias.name for alias in node.names]
             yield from (n for n in names if n.partition(".")[0] not in {"rulecrawler", *sys.stdlib_module_names})
-
-
-def test_the_private_names_are_still_there():
-    for owner, names in {
-        HTTP11DownloadHandler: "self._contextFactory self._pool._factory self._fail_on_dataloss",
-        _ResponseReader: "self._bodybuf",
-        _ScrapyClientContextFactory: "_get_cert_options_kwargs",
-        HTTPConnectionPool: "self._reactor self._timeouts _newConnection _putConnection _removeConnection",
-        HTTPParser: "self._partialHeader",
-        HTTPClientParser: "self._finished self.response._bodyDataReceived",
-        Response: "self._bodyProtocol",
-    }.items():
-        assert [name for name in names.split() if name not in inspect.getsource(owner)] == []
 
 
 def test_only_one_module_imports_private_names():
