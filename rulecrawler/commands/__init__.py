@@ -1,6 +1,9 @@
 """Scrapy's commands, as this project changes them."""
 
+import gc
 import os
+
+gc.set_threshold(50_000, 10, 20)  # by default, Python searches the modules for garbage again and again as they load
 
 
 def run_crawl(options: list[str]) -> None:

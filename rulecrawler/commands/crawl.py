@@ -75,7 +75,6 @@ def _economise(crawler: Crawler) -> None:
     for name in ("scrapy", "rulecrawler"):  # not all: Apprise's records are how we learn why a target failed
         logging.getLogger(name).setLevel(crawler.settings["LOG_LEVEL"])
     gc.freeze()
-    gc.set_threshold(50_000, 10, 20)
     files, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):  # cron's 1,024 files would have us close connections that are needed again
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(files, 4096), most))

@@ -47,6 +47,8 @@ class CookieJar:
 
     def header(self, url: str, pasted: str = "") -> str:
         """`pasted` holds the user's own cookies. Their scope is unknown, so any of the same name replaces one."""
+        if not self._cookies and not pasted:
+            return ""
         address = urlsplit(url)
         host, path, now = address.hostname or "", f"{address.path}/", time.time()
         fitting = [

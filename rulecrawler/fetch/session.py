@@ -1,5 +1,6 @@
 """One run of one rule as a site sees it: its cookies, its kept values and secrets, and the requests that it makes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from rulecrawler.fetch.cookies import CookieJar
 from rulecrawler.rules.request.source import Source, checked_proxy
 from rulecrawler.rules.request.templates import Values, body_type, filled
 from rulecrawler.rules.secrets import secrecy_of
+
+_PLAIN_URL = re.compile(r"[\w:/.=&-]+(?:\?[\w:/.=&-]+)?", re.A)
 
 
 @dataclass
@@ -98,14 +101,16 @@ class FetchSession:
             headers["Content-Type"] = ask.content_type
         pasted = headers.pop("Cookie", "").encode().decode("latin-1")
         cookies = pasted if self._is_other_service(ask.url) else self.cookies.header(ask.url, pasted)
-        return Request(
+        request = Request(
             without_login(ask.url),
             method="GET" if ask.body is None else "POST",
             headers={**headers, **ask.headers, **({"Cookie": cookies.encode("latin-1")} if cookies else {})},
             body=ask.body,
-            meta={**meta, **self._terms(ask), **ask.meta},
+            meta={**meta, **self._terms(ask), **ask.meta, "verbatim_url": _PLAIN_URL.fullmatch(ask.url)},
             dont_filter=True,
         )
+        del request.meta["verbatim_url"]  # it spared Scrapy's slow escaping, which a middleware's address still needs
+        return request
 
     def _is_other_service(self, url: str) -> bool:
         """Cookies know no ports, so the jar would give a login's session to any server on the rule's host."""

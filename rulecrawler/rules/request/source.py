@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote, unquote_to_bytes
 
@@ -81,6 +81,8 @@ class Source:
 
     def address(self, page: int, now: dt.datetime, values: Values = _NO_VALUES) -> Address:
         """Pages count from 1, whatever `first_page` is. Without values, their placeholders stay as they are."""
+        if page == 1 and "{" not in self._address_templates:
+            return self._fixed_address
         number = self.first_page + (page - 1) * self.page_step
         fill = partial(filled, values=values, moment=now.astimezone(self.timezone), page=number)
         try:
@@ -95,6 +97,10 @@ class Source:
         if body and "{" in body:
             body = fill(body, escape=escape_in_body(body, self.headers.get("Content-Type")))
         return Address(without_login(url.href), body)
+
+    @cached_property
+    def _fixed_address(self) -> Address:
+        return Address(without_login(URL(self.crawl_url).href), self.post_body)
 
     def headers_with(self, values: Values) -> Mapping[str, str]:
         """The headers to send. One whose value is not kept yet is left out."""
@@ -230,6 +236,7 @@ def host_in(crawl_url: object) -> str:
     return url.hostname if url else ""
 
 
+@lru_cache(maxsize=256)
 def _sample_of(template: str) -> URL | None:
     """None if it is no http(s) address, or if a value has a say in its host."""
     try:
