@@ -3,7 +3,7 @@
 import gc
 import os
 
-gc.set_threshold(50_000, 10, 20)  # by default, Python searches the modules for garbage again and again as they load
+gc.set_threshold(20_000, 10, 20)  # by default, Python searches the modules for garbage again and again as they load
 
 
 def run_crawl(options: list[str]) -> None:

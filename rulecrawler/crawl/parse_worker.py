@@ -109,7 +109,6 @@ def _widen(pipe: BinaryIO) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(10)  # on few cores, storing is the slowest step, and must not wait for this one
     gc.freeze()
     gc.set_threshold(50_000)
     pipes, sys.stdout = (sys.stdin.buffer, sys.stdout.buffer), sys.stderr

@@ -30,8 +30,8 @@ T = TypeVar("T")
 
 _GATHER_SECONDS = 0.15
 _ENOUGH_RESULTS = 100  # with so many waiting, gathering more saves nothing
-_ITEMS_PER_COMMIT = 5000
-_MOST_UNSTORED = 60_000  # items; beyond that, reading waits for the database
+_ITEMS_PER_COMMIT = 2500
+_MOST_UNSTORED = 5000  # items; beyond that, reading waits for the database
 
 
 def record(session: Session, results: Sequence[Result], now: dt.datetime) -> list[Stored]:
@@ -127,7 +127,7 @@ class Writer:
 
     async def _write(self) -> None:
         while self._queue:
-            if len(self._queue) < _ENOUGH_RESULTS:
+            if len(self._queue) < _ENOUGH_RESULTS and self.has_room.is_set():
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._hurry.wait(), _GATHER_SECONDS)
             batch = self._next_batch()

@@ -105,10 +105,10 @@ def _is_in_a_code(match: re.Match[str], others: list[re.Match[str]]) -> bool:
     return bool(_JOINED_AFTER.match(text, end)) and not any(other.start() == end + 1 for other in others)
 
 
-def _matches(forms: Iterable[re.Pattern[str]], text: str, view: DateContext) -> Iterator[re.Match[str]]:
+def _matches(forms: Iterable[str], text: str, view: DateContext) -> Iterator[re.Match[str]]:
     """Those whose words are months, and whose year is one."""
     for form in forms:
-        for match in form.finditer(text):
+        for match in patterns.compiled(form).finditer(text):
             parts = match.groupdict()
             months = [_month(parts[name], view) for name in ("month", "last_month") if name in parts]
             if all(months) and _has_calendar(parts.get("year", ""), months, view):
@@ -128,7 +128,7 @@ def _month(written: str, view: DateContext) -> Month | None:
 
 
 def _without_year(text: str, view: DateContext) -> list[re.Match[str]]:
-    forms = patterns.WITHOUT_YEAR + ([] if view.language in _MONTH_FIRST else patterns.DOTTED_DAY)
+    forms = patterns.WITHOUT_YEAR + (() if view.language in _MONTH_FIRST else patterns.DOTTED_DAY)
     found = list(_matches(forms, text, view))
     if any(
         patterns.STRAY_BEFORE.search(text, 0, m.start()) or patterns.STRAY_AFTER.match(text, m.end("all"))

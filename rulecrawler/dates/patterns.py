@@ -6,6 +6,7 @@ that a word which is no month hides no date.
 """
 
 import re
+from functools import cache
 
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
 LETTER = rf"(?:[^\W\d_]|[{_MARKS}])"
@@ -35,12 +36,14 @@ _LAST_NTH = rf"(?P<last_day>\d\d?){_ORDINAL}"
 _LAST_NAME = _NAME.replace("<month>", "<last_month>")
 
 
-def _compiled(*sources: str) -> list[re.Pattern[str]]:
-    return [re.compile(f"(?=(?P<all>{source}))") for source in sources]
+@cache
+def compiled(form: str) -> re.Pattern[str]:
+    """Compiling every form at the start would delay each crawl."""
+    return re.compile(f"(?=(?P<all>{form}))")
 
 
 # With a year in full, and hardly anything but a date.
-PLAIN_NUMERIC = _compiled(
+PLAIN_NUMERIC = (
     rf"{_APART}{_FIRST} ?(?P<separator>[-/.]) ?{_SECOND} ?(?P=separator) ?{_YEAR}{_END}",
     rf"{_START}{_YEAR} ?(?P<mark>[-/.]) ?{_MONTH} ?(?P=mark) ?{_DAY}{_END}(?!:)",
     rf"{_START}{_YEAR} ?[年년] ?{_MONTH} ?[月월] ?{_DAY}{_END}(?!:)",
@@ -51,7 +54,7 @@ PLAIN_NUMERIC = _compiled(
     rf"{_APART}{_DAY}(?:\.|(?! -)){_UNTIL}(?P<last_day>\d\d?)[/.] ?{_MONTH}[/.] ?{_YEAR}(?!\d)",
     rf"{_APART}{_MONTH}/{_DAY}-(?P<last_day>\d\d?)/{_YEAR}(?!\d)",
 )
-PLAIN_NAMED = _compiled(
+PLAIN_NAMED = (
     rf"{_START}(?<!\d:){_NTH}{_OF}{_NAME}{_THEN_YEAR}",
     rf"{_NAME}[ /-]?{_NTH}(?:(?:, ?\d\d?)*{_UNTIL}{_LAST_NTH})?{_COMMA_YEAR}",
     rf"{_APART}{_YEAR}[.,]?(?: m\.)?[ /-]{_NAME}[ /-]{_NTH}(?![\d:]|,? \d{{4}})",
@@ -62,7 +65,7 @@ PLAIN_NAMED = _compiled(
     rf"{_NAME} ?{_NTH}{_UNTIL_WEEKDAY}{_LAST_NAME} ?{_LAST_NTH}{_COMMA_YEAR}",
 )
 # With a year, but a case number may look the same. The likeliest come first.
-LOOSE = _compiled(
+LOOSE = (
     rf"{_START}{_OUR_YEAR}{_AFTER_YEAR}{_MONTH_AND_DAY}(?!:\d\d(?!:))",
     rf"{_START}{_OUR_YEAR}{_AFTER_YEAR}{_MONTH_AND_DAY}(?<=[-/.]\d\d)",
     rf"(?P<era>令和?|平成?|昭和?|大正|明治|民[國国]|(?<![a-z\d])[rhs](?=(?:元|\d\d?)[./年])) ?"
@@ -78,7 +81,7 @@ LOOSE = _compiled(
     rf"{_APART}{_FIRST}(?P<separator>[/.]){_SECOND},? {_OUR_YEAR}(?!\d)",
     rf"{_APART}{_FIRST}(?P<separator>[-/.]){_SECOND}(?P=separator)(?P<year>\d\d?)(?![-/.]?\d)",
 )
-WITHOUT_YEAR = _compiled(
+WITHOUT_YEAR = (
     rf"(?<![\d年])(?<!年 ){_MONTH} ?[月월] ?{_DAY}(?!\d)",
     rf"{_APART}{_NTH}\.?{_UNTIL}{_LAST_NTH}{_OF}{_NAME}(?! \d\d?(?![\d:]))",
     rf"{_APART}(?P<first>\d\d)(?P<separator>[-/.])(?P<second>\d\d)"
@@ -87,7 +90,7 @@ WITHOUT_YEAR = _compiled(
     rf"{_APART}{_NTH}{_OF}{_NAME}(?! of \d)",
     rf"{_NAME}[ -]?{_NTH}(?![\w:])",
 )
-DOTTED_DAY = _compiled(rf"(?<![\d.]){_DAY}\. ?{_MONTH}\.(?! ?[-\d]| ?bis)")  # where the day comes first
+DOTTED_DAY = (rf"(?<![\d.]){_DAY}\. ?{_MONTH}\.(?! ?[-\d]| ?bis)",)  # where the day comes first
 # What stands between the first day of a period and its last: a weekday, a time, and a word such as "to".
 THEN_UNTIL = re.compile(
     r"[日号일.]?,? ?(?:\(\D{1,9}\)|[周星]\D{1,2})? ?(?:at |[上下]午)?"

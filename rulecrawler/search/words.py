@@ -91,7 +91,8 @@ def _in_order(found: list[Token]) -> str:
     pieces = [""]
     for run, word, signs in found:
         if run:
-            pieces += [f"{one} {one}{other}" for one, other in pairwise(run)]
+            for one, other in pairwise(run):
+                pieces += one, one + other
             pieces.append(run[-1])
         else:
             pieces.append(f"{word} {word}{signs}" if signs else word)
