@@ -25,7 +25,7 @@ class Reader:
     """Makes up requests. Two readers choose the same sections and words."""
 
     def __init__(self, app: Product) -> None:
-        self.web, self._rng = Website(app), random.Random(0)
+        self.web, self._rng = Website(app, as_program=True), random.Random(0)
         self._places = app.column("SELECT place FROM title_and_url WHERE id % 100 = 0")
 
     def milliseconds(self, path: str, choose: "Callable[[Reader], Parameters]") -> float:

@@ -20,6 +20,7 @@ from tests.support.console import (
 from tests.support.docs import blocks
 from tests.support.docs import page as manual
 from tests.support.hooks import Hook
+from tests.support.product import wait_until
 from tests.support.web import Reply
 from tests.support.website import Website, add_section, store
 
@@ -220,7 +221,7 @@ def test_subscribing_and_hiding(app, site, logged_in):
 
 def test_the_demos_console_on_a_phone_in_chinese_in_the_dark_by_keyboard(lite, new_page):
     web = Website(lite, "demo", "--serve")
-    told = web.process.stdout.readline() + web.process.stdout.readline()
+    told = wait_until(lambda: web.printed().count("\n") >= 3 and web.printed().partition("Serving on")[2])
     page = new_page(width=360, locale="zh-CN", color_scheme="dark")
     page.goto(f"{web.origin}/admin/add")
     assert serious_faults(page) == []

@@ -1,12 +1,11 @@
 """Runs the product's commands in children of a fork server, which has done the slow imports once.
 
-Each command still has a process, an environment and an exit status of its own. Tests in which signals, pipes or the
+Each command still has a process, an environment and an exit status of its own. Tests in which pipes, memory or the
 start-up itself matter use real programs instead: see `Product.start`.
 """
 
 import multiprocessing
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,20 +17,43 @@ _server.set_forkserver_preload(["tests.support.preloaded"])
 _PROGRAMS = entry_points(group="console_scripts")
 
 
-def run(command, env, cwd, stdin="", seconds=180):
-    """As `subprocess.run`, for a program that is installed as a console script."""
-    with tempfile.TemporaryDirectory() as name:
-        streams = [Path(name, stream) for stream in ("stdin", "stdout", "stderr")]
+class Child:
+    """A program that is installed as a console script, with the part of `subprocess.Popen` that tests need."""
+
+    def __init__(self, command, env, cwd, stdin=""):
+        self.args, self._folder = command, tempfile.TemporaryDirectory()
+        self.stdin, self.stdout, self.stderr = streams = [Path(self._folder.name, name) for name in "012"]
         for path, text in zip(streams, (stdin, "", ""), strict=True):
             path.write_text(text, encoding="utf-8")
-        child = _server.Process(target=_as_program, args=(command, env, cwd, streams))
-        child.start()
-        child.join(seconds)
-        status = child.exitcode
-        child.kill()
-        assert status is not None, f"{command} did not end in {seconds} s"
-        stdout, stderr = (path.read_text(encoding="utf-8") for path in streams[1:])
-    return subprocess.CompletedProcess(command, status, stdout, stderr)
+        self._process = _server.Process(target=_as_program, args=(command, env, cwd, streams))
+        self._process.start()
+        self.kill = self._process.kill
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._process.join()
+        self._folder.cleanup()
+
+    @property
+    def returncode(self):
+        return self._process.exitcode
+
+    def poll(self):
+        return self.returncode
+
+    def send_signal(self, number):
+        os.kill(self._process.pid, number)
+
+    def wait(self, timeout=180):
+        self._process.join(timeout)
+        assert self.returncode is not None, f"{self.args} did not end in {timeout} s"
+        return self.returncode
+
+    def communicate(self, _stdin=None, timeout=180):
+        self.wait(timeout)
+        return self.stdout.read_text(encoding="utf-8"), self.stderr.read_text(encoding="utf-8")
 
 
 def _as_program(command, env, cwd, streams):

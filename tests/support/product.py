@@ -70,15 +70,22 @@ class Product:
         """`rulecrawler ARGS`, from the fork server. One that fetches makes no pause between requests."""
         if args and args[0] in ("add", "repair", "test", "page"):
             args = (args[0], "-s", "DOWNLOAD_DELAY=0", *args[1:])
-        done = forking.run([program, *map(str, args)], self.env, cwd or self.folder, stdin or "")
-        return _checked(done, status)
+        return self.finish(self.fork(*args, program=program, cwd=cwd, stdin=stdin or ""), status)
+
+    def fork(self, *args, program="rulecrawler", cwd=None, stdin=""):
+        """Starts a command from the fork server, which is a second quicker than `start`."""
+        self.processes.append(forking.Child([program, *map(str, args)], self.env, cwd or self.folder, stdin))
+        return self.processes[-1]
+
+    def fork_crawl(self, *args):
+        return self.fork("crawl", "rules", "-s", "DOWNLOAD_DELAY=0", *args, program="scrapy", cwd=ROOT)
 
     def start_crawl(self, *args, **options):
         return self.start("crawl", "rules", "-s", "DOWNLOAD_DELAY=0", *args, program="scrapy", cwd=ROOT, **options)
 
     def crawl(self, *args, status=0):
         """`scrapy crawl rules ARGS`, with no delay between requests."""
-        return self.run("crawl", "rules", "-s", "DOWNLOAD_DELAY=0", *args, status=status, program="scrapy", cwd=ROOT)
+        return self.finish(self.fork_crawl(*args), status)
 
     def sql(self, statement, **values):
         with self.engine.begin() as connection:

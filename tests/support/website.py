@@ -14,6 +14,7 @@ from rulecrawler.core.urls.identity import url_identity
 from rulecrawler.store.db.migrate import open_database
 from rulecrawler.store.items.items import Finder, ItemList, look_up_lists, store_items
 from rulecrawler.store.search.index import index_pending
+from tests.support.product import wait_until
 
 TODAY = dt.datetime.now(dt.UTC).date()
 
@@ -38,13 +39,20 @@ class Answer(NamedTuple):
 
 
 class Website:
-    def __init__(self, app, *command):
-        self.log = app.folder / "serve.log"
-        with self.log.open("w") as log:
-            self.process = app.start(*(command or ("serve", "--port", 0)), stderr=log)
-        line = next((line for line in self.process.stdout if line.startswith("Serving on")), None)
-        assert line, self.log.read_text()
-        self.origin = re.search(r"http://[^/]+", line)[0]
+    def __init__(self, app, *command, as_program=False):
+        command = command or ("serve", "--port", 0)
+        if as_program:
+            output, self.log = app.folder / "serve.out", app.folder / "serve.log"
+            with output.open("w") as stdout, self.log.open("w") as stderr:
+                self.process = app.start(*command, stdout=stdout, stderr=stderr)
+        else:
+            self.process = app.fork(*command)
+            output, self.log = self.process.stdout, self.process.stderr
+        self.printed = lambda: output.read_text("utf-8")
+        serving = re.compile(r"Serving on (http://[^/]+)/")
+        wait_until(lambda: serving.search(self.printed()) or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log.read_text()
+        self.origin = serving.search(self.printed())[1]
 
     def ask(self, path="/", headers=None, method="GET", **parameters):
         connection = http.client.HTTPConnection(urlsplit(self.origin).netloc, timeout=60)

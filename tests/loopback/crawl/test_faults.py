@@ -39,7 +39,7 @@ def test_kill_9_at_random_moments(world):
     rng, world.pause = random.Random(9), 0.03
     for _ in range(KILLS):
         world.publish()
-        process, asked = world.app.start_crawl(), rng.randint(1, 12)
+        process, asked = world.app.fork_crawl(), rng.randint(1, 12)
         wait_until(lambda: world.requests() >= asked or process.poll() is not None)  # noqa: B023
         time.sleep(rng.choice([0.2, 1]) * rng.random())
         process.kill()
@@ -52,7 +52,7 @@ def test_kill_9_while_the_writer_waits_for_each_table(pg, new_site):
     for table in ("title_and_url", "listings", "outbox", "crawl_runs", "rule_state", "host_waits", "subscriptions"):
         world.publish()
         with holding(pg, f"LOCK TABLE {table} IN EXCLUSIVE MODE"):
-            process = pg.start_crawl()
+            process = pg.fork_crawl()
             wait_until(lambda: pg.sql("SELECT 1 FROM pg_locks WHERE NOT granted"))
             process.kill()
             wait_until(lambda: not pg.sql("SELECT 1 FROM pg_locks WHERE locktype = 'advisory'"))
@@ -63,7 +63,7 @@ def test_kill_9_while_the_writer_waits_for_sqlite(lite, new_site):
     world = World(lite, new_site)
     world.publish()
     with holding(lite, "BEGIN IMMEDIATE"):
-        process = lite.start_crawl()
+        process = lite.fork_crawl()
         wait_until(lambda: world.requests() == 12)
         process.kill()
     world.check_next_run_completes_it()
@@ -86,7 +86,7 @@ def test_postgres_restarts_in_mid_run(new_site, tmp_path):
         world = World(app := Product(server.new_database(), tmp_path).migrated(), new_site)
         world.publish()
         world.pause = 0.7
-        process = app.start_crawl()
+        process = app.fork_crawl()
         wait_until(world.requests)
         server.stop()
         server.start()
@@ -98,7 +98,7 @@ def test_sqlite_is_locked_for_a_while(lite, new_site):
     world = World(lite, new_site)
     world.publish()
     with holding(lite, "BEGIN IMMEDIATE"):
-        process = lite.start_crawl()
+        process = lite.fork_crawl()
         wait_until(lambda: world.requests() == 12)
         time.sleep(0.5)
     lite.finish(process)
@@ -116,7 +116,7 @@ def test_sqlite_cannot_grow(lite, new_site):
 
 
 def test_four_runs_start_together_on_an_empty_database(empty):
-    for process in [empty.start_crawl() for _ in range(4)]:
+    for process in [empty.fork_crawl() for _ in range(4)]:
         assert "holds no rules" in empty.finish(process, status=1).stderr
     assert empty.column("SELECT count(*) FROM rulecrawler_version") == [1]
 
@@ -134,7 +134,7 @@ def test_a_slow_host_is_skipped_by_the_next_run_and_waited_for_by_rule(app, new_
     slow, quick, answer = new_site(), new_site(), threading.Event()
     slow["/list"], quick["/list"] = lambda _: answer.wait(60) and board(1), board(2)
     slow_rule, quick_rule = app.add_rule(slow.url()), app.add_rule(quick.url())
-    first = app.start_crawl()
+    first = app.fork_crawl()
     wait_until(lambda: app.statuses(quick_rule))
     waiting = app.start_crawl("-a", f"rule={slow_rule}")
     assert "1 rule skipped: another run is busy" in app.crawl().stdout

@@ -160,7 +160,7 @@ def test_no_feed_takes_much_memory(lite):
         "INSERT INTO articles (item_id, status, text) SELECT id, 'ok', :text FROM title_and_url",
         text="😀" + "&\n" * 50_000,
     )
-    web = Website(lite)
+    web = Website(lite, as_program=True)
     assert web.get("/feed.atom").body.count(b"<entry>") == 600
     lengths = [len(item["content_text"]) for item in web.feed()]
     assert (lengths[0], lengths[-1]) == (100_000, 300)

@@ -32,7 +32,7 @@ def test_idle_connections_keep_no_reader_out(lite):
         assert idle[0].recv(1) == b""
         idle[-1].sendall(b"Host: site.test\r\n\r\n")
         assert idle[-1].recv(12) == b"HTTP/1.1 200"
-    assert web.process.stdout.readline().strip().endswith("lite.db")
+    assert web.printed().strip().endswith("lite.db")
 
 
 @pytest.mark.parametrize(
