@@ -6,6 +6,7 @@ start-up itself matter use real programs instead: see `Product.start`.
 
 import multiprocessing
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -21,8 +22,8 @@ class Child:
     """A program that is installed as a console script, with the part of `subprocess.Popen` that tests need."""
 
     def __init__(self, command, env, cwd, stdin=""):
-        self.args, self._folder = command, tempfile.TemporaryDirectory()
-        self.stdin, self.stdout, self.stderr = streams = [Path(self._folder.name, name) for name in "012"]
+        self.args, self._folder = command, tempfile.mkdtemp()
+        self.stdin, self.stdout, self.stderr = streams = [Path(self._folder, name) for name in "012"]
         for path, text in zip(streams, (stdin, "", ""), strict=True):
             path.write_text(text, encoding="utf-8")
         self._process = _server.Process(target=_as_program, args=(command, env, cwd, streams))
@@ -34,7 +35,7 @@ class Child:
 
     def __exit__(self, *_):
         self._process.join()
-        self._folder.cleanup()
+        shutil.rmtree(self._folder)
 
     @property
     def returncode(self):

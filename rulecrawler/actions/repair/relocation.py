@@ -21,10 +21,10 @@ from rulecrawler.infer.repair.site_search import CandidateLink, examine, list_na
 from rulecrawler.rules.request.redirects import after_redirects, at_address
 from rulecrawler.rules.rule import Rule
 
-_FADING = 0.7  # of a link's promise, with each step from the home page
-_OF_THE_OLD_FOLDER = 2.0  # on the scale of `infer.leads`
+_FADING = 0.7  # of a link's priority, with each step from the home page
+_OF_THE_OLD_FOLDER = 2.0  # on the scale of `CandidateLink.priority`
 _RIVAL_PRIORITY = 0.75
-_MOST_WAITING = 1000  # leads
+_MOST_WAITING = 1000  # links
 
 
 class _Candidate(NamedTuple):

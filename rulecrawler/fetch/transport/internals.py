@@ -3,11 +3,11 @@
 They can change in any release, so pyproject.toml bounds Scrapy's version.
 """
 
-from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
 from scrapy.utils._compression import _DecompressionMaxSizeExceeded, _unbrotli, _unzstd
+from scrapy.utils._download_handlers import check_stop_download, make_response
 from scrapy.utils.ssl import _make_ssl_context as context_by_settings
 
-__all__ = ["BaseStreamingDownloadHandler", "context_by_settings", "decompress", "is_decompression_bomb"]
+__all__ = ["check_stop_download", "context_by_settings", "decompress", "is_decompression_bomb", "make_response"]
 
 
 def is_decompression_bomb(error: BaseException) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 
 from scrapy import Request
 from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
@@ -79,7 +79,7 @@ class Reply:
         codings, lengths = fields.pop(b"transfer-encoding", []), fields.pop(b"content-length", [])
         self._is_chunked = any(b"chunked" in coding.lower() for coding in codings)
         numbers = (length.partition(b",")[0].strip() for length in lengths if not self._is_chunked)
-        self._length = next((int(number) for number in numbers if number.isdigit() and len(number) < 20), None)
+        self.length = next((int(number) for number in numbers if number.isdigit() and len(number) < 20), None)
         self._coding = b"".join(fields.get(b"content-encoding", [])[-1:]).decode("latin-1").lower()
         # Without a length, nothing shows whether a plain document is whole.
         self._is_checkable = bool(codings or lengths) or self._coding in ("gzip", "x-gzip")
@@ -87,29 +87,34 @@ class Reply:
         self._stays_open = b"close" not in wish and (self.protocol == "HTTP/1.1" or b"keep-alive" in wish)
         self._parts: list[bytes] = []
         self._ended_as_framed = False
-        self.headers = Headers(fields if self._length is None else {**fields, b"content-length": self._length})
+        self.headers = Headers(fields if self.length is None else {**fields, b"content-length": self.length})
 
     @property
     def leaves_connection_usable(self) -> bool:
         return self._stays_open and self._ended_as_framed and not self.connection.received
 
-    def expect_no_body(self) -> None:
-        self._is_chunked, self._length = False, 0
+    @property
+    def received(self) -> bytes:
+        """The body so far."""
+        return b"".join(self._parts)
 
-    async def body(self) -> AsyncIterator[bytes]:
+    def expect_no_body(self) -> None:
+        self._is_chunked, self.length = False, 0
+
+    async def body(self) -> AsyncGenerator[bytes, None]:
         """Raises ResponseDataLossError at the end, if the framing was wrong and the document is not whole."""
         received = self.connection.received
         if self._is_chunked and (received or await self._receive()) and _CHUNK_SIZE.match(received):
             async for part in self._chunks():
                 yield part
-        elif self._length is not None:
-            async for part in self._exactly(self._length):
+        elif self.length is not None:
+            async for part in self._exactly(self.length):
                 yield part
-            self._ended_as_framed = sum(map(len, self._parts)) == self._length and not self._goes_on()
+            self._ended_as_framed = sum(map(len, self._parts)) == self.length and not self._goes_on()
         if not self._ended_as_framed and not (self._is_chunked and self._parts):
             while received or await self._receive():
                 yield self._take(len(received))
-                if self._length and ends_html(self._parts[-1]):
+                if self.length and ends_html(self._parts[-1]):
                     break
         if not self._ended_as_framed and self._is_checkable and not self._is_whole():
             raise ResponseDataLossError
@@ -164,4 +169,4 @@ class Reply:
         return not ends_html(self._parts[-1]) and not self._parts[-1].endswith((b"}", b"]"))
 
     def _is_whole(self) -> bool:
-        return is_whole(self.status, b"".join(self._parts), self._coding)
+        return is_whole(self.status, self.received, self._coding)

@@ -9,18 +9,20 @@ from rulecrawler.core.urls.parts import host_of
 from rulecrawler.expressions.selectors import compile_selector
 from rulecrawler.extract.navigation.pager_labels import ARROWS, DOUBLE_ARROWS, LOAD_MORE, NEXT_NAME, NEXT_WORDS
 from rulecrawler.extract.parse.trees import Element
+from rulecrawler.infer.navigation.controls import names_of
 from rulecrawler.infer.page.selector_parts import classes, xpath_step
 from rulecrawler.infer.ranking.candidate import ListCandidate
 from rulecrawler.infer.tables.analysis import PageAnalysis
 
-_CURRENT_NAME = re.compile(r"(?i)cur|active|selected|^on$|this")
+PAGER_NAME = re.compile(r"(?i)\bpag(?:e|es|er|ing|ination|inator)\b")
+_CURRENT_NAME = re.compile(r"(?i)cur|active|selected|^on$|this|now")
 _PAGE_KEY = re.compile(r"(?i)next(?:_?page)?(?:_?(?:url|link|href))?")
 _CALLS_A_PAGER = re.compile(r"(?i)\w*pag(?:e|ing|ination)(?!view|yoffset|load|track)\w*(?:\.\w+)?\s*\(\s*[^\s)]")
 _COUNTS_PAGES = re.compile(r"(?i)(?:total|last|max|num)_?pages?|pages?_?(?:count|total)|pages")
 _LINKS_LOOKED_AT = 300
 _LONGEST_LINK, _LONGEST_PAGER = 30, 200  # characters
 _MOST_NUMBERS = 25
-_RIGHT_BELOW, _BELOW, _ABOVE = 10, 120, 40  # elements
+_RIGHT_BELOW, _BELOW, _ABOVE = 10, 200, 60  # elements
 _DECORATION = 5  # characters around the words for "next", such as an arrow
 
 
@@ -51,17 +53,27 @@ def next_page_member(document: object, path: str = "") -> str | None:
 
 
 def near_the_list(candidate: ListCandidate) -> list[Element]:
-    """The elements below and above the list among which its pager would be."""
-    if not candidate.rows:
-        return []
-    outline, end = candidate.analysis.outline, candidate.analysis.outline.end(candidate.rows[-1])
-    near = [*outline.elements[end : end + _BELOW], *outline.before(candidate.rows[0], _ABOVE)]
-    return [element for element in near if not candidate.analysis.places.of(element).by_tag or _is_in_a_pager(element)]
+    """Without what stands in menus, side bars and footers."""
+    near = around_rows(candidate.rows[0], candidate.rows[-1], candidate.analysis) if candidate.rows else []
+    return [element for element in near if not candidate.analysis.places.of(element).by_tag or is_in_a_pager(element)]
 
 
-def _is_in_a_pager(element: Element) -> bool:
-    around = (element, *element.iterancestors("nav", "ul", "div"))
-    return any("pag" in f"{above.get('class')} {above.get('aria-label')}".lower() for above in around[:4])
+def around_rows(first: Element, last: Element, analysis: PageAnalysis) -> list[Element]:
+    """The elements below and above a list among which its pager would be."""
+    outline, end = analysis.outline, analysis.outline.end(last)
+    return [*outline.elements[end : end + _BELOW], *outline.before(first, _ABOVE)]
+
+
+def is_in_a_pager(element: Element) -> bool:
+    around = (element, *islice(element.iterancestors(), 3))
+    names = (f"{names_of(part)} {part.get('aria-label', '')}" for part in around if part.tag != "body")
+    return any(map(PAGER_NAME.search, names)) or bool(element.xpath("(.. | ../..)/*[normalize-space() = '2']"))
+
+
+def marks_of_the_current(element: Element) -> list[str]:
+    """XPath steps by which the current page's number differs from the others."""
+    marks = [xpath_step(f"{element.tag}.{name}") for name in classes(element) if _CURRENT_NAME.search(name)]
+    return marks + [f"{element.tag}[@{name}]" for name in ("aria-current", "disabled") if name in element.attrib]
 
 
 def has_pager(candidate: ListCandidate) -> bool:
@@ -169,8 +181,7 @@ def _after_current(link: Element, analysis: PageAnalysis) -> Iterator[str]:
     for element, down in ((link, ""), (link.getparent(), "/a")):
         before = element.getprevious()
         if number.isdecimal() and before is not None and analysis.outline.text(before) == str(int(number) - 1):
-            marks = [xpath_step(f"{before.tag}.{name}") for name in classes(before) if _CURRENT_NAME.search(name)]
-            marks += [before.tag] if before.tag != element.tag else []
+            marks = marks_of_the_current(before) + ([before.tag] if before.tag != element.tag else [])
             pager = before.getparent()
             for within in [*(xpath_step(f"{pager.tag}.{name}") for name in classes(pager)), pager.tag]:
                 yield from (f"xpath://{within}/{mark}/following-sibling::{element.tag}[1]{down}" for mark in marks)

@@ -12,12 +12,12 @@ from rulecrawler.extract.navigation.clicks import control_at, is_switched_off
 from rulecrawler.extract.navigation.pager_labels import ARROWS, LOAD_MORE, NEXT_WORDS
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.infer.navigation import controls
+from rulecrawler.infer.navigation.pagers import PAGER_NAME, around_rows, is_in_a_pager, marks_of_the_current
 from rulecrawler.infer.page.outline import holder_of
-from rulecrawler.infer.page.selector_parts import classes, xpath_step
+from rulecrawler.infer.page.selector_parts import classes
 from rulecrawler.infer.tables.analysis import PageAnalysis
 
 MOST_CONTROLS = 2
-_BELOW, _ABOVE = 200, 60  # elements, from the list's last row and from its first
 _LONGEST_LABEL = 30  # characters
 _TAGS = ("a", "button", "input", "li", "span", "div", "td", "i", "img")
 _NAMED_NEXT = re.compile(r"(?i)\bnext\b|nextpage|\b(?:load|show) ?more\b")
@@ -25,8 +25,6 @@ _MORE = re.compile(
     r"(?i)\W*(?:more(?: \w+)?|mehr(?: \w+)?|(?:cargar|ver) m[áa]s|.{0,4}更多.{0,2}|もっと見る|더 ?보기)\W*"
 )
 _NOT_A_PAGER = re.compile(r"(?i)carousel|slick|swiper|slide|owl|gallery|calendar|picker|month|year|banner|wizard")
-_NAMES_A_PAGER = re.compile(r"(?i)\bpag(?:e|es|er|ing|ination|inator)\b")
-_MARKS_THE_CURRENT = re.compile(r"(?i)cur|active|selected|^on$|this|now")
 _BRACKETS = "[]()| \u00a0"
 _IS_A_NUMBER = f'number(translate(normalize-space(), "{_BRACKETS}", "")) > 0'
 
@@ -51,7 +49,8 @@ class _Find(NamedTuple):
 def pagers_on(page: Page, titles: Sequence[str], is_rendered: bool, now: dt.datetime, budget: Budget) -> Pagers:
     """`titles` are those of the list. In a rendered page any element may have a listener."""
     analysis = PageAnalysis(page, now, budget)
-    near = _near_the_list(titles, analysis)
+    first, last = holder_of(titles[0], analysis.outline), holder_of(titles[-1], analysis.outline)
+    near = [] if first is None or last is None else around_rows(first, last, analysis)
     usable = [e for e in near if e.tag in _TAGS and _may_turn(e, is_rendered, analysis)]
     found: dict[Element, Control] = {}
     for element, selectors, is_telling in _finds(usable, analysis):
@@ -62,15 +61,6 @@ def pagers_on(page: Page, titles: Sequence[str], is_rendered: bool, now: dt.date
         if len(found) == MOST_CONTROLS:
             break
     return Pagers(list(found.values()), not is_rendered and any(_awaits_a_pager(box, analysis) for box in near))
-
-
-def _near_the_list(titles: Sequence[str], analysis: PageAnalysis) -> list[Element]:
-    outline = analysis.outline
-    first, last = holder_of(titles[0], outline), holder_of(titles[-1], outline)
-    if first is None or last is None:
-        return []
-    end = outline.end(last)
-    return [*outline.elements[end : end + _BELOW], *outline.before(first, _ABOVE)]
 
 
 def _may_turn(element: Element, is_rendered: bool, analysis: PageAnalysis) -> bool:
@@ -101,9 +91,9 @@ def _finds(elements: list[Element], analysis: PageAnalysis) -> Iterator[_Find]:
     for element in elements:
         if "Page$Next" in element.get("href", "") + element.get("onclick", ""):
             yield _Find(element, controls.within_scopes(element, 'contains(concat(@href, @onclick), "Page$Next")'))
-        yield _Find(element, _by_name(element), _is_in_a_pager(element))
+        yield _Find(element, _by_name(element), is_in_a_pager(element))
     for element, text, test in labelled:
-        if text in ARROWS and _is_in_a_pager(element):
+        if text in ARROWS and is_in_a_pager(element):
             yield _Find(element, controls.within_scopes(element, test))
     for element, text, _ in labelled:
         if text.strip(_BRACKETS) == "2":
@@ -134,12 +124,6 @@ def _by_name(element: Element) -> Iterator[str]:
             yield from controls.within_scopes(element, f'contains(@{attribute}, "{ending}")')
 
 
-def _is_in_a_pager(element: Element) -> bool:
-    around = (element, *islice(element.iterancestors(), 3))
-    is_named = any(_NAMES_A_PAGER.search(controls.names_of(part)) for part in around if part.tag != "body")
-    return is_named or bool(element.xpath("(.. | ../..)/*[normalize-space() = '2']"))
-
-
 def _after_the_current(two: Element, analysis: PageAnalysis) -> Iterator[str]:
     """The "1" before it must differ from it in some way, by which the current page is known on every page."""
     cell, down = two, ""
@@ -157,9 +141,7 @@ def _after_the_current(two: Element, analysis: PageAnalysis) -> Iterator[str]:
 
 def _differences(one: Element, two: Element) -> Iterator[str]:
     for element, up in ((one, "{}"), *((child, f"{one.tag}[{{}}]") for child in one[:1])):
-        marks = [xpath_step(f"{element.tag}.{name}") for name in classes(element) if _MARKS_THE_CURRENT.search(name)]
-        marks += [f"{element.tag}[@{name}]" for name in ("aria-current", "disabled") if name in element.attrib]
-        yield from map(up.format, marks)
+        yield from map(up.format, marks_of_the_current(element))
     if one.tag != two.tag:
         yield one.tag
     elif one.find("a") is None and two.find("a") is not None:
@@ -171,6 +153,6 @@ def _differences(one: Element, two: Element) -> Iterator[str]:
 def _awaits_a_pager(box: Element, analysis: PageAnalysis) -> bool:
     if box.tag not in ("div", "ul", "nav", "span", "p") or len(box) or analysis.outline.size[box]:
         return False
-    names = [name for name in (box.get("id", ""), *classes(box)) if _NAMES_A_PAGER.search(controls.spelled_out(name))]
+    names = [name for name in (box.get("id", ""), *classes(box)) if PAGER_NAME.search(controls.spelled_out(name))]
     scripts = " ".join(script.text or "" for script in analysis.outline.select("script")) if names else ""
     return any(re.search(rf"""["'][#.]?{re.escape(name)}["']""", scripts) for name in names)

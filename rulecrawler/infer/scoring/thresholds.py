@@ -15,7 +15,6 @@ DATES_EXCUSE_BREVITY = 0.4  # how far dates make up for short titles
 SURE_DATE = 0.6  # the score from which a column of dates counts in full
 MOST_BOARDS = 16  # more parts are the days or months of one list
 SHARE_OF_DATA = 0.1  # assumed for a list that waits in a script
-MISNAMED = 0.7  # in a "sidebar" that is too large and well dated to be one
 SIDEBAR_ROWS, SIDEBAR_SHARE = 5, 0.25  # the most that a real one has of rows, and of the text
 IN_MARGIN = 0.25  # in a menu, sidebar or footer
 IN_MAIN = 1.25

@@ -17,12 +17,12 @@ from rulecrawler.store.queries.item_parts import (
     ARTICLE_HTML,
     ARTICLE_TEXT,
     AttachedFile,
+    attached_files,
     public_address,
     read_fields,
     read_files,
     read_time,
     web_link,
-    with_texts,
 )
 from rulecrawler.store.queries.keyset import FROM_THE_TOP, TOP, Key, Start, among, number_list, walk
 from rulecrawler.store.queries.scope import Scope
@@ -143,7 +143,7 @@ def load(
             if row := rows.get(key.id):
                 entry = _entry(key, row, listed[key.id], scope)
                 if with_text and entry.attachments:
-                    entry = entry._replace(attachments=with_texts(session, key.id))
+                    entry = entry._replace(attachments=attached_files(session, key.id))
                 yield entry
 
 

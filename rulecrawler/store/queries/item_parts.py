@@ -63,12 +63,12 @@ def searchables(session: Session, ids: Iterable[int]) -> Iterator[Searchable]:
     )
     for item_id, place, title, fields, article, files, summary in rows.all():
         texts = [article, summary and text_of_html(summary)]
-        for file in with_texts(session, item_id) if read_files(files) else []:
+        for file in attached_files(session, item_id) if read_files(files) else []:
             texts += [file.name if file.name != file.url else None, file.text]
         yield Searchable(item_id, place, title, [text for text in texts if text], read_fields(fields))
 
 
-def with_texts(session: Session, item_id: int) -> list[AttachedFile]:
+def attached_files(session: Session, item_id: int) -> list[AttachedFile]:
     """An item's attachments."""
     return read_files(session.value("SELECT attachment_texts FROM shown_items WHERE id = :id", id=item_id))
 

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from math import ceil
 
 from rulecrawler.rules.field_types import day_of, moment_of
 from rulecrawler.store.db.connection import Session
@@ -58,7 +59,7 @@ def write(feed: Feed, field: str) -> bytes:
             event.add("uid", feed.id_of((entry.id, name)).removeprefix("urn:uuid:"))
             event.add("dtstamp", entry.updated)
             event.add("last-modified", entry.updated)
-            event.add("sequence", min(int((entry.updated - entry.first_seen).total_seconds()), 2**31 - 1))
+            event.add("sequence", min(ceil((entry.updated - entry.first_seen).total_seconds()), 2**31 - 1))
             if isinstance(moment := moment_of(entry.fields[name]), dt.datetime) and moment.year > dt.MINYEAR:
                 event.add("dtstart", moment.astimezone(dt.UTC))
             else:
