@@ -24,7 +24,7 @@ test: install
 	$(BIN)/pytest -n 4 --dist worksteal
 
 test-fast: install
-	$(BIN)/pytest -n 2 --quiet tests/pure tests/boards
+	$(BIN)/pytest -n 2 --dist worksteal --quiet tests/pure tests/boards
 
 lint: install
 	$(BIN)/ruff check .

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulecrawler.dates import patterns
@@ -105,14 +105,13 @@ def _is_in_a_code(match: re.Match[str], others: list[re.Match[str]]) -> bool:
     return bool(_JOINED_AFTER.match(text, end)) and not any(other.start() == end + 1 for other in others)
 
 
-def _matches(forms: Iterable[str], text: str, view: DateContext) -> Iterator[re.Match[str]]:
+def _matches(forms: tuple[str, ...], text: str, view: DateContext) -> Iterator[re.Match[str]]:
     """Those whose words are months, and whose year is one."""
-    for form in forms:
-        for match in patterns.compiled(form).finditer(text):
-            parts = match.groupdict()
-            months = [_month(parts[name], view) for name in ("month", "last_month") if name in parts]
-            if all(months) and _has_calendar(parts.get("year", ""), months, view):
-                yield match
+    for match in patterns.matches_in(text, forms):
+        parts = match.groupdict()
+        months = [_month(parts[name], view) for name in ("month", "last_month") if name in parts]
+        if all(months) and _has_calendar(parts.get("year", ""), months, view):
+            yield match
 
 
 def _has_calendar(year: str, months: list[Month | None], view: DateContext) -> bool:

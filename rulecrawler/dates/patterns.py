@@ -6,7 +6,7 @@ that a word which is no month hides no date.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
 LETTER = rf"(?:[^\W\d_]|[{_MARKS}])"
@@ -34,6 +34,12 @@ _UNTIL = rf"(?: ?(?:--?|[~&]|ถึง) ?| (?:{_UNTIL_WORDS}) )"
 _UNTIL_WEEKDAY = rf"(?:,? (?:at )?\d\d?:\d\d(?: ?[ap]m)?)?{_UNTIL}(?:{LETTER}{{2,12}}\.?,? )??"
 _LAST_NTH = rf"(?P<last_day>\d\d?){_ORDINAL}"
 _LAST_NAME = _NAME.replace("<month>", "<last_month>")
+
+
+@lru_cache(maxsize=4096)
+def matches_in(text: str, forms: tuple[str, ...]) -> tuple[re.Match[str], ...]:
+    """Form by form. Drafting asks about the same texts again and again."""
+    return tuple(match for form in forms for match in compiled(form).finditer(text))
 
 
 @cache
