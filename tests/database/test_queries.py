@@ -26,11 +26,11 @@ def items(app, request):
     for number in range(40):
         site, words = rng.choice(list(sections)), rng.sample(WORDS, 2)
         fields = {"status": rng.choice(["open", "cancelled", None]), "budget": rng.choice([None, 100, 500, 900])}
-        days = rng.randrange(-3, 6)
-        [item_id] = store(app, sections[site], f"{' '.join(words)} {number}")
+        days, age = rng.randrange(-3, 6), rng.choice([None, 0, 1, 2, 9, -2])
+        [item_id] = store(app, sections[site], (f"{' '.join(words)} {number}", age))
         stored = json.dumps(fields | {"due": str(TODAY + dt.timedelta(days))})
         app.sql("UPDATE title_and_url SET fields = :fields WHERE id = :id", fields=stored, id=item_id)
-        made[item_id] = fields | {"site": site, "words": words, "days": days}
+        made[item_id] = fields | {"site": site, "words": words, "days": days, "age": age}
     if request.param == "indexed":
         index(app)
     return made
@@ -57,6 +57,7 @@ def term(rng, depth):
             ("tag:western", lambda item: item["site"] == "west"),
             (f"budget{sign}{amount}", lambda item: bool(item["budget"]) and SIGNS[sign](item["budget"], amount)),
             (f"due:today..+{days}d", lambda item: 0 <= item["days"] <= days),
+            (f"date{sign}-{days}d", lambda item: item["age"] is not None and SIGNS[sign](-item["age"], -days)),
         ]
     )
 
