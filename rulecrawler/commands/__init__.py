@@ -3,7 +3,8 @@
 import gc
 import os
 
-gc.set_threshold(20_000, 10, 20)  # by default, Python searches the modules for garbage again and again as they load
+# A crawl leaves next to no cycles, and Python would search its modules and unstored items for them again and again.
+gc.set_threshold(100_000)
 
 
 def run_crawl(options: list[str]) -> None:

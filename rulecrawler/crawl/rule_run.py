@@ -77,7 +77,7 @@ class _Walk:
                 if isinstance(failure, Unreachable | PutOff):
                     break
         if failures and not self.items and not result.scan:
-            raise failures[0]
+            raise failures.pop(0)  # left in the list, it and its traceback would keep the page in memory
         if failures:
             result.status = Status.PARTIAL
         result.items = list(self.items.values())
