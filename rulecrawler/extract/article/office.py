@@ -93,7 +93,7 @@ def workbook_text(body: bytes, most: int) -> str:
 
     book, lines, size = CalamineWorkbook.from_filelike(BytesIO(body)), [], 0
     for name in book.sheet_names:
-        for row in book.get_sheet_by_name(name).to_python():
+        for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python():
             lines.append(" ".join(_cell_text(cell) for cell in row if cell != ""))
             size += len(lines[-1])
             if size > most:
