@@ -9,6 +9,7 @@ from statistics import median
 
 from rulecrawler.core.limits import Budget
 from rulecrawler.core.page import Page
+from rulecrawler.core.process.sandbox import collecting_afterwards
 from rulecrawler.infer.draft.drafts import draft_rules
 from tests.support.layouts import LAYOUTS, links, list_of, surrounded
 from tests.support.reading import LIST, NOW
@@ -17,9 +18,10 @@ SIZE = 2_000_000
 
 
 def seconds_for(body: bytes) -> float:
-    started = time.process_time()
-    draft_rules(Page(LIST, body), NOW, Budget())
-    return time.process_time() - started
+    with collecting_afterwards():
+        started = time.process_time()
+        draft_rules(Page(LIST, body), NOW, Budget())
+        return time.process_time() - started
 
 
 def long_list(name: str) -> str:

@@ -5,12 +5,13 @@ import re
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from rulecrawler.fetch.browser.process import LEAN_WINDOWS
 from tests.support.console import NAME, PASSWORD
 
 PATIENCE = 30_000  # milliseconds
 expect.set_options(timeout=PATIENCE)
 
-QUIET = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.*"]
+QUIET = [LEAN_WINDOWS, "--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.*"]
 REFUSED_FORM = re.compile("responded with a status of (403|409|422)")
 
 

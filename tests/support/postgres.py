@@ -26,7 +26,7 @@ def free_port():
 class Postgres:
     def __init__(self, durable=False):
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="rulecrawler-pg-")), free_port()
-        self.options = f"-p {self.port} -k {self.folder} -h 127.0.0.1" + ("" if durable else " -F")
+        self.options = f"-p {self.port} -k {self.folder} -h 127.0.0.1" + ("" if durable else " -F -c autovacuum=off")
         self.user = "postgres" if os.geteuid() == 0 else None  # initdb refuses root
         if self.user:
             shutil.chown(self.folder, self.user)

@@ -7,14 +7,15 @@ the limit.
 
 import asyncio
 import atexit
+import gc
 import pickle
 import re
 import resource
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -34,6 +35,7 @@ _REPLY_BYTES = 50_000_000  # what comes back takes the parent's memory
 _GRACE = 0.5  # seconds in which a child may still report its own overrun
 _A_MOMENT = 0.2  # seconds for which downloads may be kept waiting
 _CHILDREN = 4
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _DENIED_MEMORY = (-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGILL)  # how libraries in C++ and Rust then end
 _idle: list[Child] = []
 _all: set[Child] = set()
@@ -145,10 +147,21 @@ def _serve(parent: Connection) -> None:
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             function, args, options, seconds = parent.recv()
-            signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE)  # unhandled, the signal ends the process
-            reply = _reply_of(partial(function, *args, budget=_ReportingDeadline(seconds, parent), **options))
-            signal.setitimer(signal.ITIMER_PROF, 0)
-            parent.send_bytes(reply)
+            with collecting_afterwards():
+                signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE)  # unhandled, the signal ends the process
+                reply = _reply_of(partial(function, *args, budget=_ReportingDeadline(seconds, parent), **options))
+                signal.setitimer(signal.ITIMER_PROF, 0)
+                parent.send_bytes(reply)
+                del args, options, reply
+
+
+@contextmanager
+def collecting_afterwards() -> Iterator[None]:
+    """A page's trees live until its work ends. Searching them for garbage before that takes a quarter of the time."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    yield
+    gc.collect()
+    gc.freeze()  # what is left is mostly modules, which the next search can skip
 
 
 def _reply_of(work: Callable[[], object]) -> bytes:

@@ -37,8 +37,9 @@ _FEATURES_OFF = """AvoidUnnecessaryBeforeUnloadCheckSync AvoidCorsURLLoaderResta
 # Each of these costs a process for every window: its toolbar, which nobody sees, and a spare for the next page.
 _PROCESSES_OFF = """InitialWebUI WebUIReloadButton WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI
     SpareRendererForSitePerProcess""".split()
+LEAN_WINDOWS = f"--disable-features={','.join(_FEATURES_OFF + _PROCESSES_OFF)}"
 _ARGUMENTS = (
-    f"--disable-features={','.join(_FEATURES_OFF + _PROCESSES_OFF)}",
+    LEAN_WINDOWS,
     "--disable-site-isolation-trials",  # or the requests of another site's frame would go round `fetch.traffic`
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
