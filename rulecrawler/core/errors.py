@@ -41,6 +41,11 @@ class RunFailure(RulecrawlerError):
     def __str__(self) -> str:
         return self.message
 
+    def without_traceback(self) -> "RunFailure":
+        """For keeping it in a variable. With its traceback that makes a cycle, which holds pages in memory."""
+        self.__context__ = None
+        return self.with_traceback(None)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Every subclass can come back from a child process, whatever its constructor takes."""
         return _blank, (type(self),), vars(self)

@@ -73,11 +73,11 @@ class _Walk:
                 else:
                     await self.read_earlier(moment)
             except RunFailure as failure:
-                failures.append(failure)
+                failures.append(failure.without_traceback())
                 if isinstance(failure, Unreachable | PutOff):
                     break
         if failures and not self.items and not result.scan:
-            raise failures.pop(0)  # left in the list, it and its traceback would keep the page in memory
+            raise failures.pop(0)
         if failures:
             result.status = Status.PARTIAL
         result.items = list(self.items.values())

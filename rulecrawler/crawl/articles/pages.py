@@ -101,7 +101,7 @@ class ArticleReader:
             except RunFailure as failure:
                 if failure.status != Status.TOO_LARGE:
                     raise
-                return _own_file(fetch_task, failure, unread(failure))
+                return _own_file(fetch_task, failure.without_traceback(), unread(failure))
             if refusal := _as_no_text(page):
                 return _own_file(fetch_task, refusal, await read_file(page))
         return await _read_page(fetch_task, page)

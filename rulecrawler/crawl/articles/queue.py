@@ -124,7 +124,7 @@ class FetchQueue(ABC, Generic[W, T]):
         except (NotTried, PutOff):  # it was never asked for, so that is no try
             return
         except RunFailure as failure:
-            outcome = self._failed(failure)
+            outcome = self._failed(failure.without_traceback())
         except DatabaseError:
             raise
         except Exception as error:
@@ -134,7 +134,7 @@ class FetchQueue(ABC, Generic[W, T]):
         self._tally(fetch_task, outcome)
 
     async def _commit_soon(self, fetch_task: FetchTask[W], outcome: T) -> None:
-        """Whoever comes to write takes along all that has piled up."""
+        """Outcomes that arrive during a commit are stored together in the next one."""
         self._unstored.append((fetch_task, outcome))
         async with self._storing:
             batch, self._unstored = self._unstored, []
