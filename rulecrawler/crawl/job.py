@@ -12,7 +12,7 @@ from rulecrawler.actions.health import report_changes
 from rulecrawler.core import environment
 from rulecrawler.core.errors import RulecrawlerError, our_fault
 from rulecrawler.core.text.display import counted, one_line
-from rulecrawler.crawl.lanes import HostQueues
+from rulecrawler.crawl.host_queues import HostQueues
 from rulecrawler.crawl.pipeline import PipelineRunner
 from rulecrawler.crawl.plan import Due, Selection, plan
 from rulecrawler.crawl.report import Report

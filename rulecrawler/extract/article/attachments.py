@@ -14,7 +14,7 @@ from rulecrawler.core.urls.parts import join
 from rulecrawler.extract.article.article import Article, Document
 from rulecrawler.extract.article.documents import READABLE, FileStatus
 from rulecrawler.extract.article.links import Link, file_name, links_in, without_repeats
-from rulecrawler.extract.article.stand_ins import stand_in_kind
+from rulecrawler.extract.article.error_pages import stand_in_kind
 from rulecrawler.extract.parse.links import Resolver
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.rules.rule import Rule
