@@ -1,4 +1,4 @@
-"""Tells people of changes in the rules' health, and ends the warnings that they dismiss."""
+"""Reports changes in the rules' health, and ends the warnings that users dismiss."""
 
 import datetime as dt
 from collections.abc import Container
@@ -18,16 +18,18 @@ from rulecrawler.tracking.state import CacheValidators
 
 
 def report_changes(session: Session, but: Container[int] = ()) -> list[str]:
-    """Queues each untold change for the `health` subscriptions, in their language, and returns them in English.
+    """Queues each unreported change for the `health` subscriptions, and returns the changes in English.
 
-    The changes of the rules in `but` stay untold for now.
+    The changes of the rules in `but` are left for a later call.
     """
     changes = health.take_unreported(session, but)
     if not changes:
         return []
     say, zone = translations(environment.language(), "reasons").gettext, environment.default_zone()
-    outbox.queue_health(session, [(one.rule_id, one.app_name, one.info_area, one.told(say, zone)) for one in changes])
-    return [one.told() for one in changes]
+    outbox.queue_health(
+        session, [(one.rule_id, one.app_name, one.info_area, one.as_news(say, zone)) for one in changes]
+    )
+    return [one.as_news() for one in changes]
 
 
 def dismiss(database: Database, rule_id: int, now: dt.datetime) -> HealthStatus:

@@ -18,14 +18,14 @@ class Copies(NamedTuple):
 def merge_duplicates(database: Database, apply: bool) -> Iterator[Copies]:
     """Each rule's are merged in a transaction of their own, so a crawl is never kept waiting for long."""
     with database.reading() as session:
-        rule_ids = merge.rules_with_namesakes(session)
-    told: set[int] = set()
+        rule_ids = merge.rules_with_repeated_titles(session)
+    reported: set[int] = set()
     for rule_id in rule_ids:
         with database.writing() if apply else database.reading() as session:
             state = runs.load_states(session, [rule_id]).get(rule_id) or RuleState()
             found = duplicates(merge.arrivals_of(session, rule_id), state.snapshot)
-            groups = [group for group in found if group[-1].id not in told]
+            groups = [group for group in found if group[-1].id not in reported]
             if apply:
                 merge.merge(session, groups)
-        told.update(group[-1].id for group in groups)
+        reported.update(group[-1].id for group in groups)
         yield from (Copies(rule_id, group) for group in groups)

@@ -27,7 +27,7 @@ class Outdated(RulecrawlerError):
 
 
 class ColumnChange(NamedTuple):
-    """Both values are concealed."""
+    """A column's old and new value, both with their secrets masked."""
 
     name: str
     old: Any
@@ -172,7 +172,7 @@ def differences(old: Columns, new: Columns) -> list[ColumnChange]:
 
 
 def shown_statement(rule_id: int | None, columns: Columns) -> str:
-    """The SQL that would write these columns, with their secrets concealed."""
+    """The SQL that would write these columns, with their secrets masked."""
     return rules.statement_for(rule_id, {name: masked_column(name, value) for name, value in columns.items()})
 
 

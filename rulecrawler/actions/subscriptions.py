@@ -44,7 +44,7 @@ def check(session: Session, columns: Mapping[str, Any]) -> dict[str, str]:
     return {problem.column: problem.detail for problem in found}
 
 
-def insist_on(session: Session, columns: Mapping[str, Any]) -> None:
+def require_usable(session: Session, columns: Mapping[str, Any]) -> None:
     """Raises RulecrawlerError for what `check` finds."""
     _refuse(problems(session, Subscription(**_cleaned(columns)), asks_apprise=True))
 
@@ -85,7 +85,7 @@ def save(session: Session, columns: Mapping[str, Any], subscription_id: int | No
 
 
 def _cleaned(columns: Mapping[str, Any]) -> dict[str, Any]:
-    """As a form gives them: an empty value is none."""
+    """The columns of a form, with empty values as NULL."""
     given = {name: columns[name] for name in EDITABLE if name in columns}
     for name, value in given.items():
         if isinstance(value, str):
@@ -101,7 +101,7 @@ def existing(session: Session, subscription_id: int) -> Subscription:
 
 
 def delete(session: Session, subscription_id: int) -> None:
-    """What waited for it goes too."""
+    """Deletes the subscription and its waiting alerts."""
     subscriptions.delete(session, subscription_id)
 
 
@@ -109,16 +109,16 @@ def overview(session: Session) -> list[dict[str, Any]]:
     """All subscriptions, fit to show. `last_error` also says why one can't be used."""
     rows = []
     for subscription in subscriptions.all_subscriptions(session):
-        trouble = problem_of(session, subscription, asks_apprise=True) if subscription.enabled else None
+        problem = problem_of(session, subscription, asks_apprise=True) if subscription.enabled else None
         row = {name: getattr(subscription, name) for name in ("id", *EDITABLE, "last_sent_at", "waiting")}
         row |= {"target": _masked_target(subscription.target), "recipient": recipient_of(subscription.target)}
-        row |= {"last_error": trouble and trouble.words, "next": trouble and next_step(subscription, trouble)}
+        row |= {"last_error": problem and problem.words, "next": problem and next_step(subscription, problem)}
         rows.append(row | {"next_send_at": _next_send(subscription), "waiting": _waiting(session, subscription)})
     return rows
 
 
 def _waiting(session: Session, subscription: Subscription) -> int:
-    """What has gathered is filtered only when it is sent, so here it is filtered too."""
+    """How many alerts wait. The outbox is filtered only on sending, so this applies the filters too."""
     with suppress(RulecrawlerError):
         if (subscription.query or subscription.title_regex) and 0 < subscription.waiting <= PREVIEW_CANDIDATES:
             gathered = pending.waiting(session, replace(subscription, schedule=None), 0, PREVIEW_CANDIDATES)
@@ -135,13 +135,13 @@ def _next_send(subscription: Subscription) -> dt.datetime | None:
 
 
 def _masked_target(target: str) -> str:
-    """Only its service shows, since any other part may be a token."""
+    """The target with only its service shown, since any other part may be a token."""
     target = target.strip()
     start = found[0] if (found := _SHOWABLE.match(target)) else ""
     return target if start == target else start + MASK
 
 
-def troubles(session: Session) -> list[dict[str, Any]]:
+def failing_subscriptions(session: Session) -> list[dict[str, Any]]:
     """The enabled subscriptions that fail or can't be used."""
     names = ("id", "last_error", "last_sent_at", "waiting", "next")
     return [{name: row[name] for name in names} for row in overview(session) if row["last_error"]]

@@ -113,7 +113,7 @@ class _FolderWalk:
         return entries.unless_redirect(Capture(page, shown(path), saved_at, from_mirror=True))
 
     def _no_address(self, path: Path, page: Page) -> Skipped | None:
-        """A crawler's logs and notes lie beside its mirror, and need none."""
+        """Reports a page whose address is unknown. Other files, such as a crawler's logs, are only skipped."""
         if reason := entries.why_not_html(page):
             return Skipped(reason)
         if self._without_address:

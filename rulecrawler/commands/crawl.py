@@ -56,7 +56,7 @@ class Command(crawl.Command):
             raise UsageError(str(error), print_help=False) from None
         assert self.crawler_process
         crawler = self._create_crawler("rules")
-        _economise(crawler)
+        _tune_process(crawler)
         with _progress_bar(crawler, wanted=sys.stderr.isatty() and not opts.quiet and not opts.loglevel):
             self.crawler_process.crawl(crawler, **opts.spargs)
             self.crawler_process.start()
@@ -70,7 +70,7 @@ class Command(crawl.Command):
         self.exitcode = report.exit_status
 
 
-def _economise(crawler: Crawler) -> None:
+def _tune_process(crawler: Crawler) -> None:
     """Make no log records that nobody will see, and don't search the loaded modules for garbage again and again."""
     for name in ("scrapy", "rulecrawler"):  # not all: Apprise's records are how we learn why a target failed
         logging.getLogger(name).setLevel(crawler.settings["LOG_LEVEL"])

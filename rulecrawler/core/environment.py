@@ -12,7 +12,7 @@ from rulecrawler.core.zones import time_zone
 
 
 def check() -> None:
-    """So that a mistake shows at the start, and not when the value is first needed."""
+    """Reads every variable, so that a mistake shows at the start and not when the value is first needed."""
     default_zone()
     allowed_networks()
     read_seconds()

@@ -42,7 +42,7 @@ class RunFailure(RulecrawlerError):
         return self.message
 
     def without_traceback(self) -> "RunFailure":
-        """For keeping it in a variable. With its traceback that makes a cycle, which holds pages in memory."""
+        """The failure, fit to keep in a variable. Its traceback would make a cycle that holds pages in memory."""
         self.__context__ = None
         return self.with_traceback(None)
 

@@ -1,4 +1,4 @@
-"""Auto-repair: repairs the rules in trouble, and runs them again. It starts when all other rules are done."""
+"""Repairs the rules that have problems, and runs them again. It starts when all other rules are done."""
 
 import asyncio
 import datetime as dt
@@ -84,11 +84,11 @@ class AutoRepair:
     def _case_of(self, row: RuleRow, session: Session) -> Case | None:
         """None if the rule has been edited since its run, or another crawl has made the attempt."""
         with session.transaction(writes=False):
-            memory = self._problems.memory_if_due(session, row.id)
+            attempts = self._problems.attempts_if_due(session, row.id)
             current = rules.rule_rows(session, [row.id])
-            if not memory or not current or RuleRow(current[0]).fingerprint != row.fingerprint:
+            if not attempts or not current or RuleRow(current[0]).fingerprint != row.fingerprint:
                 return None
-            return auto_repair_case(session, current[0], memory.has_lasted, dt.datetime.now(dt.UTC))
+            return auto_repair_case(session, current[0], attempts.has_lasted, dt.datetime.now(dt.UTC))
 
     async def _attempt(self, case: Case) -> Repair:
         try:

@@ -22,7 +22,7 @@ class HostQueues:
         self._started_at = dt.datetime.now(dt.UTC)
         self._unanswered: list[Result] = []  # held back until we know that it wasn't our own network
         self._is_online = False
-        self._readers = ParseWorker()
+        self._parse_worker = ParseWorker()
 
     async def run(self, due: dict[str, list[Due]]) -> int:
         """Returns how many rules were put off by their hosts."""
@@ -32,14 +32,14 @@ class HostQueues:
             return -len(due[host]), due[host][0].state.history.last_at
 
         host_queues = {host: due[host] for host in sorted(due, key=urgency)}
-        self._readers.start(sum(map(len, due.values())))
+        self._parse_worker.start(sum(map(len, due.values())))
         try:
             return len(await run_by_host(self._fetcher, host_queues, self._run_rule))
         finally:
-            await self._readers.stop()
+            await self._parse_worker.stop()
 
     def settle(self) -> bool:
-        """Delivers what was held back. Returns whether the machine is offline."""
+        """Delivers the failures that were held back in case the machine is offline, and returns whether it is."""
         hosts = {result.row.host for result in self._unanswered}
         offline = not self._is_online and len(hosts) >= _HOSTS_TO_PROVE_OFFLINE
         for result in self._unanswered:
@@ -50,7 +50,7 @@ class HostQueues:
 
     async def _run_rule(self, due: Due) -> None:
         await self._has_room.wait()
-        result = await read_rule(self._fetcher, due.row, due.state, self._readers)
+        result = await read_rule(self._fetcher, due.row, due.state, self._parse_worker)
         if result.failure is NotTried:
             result.started_at = self._started_at  # so it goes before the rules that did time out, next time
         if not self._is_online and self._fetcher.host(due.row.host).has_answered:

@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 
 def send_alerts(database: Database, report: Report) -> None:
-    """Reposts are found first, so that each is one alert."""
+    """Groups reposts, so that each notice is one alert, then queues reminders and sends what waits."""
     with database.writing() as session:
         group_pending(session)
         enabled = subscriptions.enabled(session)
@@ -141,9 +141,9 @@ class Job:
             await read_articles(self._fetcher, self._database, rules, self.report)
 
     async def _auto_repair(self) -> None:
-        """First the other rules' hosts are released and their news is sent, so that nothing waits for auto-repair.
+        """Releases the hosts and sends the alerts, so that nothing waits, and then runs auto-repair.
 
-        The health of a rule that has only now failed is told after the attempt, which may well make that needless.
+        A rule that has only now failed is reported after the attempt, which may have repaired it.
         """
         writer = self._writer
         if not writer or not writer.problems.rows or self.report.fatal:
@@ -167,7 +167,7 @@ class Job:
         self._pipeline.put(result)
 
     def _wrap_up(self) -> None:
-        """After an interruption, alerts wait for the next run."""
+        """Saves the hosts' state. Only a complete crawl then prunes, reports health and sends alerts."""
         session, now = self._session, dt.datetime.now(dt.UTC)
         waits = {name: host.put_off_until for name, host in self._fetcher.hosts.items() if host.put_off_until}
         with session.transaction():
@@ -202,5 +202,5 @@ class Job:
 
 
 def _may_read_articles(row: RuleRow) -> bool:
-    """Rules are compiled only as they run, so this errs on the safe side."""
+    """Whether the rule may read articles, judged from its row, since it is not compiled yet."""
     return bool(row["fetch_articles"] or row["fetch_attachments"] or '"article"' in str(row["fields"]))

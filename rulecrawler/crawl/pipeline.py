@@ -39,7 +39,7 @@ Store = Callable[[Result], asyncio.Future[Stored]]
 
 
 @dataclass
-class _PipedRun:
+class _PipedRow:
     """One row's way through the pipelines."""
 
     item: Item
@@ -50,21 +50,21 @@ class _PipedRun:
     error: str | None = None
 
 
-_journey = ContextVar[_PipedRun]("journey")
+_current_row = ContextVar[_PipedRow]("piped")
 
 
 async def store_row(item: Any) -> int | None:
     """Waits until the row's run is committed. Returns the item's id if it is new."""
     if not is_item(item):
         raise TypeError(f"process_item returned {type(item).__name__}, and not the item")
-    journey = _journey.get()
-    journey.arrived = dict(ItemAdapter(item))
-    journey.settled.set()
-    journey.turns.release()
+    piped = _current_row.get()
+    piped.arrived = dict(ItemAdapter(item))
+    piped.settled.set()
+    piped.turns.release()
     try:
-        return await journey.item_id
+        return await piped.item_id
     finally:
-        await journey.turns.acquire()
+        await piped.turns.acquire()
 
 
 class PipelineRunner:
@@ -108,37 +108,37 @@ class PipelineRunner:
 
     async def _through_pipelines(self, result: Result) -> None:
         turns = asyncio.Semaphore(self._crawler.settings.getint("CONCURRENT_ITEMS") or 1)
-        journeys = [_PipedRun(item, turns) for item in result.items]
+        piped_rows = [_PipedRow(item, turns) for item in result.items]
         async with asyncio.TaskGroup() as group:
-            for journey in journeys:
-                group.create_task(self._travel(result, journey))
-            for journey in journeys:
-                await journey.settled.wait()
-            places = _take_arrivals(result, journeys)
+            for piped in piped_rows:
+                group.create_task(self._pipe(result, piped))
+            for piped in piped_rows:
+                await piped.settled.wait()
+            places = _take_arrivals(result, piped_rows)
             stored = await self._store(result)
-            for number, journey in enumerate(journeys):
+            for number, piped in enumerate(piped_rows):
                 item_id = stored.new.get(places.get(number, -1))
                 if item_id:
                     _log(result, result.items[places[number]])
-                journey.item_id.set_result(item_id)
+                piped.item_id.set_result(item_id)
 
-    async def _travel(self, result: Result, journey: _PipedRun) -> None:
+    async def _pipe(self, result: Result, piped: _PipedRow) -> None:
         assert self._crawler.engine
-        _journey.set(journey)
+        _current_row.set(piped)
         try:
-            async with journey.turns:
-                notice = Notice(_fields_of(result, journey.item))
+            async with piped.turns:
+                notice = Notice(_fields_of(result, piped.item))
                 await self._crawler.engine.scraper.start_itemproc_async(notice, response=None)
         finally:
-            journey.settled.set()
+            piped.settled.set()
 
     def _note_failure(self, failure: Failure) -> None:
-        journey = _journey.get()
+        piped = _current_row.get()
         cause = one_line(f"{type(failure.value).__name__}: {failure.value}; for the traceback, add: -L WARNING")
-        if journey.item_id.done():
+        if piped.item_id.done():
             self._report.fail(f"the items are stored, but a pipeline after StorePipeline failed: {cause}")
         else:
-            journey.error = f"a pipeline failed: {cause}"
+            piped.error = f"a pipeline failed: {cause}"
 
 
 def _fields_of(result: Result, item: Item) -> dict[str, Any]:
@@ -156,19 +156,19 @@ def _log(result: Result, item: Item) -> None:
     logger.info("New from rule %d: %s <%s> %s", result.row.id, item.title, item.url, item.date or "")
 
 
-def _take_arrivals(result: Result, journeys: list[_PipedRun]) -> dict[int, int]:
-    """Makes the rows that arrived the result's items. Returns their places there, by the journeys' numbers."""
+def _take_arrivals(result: Result, piped_rows: list[_PipedRow]) -> dict[int, int]:
+    """Makes the rows that passed the pipelines the result's items. Returns their new places by their old ones."""
     items: dict[str, Item] = {}
     places = {}
     try:
-        for number, journey in enumerate(journeys):
-            if journey.error:
-                raise RunFailure(Status.ERROR, journey.error)
-            item = journey.arrived and _changed(result, journey.item, journey.arrived)
+        for number, piped in enumerate(piped_rows):
+            if piped.error:
+                raise RunFailure(Status.ERROR, piped.error)
+            item = piped.arrived and _changed(result, piped.item, piped.arrived)
             if item and item.identity not in items:
                 places[number] = len(items)
                 items[item.identity] = item
-                result.origins[item.identity] = journey.item.identity
+                result.origins[item.identity] = piped.item.identity
     except RunFailure as failure:
         result.fail(failure)
         return {}

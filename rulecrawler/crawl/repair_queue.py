@@ -1,4 +1,4 @@
-"""The troubles that a crawl's runs have met, kept until its auto-repair. A crawl that meets none pays nothing."""
+"""The problems that a crawl's runs have met, kept until its auto-repair."""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,39 +20,39 @@ class RepairQueue:
 
     @property
     def fresh_ids(self) -> set[int]:
-        """Of those, the ones that were well until this crawl."""
+        """The ids of the due rules that were healthy until this crawl."""
         return {rule_id for rule_id, (_, problem) in self._due.items() if problem.was_well}
 
     def note_runs(self, session: Session, results: Sequence[Result]) -> None:
-        """For runs that are committed, while their hosts are still locked."""
+        """Records the problems of committed runs. Call it while their hosts are still locked."""
         found = {result.row.id: (result.row, problem) for result in results if (problem := problem_of(result))}
         if not found:
             return
         with session.transaction():
-            earlier = _memories(session, list(found))
-            memories = {rule_id: earlier[rule_id].noticing(problem) for rule_id, (_, problem) in found.items()}
-            _save(session, memories)
+            earlier = _load_attempts(session, list(found))
+            attempts_by_rule = {rule_id: earlier[rule_id].noticing(problem) for rule_id, (_, problem) in found.items()}
+            _save(session, attempts_by_rule)
         for rule_id, (row, problem) in found.items():
-            if memories[rule_id].is_due(problem):
+            if attempts_by_rule[rule_id].is_due(problem):
                 self._due[rule_id] = row, problem
 
-    def memory_if_due(self, session: Session, rule_id: int) -> RepairAttempts | None:
-        """It is read anew, since another crawl may have had the rule in the meantime."""
+    def attempts_if_due(self, session: Session, rule_id: int) -> RepairAttempts | None:
+        """The rule's earlier attempts, if another is due. They are read anew, since another crawl may have made one."""
         if rule_id not in self._due:
             return None
-        memory = _memories(session, [rule_id])[rule_id]
-        return memory if memory.is_due(self._due[rule_id][1]) else None
+        attempts = _load_attempts(session, [rule_id])[rule_id]
+        return attempts if attempts.is_due(self._due[rule_id][1]) else None
 
     def note_attempt(self, session: Session, rule_id: int, is_fruitless: bool) -> None:
         _, problem = self._due.pop(rule_id)
-        memory = _memories(session, [rule_id])[rule_id]
-        _save(session, {rule_id: memory.having_tried(problem) if is_fruitless else RepairAttempts()})
+        attempts = _load_attempts(session, [rule_id])[rule_id]
+        _save(session, {rule_id: attempts.having_tried(problem) if is_fruitless else RepairAttempts()})
 
 
-def _memories(session: Session, rule_ids: list[int]) -> dict[int, RepairAttempts]:
+def _load_attempts(session: Session, rule_ids: list[int]) -> dict[int, RepairAttempts]:
     stored = repairs.load_attempts(session, rule_ids)
     return {rule_id: RepairAttempts(**stored.get(rule_id, {})) for rule_id in rule_ids}
 
 
-def _save(session: Session, memories: Mapping[int, RepairAttempts]) -> None:
-    repairs.save_attempts(session, {rule_id: memory._asdict() for rule_id, memory in memories.items()})
+def _save(session: Session, attempts_by_rule: Mapping[int, RepairAttempts]) -> None:
+    repairs.save_attempts(session, {rule_id: attempts._asdict() for rule_id, attempts in attempts_by_rule.items()})

@@ -42,7 +42,7 @@ class Report:
             self.remarks[rule.id] = f"{rule.label}: note: {result.message}."
 
     def tell(self, notice: str) -> None:
-        """It is printed with `--quiet` and without."""
+        """Adds a line that is printed with `--quiet` and without."""
         self.alarms.append(notice)
         self.afterword.append(notice)
 

@@ -1,4 +1,4 @@
-"""One run of one rule: its first page, as many more as its reading wants, and the result."""
+"""One run of one rule: its first page, as many more as its scan needs, and the result."""
 
 import datetime as dt
 import logging
@@ -37,14 +37,16 @@ _NO_ROWS = (Status.NO_ITEMS, Status.AREA_NOT_FOUND)
 _MISSED = "items may have been missed"
 
 
-async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState, readers: ParseWorker | None = None) -> Result:
+async def read_rule(
+    fetcher: Fetcher, row: RuleRow, state: RuleState, parse_worker: ParseWorker | None = None
+) -> Result:
     """Never raises: whatever goes wrong is the result's status."""
     result = Result(row, state, dt.datetime.now(dt.UTC))
     try:
         rule = result.rule = Rule(row, default_zone())
         result.login = rule.source.secrets.login_column
         async with open_pager(fetcher, rule) as pager:
-            await _Walk(fetcher, readers or ParseWorker(), pager, rule, result).run()
+            await _Walk(fetcher, parse_worker or ParseWorker(), pager, rule, result).run()
             if rule.source.steps:
                 result.login = result.login or pager.login_column
     except RunFailure as failure:
@@ -56,9 +58,9 @@ async def read_rule(fetcher: Fetcher, row: RuleRow, state: RuleState, readers: P
 
 
 class _Walk:
-    def __init__(self, fetcher: Fetcher, readers: ParseWorker, pager: Pager, rule: Rule, result: Result) -> None:
+    def __init__(self, fetcher: Fetcher, parse_worker: ParseWorker, pager: Pager, rule: Rule, result: Result) -> None:
         self.fetcher, self.pager, self.rule, self.result = fetcher, pager, rule, result
-        self.readers = readers
+        self.parse_worker = parse_worker
         self.state, self.now = result.before, result.started_at
         self.items: dict[str, Item] = {}
         self.notes: dict[str, None] = {}
@@ -104,7 +106,7 @@ class _Walk:
         if page.status == 304:
             return self.unchanged()
         try:
-            found = await self.readers.extract(self.rule, page, self.now, known=known.source_digest)
+            found = await self.parse_worker.extract(self.rule, page, self.now, known=known.source_digest)
             rows_digest = known.rows_digest if found.same_source else found.rows_digest
             result.validators = result.validators._replace(source_digest=found.source_digest, rows_digest=rows_digest)
             if rows_digest == known.rows_digest:
@@ -171,7 +173,7 @@ class _Walk:
     async def read_earlier(self, moment: dt.datetime) -> None:
         try:
             page = await self.pager.first(moment)
-            found = await self.readers.extract(self.rule, page, self.now)
+            found = await self.parse_worker.extract(self.rule, page, self.now)
         except RunFailure as failure:
             if failure.cause == Cause.GONE or failure.status in _NO_ROWS:
                 return
@@ -217,7 +219,7 @@ class _Walk:
                 return None
             raise
         try:
-            found = await self.readers.extract(self.rule, page, self.now)
+            found = await self.parse_worker.extract(self.rule, page, self.now)
             if found.is_empty:
                 raise why_empty(self.rule, page, found)
         except RunFailure as failure:

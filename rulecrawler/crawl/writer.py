@@ -35,7 +35,7 @@ _MOST_UNSTORED = 5000  # items; beyond that, reading waits for the database
 
 
 def record(session: Session, results: Sequence[Result], now: dt.datetime) -> list[Stored]:
-    """Items, listings, alerts, runs and states. The caller's transaction makes them one."""
+    """Writes the results' items, listings, alerts, runs and states, in the caller's transaction."""
     findings = list(map(track, results, recall(session, results)))
     privacy.save_logins(session, ((one.row.given, one.login) for one in results if one.login is not None))
     changes.apply(session, findings, now)
@@ -52,13 +52,13 @@ def record(session: Session, results: Sequence[Result], now: dt.datetime) -> lis
             result.status = Status.UNCHANGED
         result.state = state_after(result, found, len(outcome.newly_listed))
     runs.insert_runs(session, list(zip(results, stored, strict=True)))
-    with_new_memory = {result.row.id for result in results if result.state.remembered != result.before.remembered}
-    runs.save_states(session, {result.row.id: result.state for result in results}, with_new_memory)
+    with_new_snapshot = {result.row.id for result in results if result.state.remembered != result.before.remembered}
+    runs.save_states(session, {result.row.id: result.state for result in results}, with_new_snapshot)
     return stored
 
 
 def _is_unchanged(result: Result, findings: Findings, stored: Stored) -> bool:
-    """For a rule that had to read its list in full, and found it as it was."""
+    """Whether a rule that had to read its list in full found it as it was."""
     scan, before = result.scan, result.before
     if not scan or result.status != Status.OK or result.is_changed or not before.history.was_last_run_good:
         return False
@@ -94,7 +94,7 @@ class Writer:
         self.has_room.set()
 
     def put(self, result: Result) -> "asyncio.Future[Stored]":
-        """The future says what is new, after the commit. If the database is lost, nothing is."""
+        """Queues a result. After the commit the future gives what is new; that is nothing if the database is lost."""
         waiting = _Waiting(result, len(result.items))
         self._queue.append(waiting)
         self._count_unstored(waiting.size)
@@ -120,7 +120,7 @@ class Writer:
         return await asyncio.shield(in_turn())
 
     async def release_all(self) -> None:
-        """Also the hosts that were kept for their articles, or that put us off."""
+        """Releases every host, also those that were kept for their articles or that asked us to wait."""
         held = list(+self._expected)
         self._expected.clear()
         await self.between_commits(lambda _: self._locks.release(held))
@@ -168,7 +168,7 @@ class Writer:
         self._stop()
 
     def _store_and_release(self, batch: list[_Waiting]) -> None:
-        """A host is released at once, so that a slow one doesn't keep the next cron run from all the others."""
+        """Commits the batch, and releases the finished hosts so that a slow one doesn't block the next cron run."""
         commit_all(batch, self._store, self._store_as_error)
         self.problems.note_runs(self._session, [waiting.result for waiting in batch if waiting.stored])
         done = Counter(bucket_of(waiting.result.row.host) for waiting in batch)

@@ -30,7 +30,7 @@ async def run_by_host(
                 await work(fetch_tasks.popleft())
         undone.extend(fetch_tasks)
 
-    async def take_lanes() -> None:
+    async def take_queues() -> None:
         while waiting:
             name, fetch_tasks = waiting.popleft()
             await run_host_queue(name, deque(fetch_tasks))
@@ -38,7 +38,7 @@ async def run_by_host(
     try:
         async with asyncio.TaskGroup() as group:
             for _ in range(min(len(waiting), fetcher.concurrency * _HOSTS_PER_TURN)):
-                group.create_task(take_lanes())
+                group.create_task(take_queues())
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     return undone

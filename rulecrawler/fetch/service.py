@@ -56,7 +56,7 @@ class FetchService:
             future.cancel()  # after Ctrl-C
 
     def afresh(self) -> "FetchService":
-        """One that has forgotten each robots.txt and which hosts fail, for the next job of a long-lived process."""
+        """A service that has forgotten robots.txt files and failing hosts, for the next job of a long-lived process."""
         return FetchService(Fetcher(self._fetcher.crawler, self._fetcher.chromium), self._loop)
 
 

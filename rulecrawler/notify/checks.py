@@ -114,26 +114,26 @@ def problem_of(session: Session, subscription: Subscription, asks_apprise: bool 
 
 
 def take_unreported(database: Database) -> list[str]:
-    """The messages about subscriptions that have begun or ceased to fail. They now count as told."""
+    """The messages about subscriptions that have begun or ceased to fail, which now count as reported."""
     with database.reading() as session:
         states = [(one, problem_of(session, one)) for one in subscriptions.enabled(session)]
     messages = []
-    for subscription, trouble in states:
-        code = trouble.code if trouble else None
+    for subscription, problem in states:
+        code = problem.code if problem else None
         if code != subscription.told_trouble:
             with database.writing() as session:
                 if subscriptions.note_reported(session, subscription.id, code):
-                    messages.append(_news(subscription, trouble))
+                    messages.append(_news(subscription, problem))
     return messages
 
 
-def _news(subscription: Subscription, trouble: SubscriptionProblem | None) -> str:
+def _news(subscription: Subscription, problem: SubscriptionProblem | None) -> str:
     name = subscription.label
-    if not trouble:
+    if not problem:
         return f"{name} works again."
     waiting = counted(subscription.waiting, "alert")
-    advice = next_step(subscription, trouble)
-    return f"{name} fails, with {waiting} waiting: {trouble.words.rstrip('.')}. Next: {advice}"
+    advice = next_step(subscription, problem)
+    return f"{name} fails, with {waiting} waiting: {problem.words.rstrip('.')}. Next: {advice}"
 
 
 def next_step(subscription: Subscription, problem: SubscriptionProblem) -> str:

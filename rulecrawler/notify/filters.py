@@ -31,8 +31,8 @@ def ruled_out(session: Session, subscriptions: Sequence[Subscription]) -> Iterat
             yield from (alert_id for alert_id, item_id in items.items() if item_id not in kept)
 
 
-def ripe(session: Session, subscription: Subscription, alerts: Sequence[Alert], now: dt.datetime) -> list[Alert]:
-    """Those that can be judged now. A query waits for the texts that it reads, and so does finding reposts."""
+def ready(session: Session, subscription: Subscription, alerts: Sequence[Alert], now: dt.datetime) -> list[Alert]:
+    """The alerts that can be judged now. The others wait for texts that a query, or finding reposts, must read."""
     young = {
         one.id: one.entry.id
         for one in alerts
@@ -66,12 +66,12 @@ def _folded(session: Session, subscription: Subscription, alerts: list[Alert]) -
     """One alert for the copies of a notice, with the links of them all."""
     groups = members(session, (one.entry.group_id for one in alerts if one.entry and one.entry.is_repost))
     copies = [entry.id for group in groups.values() for entry in group]
-    told = outbox.sent_of(session, subscription.id, copies) if copies and subscription.kind == "items" else set()
+    sent = outbox.sent_of(session, subscription.id, copies) if copies and subscription.kind == "items" else set()
     for alert in alerts:
         assert alert.entry
         others = [one for one in groups.get(alert.entry.group_id, ()) if one.id != alert.entry.id]
-        if told.isdisjoint(one.id for one in others):
-            told.add(alert.entry.id)
+        if sent.isdisjoint(one.id for one in others):
+            sent.add(alert.entry.id)
             yield alert._replace(entry=alert.entry._replace(reposts=others))
 
 
@@ -91,7 +91,7 @@ def _filtered(session: Session, subscription: Subscription, kept: list[Alert]) -
 
 
 def _titles(alert: Alert) -> list[str]:
-    """Whoever heard of an item under its old title hears that it has another."""
+    """The titles that a filter tests. The old one counts too, so that its subscribers hear of the change."""
     entry, change = alert.entry, alert.change
     old_title = change.old_value if change and change.field == "title" else None
     return [title for title in (entry.title if entry else None, old_title) if title is not None]

@@ -1,4 +1,4 @@
-"""Where a service is other than Apprise takes it to be."""
+"""Corrects Apprise's idea of some services' limits and addresses."""
 
 import re
 from typing import NamedTuple

@@ -41,7 +41,7 @@ class Channel(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """Asks the sender for leave to make one request."""
+    """A send worker's request for permission to make one HTTP request."""
 
     recipient: str  # a digest
     pause: float  # seconds until that recipient takes the next

@@ -99,7 +99,7 @@ class Watcher:
         setattr(smtplib.SMTP, "sendmail", watched)  # noqa: B010
 
     def _watch_mail_step(self, name: str) -> None:
-        """Apprise calls each of their failures a connection error."""
+        """Wraps a method of smtplib to note its true error, which Apprise would report as a connection error."""
         step = getattr(smtplib.SMTP, name)
 
         def watched(*arguments: Any, **options: Any) -> Any:
@@ -112,7 +112,7 @@ class Watcher:
         setattr(smtplib.SMTP, name, watched)
 
     def _guard_connections(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """It is asked after names are resolved, and again for each redirect."""
+        """An audit hook that refuses link-local addresses. It sees each connection, also after a redirect."""
         if event == "socket.connect" and is_forbidden(str(arguments[1][0])):
             self.seen.is_forbidden = True
             raise PermissionError("a link-local address")

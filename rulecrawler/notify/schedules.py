@@ -56,7 +56,7 @@ def cut_off(database: Database, enabled: Sequence[Subscription], now: dt.datetim
         try:
             has_come = next_time(subscription.schedule, since, environment.default_zone()) <= now
         except BadColumn:
-            continue  # its alerts wait, and `troubles` tells why
+            continue  # its alerts wait, and `failing_subscriptions` tells why
         is_start_lost = since > now or not subscription.gathers_since  # the clock went back, or SQL wrote no time
         if has_come or is_start_lost:
             with database.writing() as session:

@@ -93,13 +93,16 @@ class Delivery:
             outbox.mark_reached(session, [one.id for one in part], receipt.reached)
 
     def _may_be_its_fault(self, receipt: Receipt) -> bool:
-        """A refusal that doesn't blame the message is taken for a passing fault, until it comes in a second run."""
+        """Whether the message may be to blame: the service says so, or has refused in an earlier run too."""
         if receipt.status is DeliveryStatus.REFUSED:
             return bool(self._subscription.last_error)
         return receipt.status is DeliveryStatus.CONTENT_REFUSED
 
     def _narrow_down(self, message: _Pending, receipt: Receipt, queue: deque[_Pending]) -> None:
-        """Tries a refused message again in pieces. Alerts that were refused alone before go last."""
+        """Sends a refused message again in pieces, to find the alert at fault.
+
+        Those that were refused before go last.
+        """
         self._refusals_left -= 1
         part = message.part
         if len(part) == 1 or self.is_over:
@@ -196,7 +199,7 @@ def _send_digests(database: Database, worker_pool: WorkerPool, subscription: Sub
 
 
 def _wait_for(database: Database, turn: Turn) -> None:
-    """The turns are in the database, so that all subscriptions and processes share a robot's limit."""
+    """Sleeps until the request's turn. Turns are in the database, so that all processes share a robot's limit."""
     with database.writing() as session:
         start = outbox.take_turn(session, turn.recipient, turn.pause, time.time())
     time.sleep(max(0, start - time.time()))
@@ -208,9 +211,9 @@ def _wanted(database: Database, subscription: Subscription) -> Iterator[list[Ale
     while True:
         with database.reading() as session:
             waiting = pending.waiting(session, subscription, last_id, _LARGEST_DIGEST)
-            ripe = filters.ripe(session, subscription, waiting, dt.datetime.now(dt.UTC))
-            wanted = filters.wanted(session, subscription, ripe)
-        _drop(database, {one.id for one in ripe} - {one.id for one in wanted})
+            ready = filters.ready(session, subscription, waiting, dt.datetime.now(dt.UTC))
+            wanted = filters.wanted(session, subscription, ready)
+        _drop(database, {one.id for one in ready} - {one.id for one in wanted})
         if wanted:
             yield wanted
         if len(waiting) < _LARGEST_DIGEST:

@@ -36,7 +36,7 @@ def state_after(result: Result, findings: Findings, news: int) -> RuleState:
 
 
 def _paced(state: RuleState, result: Result, history: health.History, news: int) -> RuleState:
-    """A rule that fails, or may have missed something, is not left waiting."""
+    """The state with the time of the next run. A rule that fails, or may have missed something, is due at once."""
     rule = result.rule
     if not rule or not rule.max_interval_minutes or result.status not in GOOD:
         return state._replace(next_run_at=0)

@@ -62,7 +62,7 @@ class Findings:
 
 
 def needs_own_items(result: Result, known: Mapping[int, Known]) -> bool:
-    """Recalling them is costly, and mostly an unknown row is just a new notice."""
+    """Whether an unknown row may be one of the rule's stored items. Loading those is costly, and seldom needed."""
     scan = result.scan
     if not scan or not result.items or not result.before.has_read:
         return False
@@ -80,7 +80,7 @@ def needs_own_items(result: Result, known: Mapping[int, Known]) -> bool:
 
 
 def _has_lost_a_row_in_place(scan: ListScan) -> bool:
-    """As opposed to rows that new ones have pushed off its end."""
+    """Whether a row has left the list other than by being pushed off its end."""
     now, before = [mark.link for mark in scan.marks], [mark.link for mark in scan.snapshot.last]
     seen = set(before)
     newcomers = next((place for place, link in enumerate(now) if link in seen), 0)

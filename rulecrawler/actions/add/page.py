@@ -156,7 +156,7 @@ class Adder:
         return rivals
 
     def _is_twin(self, row: RuleRow, added: Added) -> bool:
-        """A page with several lists may have a rule for each. One that reads nothing wants repair, not a twin."""
+        """Whether the existing rule already covers the chosen list. One that reads nothing does: it needs a repair."""
         if not self._options.names_a_list or not added.page:
             return True
         if not added.chosen:
@@ -181,7 +181,7 @@ class Adder:
 
 
 def _redirected_to(probe_result: ProbeResult) -> list[str]:
-    """Where steps lead is no address of the board: one page may show the results of many forms."""
+    """The addresses that the request was redirected to. None after steps, since many forms may lead to one page."""
     page = probe_result.page
     if not page or not page.hops or probe_result.request.get("steps_after"):
         return []

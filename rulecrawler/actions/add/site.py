@@ -1,4 +1,4 @@
-"""The work of `add --all`: one rule for each board that a tour of the site finds."""
+"""The work of `add --all`: one rule for each board that a walk through the site finds."""
 
 import datetime as dt
 from collections import Counter
@@ -33,7 +33,7 @@ class SiteAdded:
 class _FoundList:
     """A list that may be a board."""
 
-    stop: WalkedPage
+    walked: WalkedPage
     probe_result: ProbeResult  # whose first draft is the list
 
     @property
@@ -47,12 +47,12 @@ class _FoundList:
     @property
     def more(self) -> list[str]:
         """Where the page says that the whole of this list is."""
-        links = () if self.draft.has_pager else self.stop.shows.links
+        links = () if self.draft.has_pager else self.walked.shows.links
         return [link.url for link in links if _share(self.urls, link.teased) > thresholds.MOSTLY]
 
     @property
     def is_teaser(self) -> bool:
-        return bool(self.more) or (not self.stop.clicks and not self.draft.has_pager)
+        return bool(self.more) or (not self.walked.clicks and not self.draft.has_pager)
 
 
 def add_all(
@@ -65,64 +65,66 @@ def add_all(
 ) -> SiteAdded:
     home = Board(site) if isinstance(site, str) else site
     walk = SiteWalk(service, {**(options.request or {}), "crawl_url": home.url}, now)
-    stops: list[WalkedPage] = []
+    pages: list[WalkedPage] = []
     found: list[_FoundList] = []
-    for stop in walk.walk():
-        stops.append(stop)
-        found += _lists_at(stop)
+    for walked in walk.walk():
+        pages.append(walked)
+        found += _lists_at(walked)
         if progress:
-            progress(len(stops), len(_boards_among(found)))
-    behind_more = _promised_in_vain(stops, found)
-    for stop, probe_result in zip(behind_more, look_further(service, _sightings(behind_more), now), strict=True):
-        stop.probe_result = probe_result
-    scripted = [one for stop in behind_more for one in _lists_at(stop)]
+            progress(len(pages), len(_boards_among(found)))
+    behind_more = _linked_pages_without_list(pages, found)
+    for walked, probe_result in zip(behind_more, look_further(service, _probe_results(behind_more), now), strict=True):
+        walked.probe_result = probe_result
+    scripted = [one for walked in behind_more for one in _lists_at(walked)]
     boards = _boards_among(found + scripted)
     plain = [board for board in boards if board not in scripted]
     for board, probe_result in zip(plain, look_further(service, [one.probe_result for one in plain], now), strict=True):
         board.probe_result = probe_result if probe_result.has_list else board.probe_result
     app_name = home.app_name or _site_name(found + scripted)
     added = [_add(board, app_name, name, database, options, now) for board, name in _named(boards)]
-    return SiteAdded(added or [_nothing_found(walk.home, len(stops))], list(_notes(walk, stops)))
+    return SiteAdded(added or [_nothing_found(walk.home, len(pages))], list(_notes(walk, pages)))
 
 
-def _sightings(stops: list[WalkedPage]) -> list[ProbeResult]:
-    return [stop.probe_result for stop in stops if stop.probe_result]
+def _probe_results(pages: list[WalkedPage]) -> list[ProbeResult]:
+    return [walked.probe_result for walked in pages if walked.probe_result]
 
 
-def _lists_at(stop: WalkedPage) -> Iterator[_FoundList]:
+def _lists_at(walked: WalkedPage) -> Iterator[_FoundList]:
     """Each list of the home page, and of another page its main one."""
-    probe_result = stop.probe_result
+    probe_result = walked.probe_result
     if not probe_result or not probe_result.has_list:
         return
-    for draft in probe_result.drafts.lists[: 1 if stop.clicks else None]:
-        if _is_like_a_board(draft, stop) and not draft.joins_boards:
+    for draft in probe_result.drafts.lists[: 1 if walked.clicks else None]:
+        if _is_like_a_board(draft, walked) and not draft.joins_boards:
             drafts = Drafts([draft], candidates=probe_result.drafts.candidates)
-            yield _FoundList(stop, replace(probe_result, drafts=drafts))
+            yield _FoundList(walked, replace(probe_result, drafts=drafts))
 
 
-def _is_like_a_board(draft: Draft, stop: WalkedPage) -> bool:
-    """Friendly links lead to other sites, and a page of links has neither dates, a pager nor a teaser."""
+def _is_like_a_board(draft: Draft, walked: WalkedPage) -> bool:
+    """Whether the list has dates, or else links to the site's own items. A page of friendly links has neither."""
     items = draft.items
     if sum(bool(item.date) for item in items) > thresholds.MOSTLY * len(items):
         return True
-    host = host_of(stop.url).removeprefix("www.")
+    host = host_of(walked.url).removeprefix("www.")
     own = [item for item in items if host_of(item.url).endswith(host) and leads_to_an_item(item.url)]
-    is_announced = Priority.FRAME < stop.priority < Priority.MENU and stop.clicks > 0
+    is_announced = Priority.FRAME < walked.priority < Priority.MENU and walked.clicks > 0
     return len(own) > thresholds.MOSTLY * len(items) and (draft.has_pager or is_announced)
 
 
-def _promised_in_vain(stops: list[WalkedPage], found: list[_FoundList]) -> list[WalkedPage]:
+def _linked_pages_without_list(pages: list[WalkedPage], found: list[_FoundList]) -> list[WalkedPage]:
     """The pages behind a teaser's "more" that show no list, perhaps because a script fills it in."""
-    teased = [stop for stop in stops if stop.priority == Priority.MORE and any(_teases(one, stop) for one in found)]
+    teased = [
+        walked for walked in pages if walked.priority == Priority.MORE and any(_teases(one, walked) for one in found)
+    ]
     return [
-        stop
-        for stop in teased
-        if stop.probe_result and not stop.probe_result.failure and not stop.probe_result.has_list
+        walked
+        for walked in teased
+        if walked.probe_result and not walked.probe_result.failure and not walked.probe_result.has_list
     ]
 
 
-def _teases(one: _FoundList, stop: WalkedPage) -> bool:
-    return any(site_link.url in one.more for site_link in stop.site_links)
+def _teases(one: _FoundList, walked: WalkedPage) -> bool:
+    return any(site_link.url in one.more for site_link in walked.site_links)
 
 
 def _boards_among(found: list[_FoundList]) -> list[_FoundList]:
@@ -131,7 +133,7 @@ def _boards_among(found: list[_FoundList]) -> list[_FoundList]:
     for one in sorted(found, key=lambda one: (one.is_teaser, not one.draft.has_pager, -len(one.urls))):
         if one.is_teaser:
             is_known = _share(one.urls, set().union(*(board.urls for board in boards))) > thresholds.MOSTLY
-            is_known = is_known or any(_teases(one, board.stop) and not board.is_teaser for board in boards)
+            is_known = is_known or any(_teases(one, board.walked) and not board.is_teaser for board in boards)
         else:
             is_known = any(_share(one.urls, board.urls) >= thresholds.NEARLY_ALL for board in boards)
         if not is_known:
@@ -145,28 +147,28 @@ def _share(urls: set[str], among: set[str] | frozenset[str]) -> float:
 
 def _site_name(found: list[_FoundList]) -> str | None:
     """The one that most of its pages give."""
-    names = Counter({one.stop: one.draft.columns["app_name"] for one in found}.values())
+    names = Counter({one.walked: one.draft.columns["app_name"] for one in found}.values())
     return max(names, key=names.__getitem__, default=None)
 
 
 def _named(boards: list[_FoundList]) -> Iterator[tuple[_FoundList, str | None]]:
-    """By its page's heading. Where that is in doubt, the links that lead to the page know its name."""
+    """Each board with its section's name: its page's heading, or else the text of the links that lead there."""
     headings = Counter(board.draft.columns.get("info_area") for board in boards)
     for board in boards:
         heading = board.draft.columns.get("info_area")
-        linked = [] if board.is_teaser else board.stop.names
+        linked = [] if board.is_teaser else board.walked.names
         own = [heading] if heading and headings[heading] == 1 else []
-        agreed = [name for name in (*own, *linked) if name in linked and name in board.stop.shows.labels]
+        agreed = [name for name in (*own, *linked) if name in linked and name in board.walked.shows.labels]
         yield board, next(iter([*agreed, *own, *linked]), heading)
 
 
 def _add(
     board: _FoundList, app_name: str | None, name: str | None, database: Database, options: AddOptions, now: dt.datetime
 ) -> Added:
-    """A page's teasers are told apart by their items. A whole board is known by any address that leads to it."""
+    """Saves the board's rule. A full board is a duplicate by its address, and a teaser only by its items."""
     adder = Adder(database, options._replace(pick=1 if board.is_teaser else None), now)
-    aliases = [site_link.url for site_link in board.stop.site_links]
-    added = adder.add(Board(board.stop.url, app_name, name), board.probe_result, aliases)
+    aliases = [site_link.url for site_link in board.walked.site_links]
+    added = adder.add(Board(board.walked.url, app_name, name), board.probe_result, aliases)
     if board.is_teaser:
         added.notes.append("no page with more of this list was found, so the rule reads these few rows")
     return added
@@ -180,11 +182,11 @@ def _nothing_found(home: WalkedPage, pages: int) -> Added:
     return Added(home.url, probe_result.page if probe_result else None, reasons=[reason])
 
 
-def _notes(walk: SiteWalk, stops: list[WalkedPage]) -> Iterator[str]:
-    """What the user may want to look at, since a board may be there."""
-    for stop in stops[1:]:
-        if stop.probe_result and (failure := stop.probe_result.failure):
-            yield f"{stop.url} could not be read: {failure.status}: {failure}"
+def _notes(walk: SiteWalk, pages: list[WalkedPage]) -> Iterator[str]:
+    """Notes on the pages that failed or were not read, since they may hold boards."""
+    for walked in pages[1:]:
+        if walked.probe_result and (failure := walked.probe_result.failure):
+            yield f"{walked.url} could not be read: {failure.status}: {failure}"
     if left := walk.unvisited:
         yield (
             f"{MOST_PAGES} pages were read, which is the limit, and {counted(len(left), 'link')} left, such as "

@@ -54,7 +54,7 @@ def name_columns(above: list[Cells], rows: list[Cells]) -> NameColumns:
 
 
 def _are_headings(cells: Cells) -> bool:
-    """As opposed to the sheet's title."""
+    """Whether the cells are column headings, and not the sheet's title."""
     return sum(map(bool, cells)) > 1 or (len(cells[0].split()) == 1 and bool(_ADDRESS.match(cells[0])))
 
 
@@ -106,7 +106,7 @@ def read_url_list(data: bytes) -> list[Line]:
 
 
 def _is_content(text: str) -> bool:
-    """A spreadsheet's first column may be headed "#"."""
+    """Whether the line is neither blank nor a comment. A column headed "#" makes no comment."""
     is_comment = clean(text).startswith("#") and not re.match(r"#[,;\t](?!.*://)", text)
     return bool(clean(text).strip(",;\"' ")) and not is_comment
 
@@ -129,7 +129,7 @@ def _delimiter(texts: list[str]) -> str | None:
 
 
 def _ends_in_a_name(line: str) -> bool:
-    """As opposed to the end of an address, such as `?ids=1,2` or `/list,news.html`."""
+    """Whether a comma or semicolon starts a name, and is not part of an address such as `?ids=1,2`."""
     return bool(re.search(r'[,;](?: *"| |[A-Z][^.,;]*(?:[,;]|$)|[^\x00-\x7f])', line))
 
 
@@ -180,7 +180,7 @@ def _url_in(word: str) -> str | None:
 
 
 def _with_names(line: Line, app_name: str | None, info_area: str | None, above: Line | None) -> Line:
-    """A cell that is merged over a site's rows is saved in the first of them only."""
+    """Fills in missing site names from above, since a spreadsheet saves a merged cell in its first row only."""
     if not app_name and above and above.url and _host(above.url) == _host(line.url or ""):
         app_name = above.app_name
     return line._replace(app_name=app_name, info_area=info_area)

@@ -106,7 +106,7 @@ class Explorer:
         self.now = now.astimezone(self.zone)
         self._visits_left = MOST_VISITS
 
-    async def think(self, function: Callable[..., T], *args: Any) -> T:
+    async def sandboxed(self, function: Callable[..., T], *args: Any) -> T:
         """Runs a function of `infer.discovery` within the limits on reading a page. Raises RunFailure."""
         return await sandboxed_async(function, *args, now=self.now)
 
@@ -116,7 +116,7 @@ class Explorer:
             self._count_visit()
             async with open_tab(self.fetcher, self.checked_source(request)) as tab:
                 page = await Pager(tab).first(self.now)
-            return ProbeResult(request, page, await self.think(drafts_for, page, self.choice))
+            return ProbeResult(request, page, await self.sandboxed(drafts_for, page, self.choice))
         except RunFailure as failure:
             return ProbeResult(request, page, failure=failure)
 

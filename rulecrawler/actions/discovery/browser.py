@@ -23,10 +23,10 @@ _RENDERS = "no plain request gives the same rows, so the rule has render: each c
 
 
 async def linked_rows(explorer: Explorer, watched: Observed) -> list[Item] | None:
-    """The first page's rows, of which at least two have their links; None if those can't be learnt."""
+    """The first page's rows, of which at least two have links; None if the links can't be found out."""
     view, rows = watched.first, list(watched.first.rows)
     if template := explorer.choice.link:
-        return await explorer.think(rendered_rows.linked_by, template, rows, [one.reply for one in view.traffic])
+        return await explorer.sandboxed(rendered_rows.linked_by, template, rows, [one.reply for one in view.traffic])
     for place in (0, -1):
         if not (url := await _destination(explorer, watched.request, rows[place].title)):
             return None
@@ -38,7 +38,7 @@ async def _destination(explorer: Explorer, request: Request, title: str) -> str 
     """Where a click on the title leads, in a fresh window."""
 
     async def selector_in(page: Page) -> str | None:
-        return await explorer.think(rendered_rows.selector_for_row, page, title)
+        return await explorer.sandboxed(rendered_rows.selector_for_row, page, title)
 
     async def is_elsewhere(page: Page) -> bool:
         return page.url != start.url
@@ -65,7 +65,7 @@ async def with_scripted_list(explorer: Explorer, plain: ProbeResult) -> ProbeRes
     try:
         watched = await watch(explorer, plain, ignored=draft.items if draft else [])
     except RunFailure as failure:
-        return plain.noting(_excuse(failure, "a script may fill in the list"))
+        return plain.noting(_why_not_rendered(failure, "a script may fill in the list"))
     if not watched.first.rows:
         return plain if draft else plain.noting("in Chromium, the page showed no list either")
     if not watched.first.rows[0].url:
@@ -80,7 +80,7 @@ async def with_scripted_pager(explorer: Explorer, plain: ProbeResult) -> ProbeRe
     try:
         watched = await watch(explorer, plain, ignored=[])
     except RunFailure as failure:
-        return plain.noting(UNFOLLOWED, _excuse(failure, "a script may turn its pages"))
+        return plain.noting(UNFOLLOWED, _why_not_rendered(failure, "a script may turn its pages"))
     if not watched.second:
         return plain.noting(UNFOLLOWED) if watched.has_pager or not watched.first.rows else plain
     return await _best_rule(explorer, plain, watched) or plain.noting(UNFOLLOWED)
@@ -92,7 +92,7 @@ async def _best_rule(explorer: Explorer, plain: ProbeResult, watched: Observed) 
     if not found or not draft:
         return None
     seen = explorer.choice.chosen(watched.first.drafts)
-    names = seen.columns if seen else await explorer.think(rendered_rows.names_on, watched.first.page)
+    names = seen.columns if seen else await explorer.sandboxed(rendered_rows.names_on, watched.first.page)
     draft.columns |= {name: names.get(name) for name in ("app_name", "info_area")}
     draft.columns = {name: value for name, value in draft.columns.items() if value is not None}
     return replace(found, notes=[*plain.notes, *watched.notes, *found.notes])
@@ -101,7 +101,7 @@ async def _best_rule(explorer: Explorer, plain: ProbeResult, watched: Observed) 
 async def _rendered(explorer: Explorer, watched: Observed) -> ProbeResult | None:
     view = watched.first
     if not (draft := explorer.choice.chosen(view.drafts)):
-        if not (found := await explorer.think(rendered_rows.source_of_rows, view.rows, [view.page])):
+        if not (found := await explorer.sandboxed(rendered_rows.source_of_rows, view.rows, [view.page])):
             return None
         draft = found[1]
     if watched.pager and "next_page_selector" not in draft.columns:
@@ -111,7 +111,7 @@ async def _rendered(explorer: Explorer, watched: Observed) -> ProbeResult | None
     return ProbeResult(watched.request, view.page, explorer.choice.with_chosen(view.drafts, draft), notes=notes)
 
 
-def _excuse(failure: RunFailure, hope: str) -> str:
+def _why_not_rendered(failure: RunFailure, expectation: str) -> str:
     if isinstance(failure, BadColumn) and failure.column == "render":
-        return f"{hope}, but the page can't be rendered: {failure.detail}"
-    return f"{hope}, but Chromium could not show the page: {failure}"
+        return f"{expectation}, but the page can't be rendered: {failure.detail}"
+    return f"{expectation}, but Chromium could not show the page: {failure}"

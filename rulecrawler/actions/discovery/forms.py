@@ -17,7 +17,7 @@ _QUOTED = 40  # characters of a button's label
 
 
 async def entered(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:
-    """The probe result that got furthest. A page with a list that looks like notices costs no request."""
+    """Submits the forms before the list, and returns the last result. A page that shows the list needs no request."""
     for _ in range(MOST_GATES):
         if is_sure(explorer, probe_result) and not _was_sent_elsewhere(probe_result):
             break
@@ -30,7 +30,7 @@ async def entered(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:
 
 
 def is_sure(explorer: Explorer, probe_result: ProbeResult) -> bool:
-    """An undated list may be only a few links beside a disclaimer, or beside the place for the real one."""
+    """Whether the list has dates or the user's example. Others may be only a few links beside a disclaimer."""
     draft = explorer.choice.chosen(probe_result.drafts)
     return bool(draft and (explorer.choice.example or any(item.date for item in draft.items)))
 
@@ -59,16 +59,16 @@ async def _ways_on(explorer: Explorer, probe_result: ProbeResult) -> AsyncGenera
 
 
 async def _plain_forms(explorer: Explorer, probe_result: ProbeResult) -> list[EntryForm]:
-    """No control is clicked twice."""
+    """The page's disclaimers and search forms that need no browser, and that no step has submitted yet."""
     if probe_result.failure or not probe_result.page or probe_result.page.is_plain_text:
         return []
     done = [*steps_of(probe_result.request, "steps_before"), *steps_of(probe_result.request, "steps_after")]
-    entry_forms = await explorer.think(entry_forms_on, probe_result.page)
+    entry_forms = await explorer.sandboxed(entry_forms_on, probe_result.page)
     return [entry_form for entry_form in entry_forms if not entry_form.needs_script and entry_form.step not in done]
 
 
 async def _accepting(explorer: Explorer, probe_result: ProbeResult, entry_form: EntryForm) -> ProbeResult | None:
-    """A site may send us on to its home page rather than to the list, which is then asked for afterwards."""
+    """Accepts the disclaimer. If the site then redirects to its home page, the list is requested again."""
     request = probe_result.request
     further = await explorer.probe_page(with_steps(request, "steps_after", [entry_form.step]))
     if further.page and not _is_at_its_address(further) and not request.get("post_body"):
@@ -85,7 +85,7 @@ async def _is_past(explorer: Explorer, probe_result: ProbeResult, entry_form: En
     if probe_result.failure or not probe_result.page:
         return False
     return entry_form.selector not in (
-        other.selector for other in await explorer.think(entry_forms_on, probe_result.page)
+        other.selector for other in await explorer.sandboxed(entry_forms_on, probe_result.page)
     )
 
 

@@ -26,13 +26,13 @@ class Paged(NamedTuple):
 
 
 async def paged(explorer: Explorer, probe_result: ProbeResult, draft: Draft) -> Paged:
-    """A list with a plain link to its next page, or with no sign of one, costs no request."""
+    """Tries the possible pagers. It makes no request if the list has a plain next link, or no sign of a pager."""
     if "next_page_selector" in draft.columns or is_numbered(probe_result.request):
         return Paged(probe_result)
     assert probe_result.page
     pagers = Pagers([], False)
     if not probe_result.page.is_plain_text:
-        pagers = await explorer.think(pagers_on, probe_result.page, [item.title for item in draft.items], False)
+        pagers = await explorer.sandboxed(pagers_on, probe_result.page, [item.title for item in draft.items], False)
     has_pager = draft.has_pager or pagers.is_yet_to_be_drawn or any(one.is_telling for one in pagers.controls)
     for request, paging, how in _tries(probe_result.request, draft, pagers, has_pager):
         read = await explorer.read({**request, **draft.columns, **paging}, pages=2)
@@ -47,7 +47,7 @@ async def paged(explorer: Explorer, probe_result: ProbeResult, draft: Draft) -> 
 def _tries(
     request: Request, draft: Draft, pagers: Pagers, has_pager: bool
 ) -> Iterator[tuple[Request, dict[str, Any], str]]:
-    """Each a request, the columns that page it, and how that is told."""
+    """The ways of paging to try: a request, the columns that page it, and a note for the user."""
     for control in pagers.controls if has_pager else ():
         if not control.needs_script:
             yield request, {"next_page_selector": control.selector}, "clicked the pager, which needs no browser"

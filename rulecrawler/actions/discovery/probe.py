@@ -32,7 +32,7 @@ _SIDE_BY_SIDE = 20  # addresses, whose probe results are then given before the n
 
 
 async def explored(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:
-    """The best that can be made of the address, with notes on what was done."""
+    """Gets past forms, scripts and pagers, and returns the best result, with notes on what was done."""
     try:
         probe_result = await entered(explorer, probe_result)
         if await _may_get_its_list_by_script(explorer, probe_result):
@@ -45,11 +45,11 @@ async def explored(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult
 
 
 async def _without_links(explorer: Explorer, probe_result: ProbeResult) -> ProbeResult:
-    """The last resort, since rows that seem to have no links may get them from a script."""
+    """Drafts a linkless rule. This comes last, since a script may yet give the rows their links."""
     choice, page = explorer.choice, probe_result.page
     if not page or probe_result.failure or probe_result.has_list or choice.link or (choice.pick or 1) > 1:
         return probe_result
-    draft = await explorer.think(linkless_draft, page, choice.example)
+    draft = await explorer.sandboxed(linkless_draft, page, choice.example)
     return (
         replace(
             probe_result, drafts=replace(probe_result.drafts, lists=[draft, *probe_result.drafts.lists], warnings=[])
@@ -82,7 +82,7 @@ async def _may_get_its_list_by_script(explorer: Explorer, probe_result: ProbeRes
         return not (page.hops and password_fields(page))
     if is_sure(explorer, probe_result) and (explorer.choice.example or len(draft.items) > _SIDE_LIST):
         return False
-    return await explorer.think(awaits_rows, page)
+    return await explorer.sandboxed(awaits_rows, page)
 
 
 def probe_address(
@@ -115,7 +115,7 @@ def probe_page(request: Request, page: Page | RunFailure, now: dt.datetime, exam
 def look_further(
     service: FetchService, probe_results: Iterable[ProbeResult], now: dt.datetime, choice: ListChoice | None = None
 ) -> Iterator[ProbeResult]:
-    """Each probe result, after whatever its list or the list's further pages stand behind has been worked out."""
+    """Runs `explored` on each probe result, several hosts at a time."""
     rest = iter(probe_results)
     while some := list(islice(rest, _SIDE_BY_SIDE)):
         yield from service.run(partial(_explore, probe_results=some, now=now, choice=choice or ListChoice()))
@@ -124,14 +124,14 @@ def look_further(
 async def _explore(
     fetcher: Fetcher, probe_results: list[ProbeResult], now: dt.datetime, choice: ListChoice
 ) -> list[ProbeResult]:
-    found, lanes = list(probe_results), defaultdict(list)
+    found, host_queues = list(probe_results), defaultdict(list)
     for place, probe_result in enumerate(probe_results):
-        lanes[host_in(probe_result.request["crawl_url"])].append(place)
+        host_queues[host_in(probe_result.request["crawl_url"])].append(place)
 
     async def explore(place: int) -> None:
         found[place] = await explored(Explorer(fetcher, now, choice, found[place].request), found[place])
 
-    for put_off in await run_by_host(fetcher, lanes, explore):
+    for put_off in await run_by_host(fetcher, host_queues, explore):
         await explore(put_off)  # its requests fail at once, and its notes say what is missing
     return found
 

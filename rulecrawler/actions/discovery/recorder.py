@@ -75,11 +75,11 @@ class _Watcher:
         return view if view.rows else await self._wait_for_rows(ignored)
 
     async def _past_a_form(self, kind: FormKind, view: Rendered, ignored: list[Item]) -> Rendered:
-        """A list that is only slow to come must not be searched for, so the wait for it comes first."""
-        if not any(entry_form.kind == kind for entry_form in await self._explorer.think(entry_forms_on, view.page)):
+        """Submits a form of that kind if no rows show. Before a search it waits, since the list may only be slow."""
+        if not any(entry_form.kind == kind for entry_form in await self._explorer.sandboxed(entry_forms_on, view.page)):
             return view
         view = await self._wait_for_rows(ignored) if kind == FormKind.SEARCH else view
-        entry_forms = [] if view.rows else await self._explorer.think(entry_forms_on, view.page)
+        entry_forms = [] if view.rows else await self._explorer.sandboxed(entry_forms_on, view.page)
         for entry_form in (entry_form for entry_form in entry_forms if entry_form.kind == kind):
             await self._tab.click(compile_selector("steps_after", entry_form.selector), entry_form.fill)
             self.request = with_steps(self.request, "steps_after", [entry_form.step])
@@ -90,7 +90,7 @@ class _Watcher:
     async def turned(self, watched: Observed) -> Observed:
         first = watched.first
         draft = self._explorer.choice.chosen(first.drafts)
-        pagers = await self._explorer.think(pagers_on, first.page, [row.title for row in first.rows], True)
+        pagers = await self._explorer.sandboxed(pagers_on, first.page, [row.title for row in first.rows], True)
         by_link = draft and draft.columns.get("next_page_selector")
         selectors = [by_link] if by_link else [control.selector for control in pagers.controls]
         has_pager = bool(by_link or (draft and draft.has_pager)) or any(one.is_telling for one in pagers.controls)
@@ -117,14 +117,14 @@ class _Watcher:
         self._traffic += filter(None, map(_recorded, await self._recorder.take()))
         view = Rendered(page, traffic=list(self._traffic))
         if like and like.rows[0].url and (draft := explorer.choice.chosen(like.drafts)):
-            view.rows = not_among(await explorer.think(rendered_rows.read_with, draft.columns, page), known)
+            view.rows = not_among(await explorer.sandboxed(rendered_rows.read_with, draft.columns, page), known)
             return view
-        view.drafts = await explorer.think(drafts_for, page, explorer.choice)
+        view.drafts = await explorer.sandboxed(drafts_for, page, explorer.choice)
         draft = explorer.choice.chosen(view.drafts)
         view.rows = draft.items if draft and not_among(draft.items, known) else []
         if not explorer.choice.pick and not any(row.date for row in view.rows):
             replies = [one.reply for one in self._traffic]
-            unlinked = await explorer.think(
+            unlinked = await explorer.sandboxed(
                 rendered_rows.unlinked_rows, replies, page, known + view.rows, explorer.choice.example
             )
             if unlinked and (not view.rows or any(row.date for row in unlinked)):

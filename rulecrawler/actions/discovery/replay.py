@@ -69,18 +69,18 @@ class _Replay:
 
     async def bringer_of(self, view: Rendered) -> _TokenSource | None:
         replies = [one.reply for one in view.traffic]
-        found = await self._explorer.think(rendered_rows.source_of_rows, view.rows, replies)
+        found = await self._explorer.sandboxed(rendered_rows.source_of_rows, view.rows, replies)
         return _TokenSource(view.traffic[found[0]], found[1]) if found else None
 
     async def of_one_page(self, first: _TokenSource) -> ProbeResult | None:
-        """No pager was turned. The request may have a page's number all the same, as for a list that scrolls."""
+        """A rule from the first page's request alone. It guesses at paging, as a list that scrolls needs."""
         async for way, request, read in self._working_ways(first, self._watched.first.rows):
             is_whole = self._watched.second is not None
             for plan in [] if is_whole else [plan async for plan in self._guessed_plans(first, way, request)]:
                 pages = await self._pages(plan)
                 if len(pages) == 2 and self._is_first(pages[0], first) and goes_on(pages[0].items, pages[1].items):
-                    return self._sighting(plan, pages[0], is_paged=True)
-            probe_result = self._sighting(_Plan(request, first.draft, {}), read, is_paged=False)
+                    return self._probe_result(plan, pages[0], is_paged=True)
+            probe_result = self._probe_result(_Plan(request, first.draft, {}), read, is_paged=False)
             lacks_pages = not is_whole and (self._watched.has_pager or first.draft.has_pager)
             return probe_result.noting(UNFOLLOWED) if lacks_pages else probe_result
         return None
@@ -94,14 +94,14 @@ class _Replay:
                 pages = await self._pages(plan)
                 is_right = len(pages) == 2 and are_among(self._watched.second.rows, pages[1].items)
                 if is_right and self._is_first(pages[0], first or second):
-                    return self._sighting(plan, pages[0], is_paged=True)
+                    return self._probe_result(plan, pages[0], is_paged=True)
             break
         return None
 
     async def _working_ways(
         self, bringer: _TokenSource, rows: list[Item]
     ) -> AsyncGenerator[tuple[_Way, Request, Read]]:
-        """Those in which the request gives its rows again, the simplest first."""
+        """The variants of the request that give the same rows again, the simplest first."""
         tried: list[Request | None] = [None]
         for way in _WAYS:
             request = await self._request(bringer.call, way)
@@ -143,7 +143,7 @@ class _Replay:
             opens_twice = way.opens_page and not page.get("post_body")
             opening = [{"open": self._page_url}] if opens_twice else []
             return changed(page, steps_before=steps_of(page, "steps_before") + opening)
-        found = await self._explorer.think(lasting, call, self._origins, way.is_wary)
+        found = await self._explorer.sandboxed(lasting, call, self._origins, way.is_wary)
         if not found:
             return None
         steps = []
@@ -159,11 +159,11 @@ class _Replay:
         return await self._explorer.read({**plan.request, **without_paging(plan.draft).columns, **plan.paging}, pages=2)
 
     def _is_first(self, read: Read, model: _TokenSource) -> bool:
-        """One with further rows may come of a range whose end doesn't move with its start."""
+        """Whether the reply has the first page's rows and no more, as it would if a range's end had not moved."""
         most = max(len(self._watched.first.rows), len(model.draft.items))
         return are_among(self._watched.first.rows, read.items) and len(read.items) <= most
 
-    def _sighting(self, plan: _Plan, read: Read, is_paged: bool) -> ProbeResult:
+    def _probe_result(self, plan: _Plan, read: Read, is_paged: bool) -> ProbeResult:
         draft = replace(without_paging(plan.draft), items=read.items, next_url=None)
         draft = with_paging(draft, plan.paging) if is_paged else draft
         drafts = self._explorer.choice.with_chosen(self._watched.first.drafts, draft)
@@ -171,7 +171,7 @@ class _Replay:
 
 
 def _by_reply(first: _TokenSource, request: Request, second: _TokenSource | None = None) -> Iterator[_Plan]:
-    """The reply may itself say where the next page is."""
+    """A plan that reads the next page's address or cursor from the reply, if it has one."""
     selector: Any = first.draft.columns.get("next_page_selector")
     selector = selector or (second and page_numbers.by_cursor(first.call, first.recorded.reply, second.call))
     if selector:
@@ -179,7 +179,7 @@ def _by_reply(first: _TokenSource, request: Request, second: _TokenSource | None
 
 
 def _needed(call: Call, way: _Way) -> dict[str, str]:
-    """Without the headers that say nothing, and a referrer that has been made into a template."""
+    """The request's headers, without those that are empty or only a browser's defaults."""
     left_out = {"Content-Length", *(_ONLY_FOR_SCRIPTS if way.is_terse else ())}
     if call.headers.get("Accept", "").startswith(("*/*", "text/html,")):
         left_out.add("Accept")

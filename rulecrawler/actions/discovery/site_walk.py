@@ -47,49 +47,49 @@ class SiteWalk:
     def __init__(self, service: FetchService, request: Request, now: dt.datetime) -> None:
         self._service, self._request, self._now = service, request, now
         self.home = WalkedPage(request["crawl_url"], 0)
-        self._stops = {_key(self.home.url): self.home}
+        self._pages = {_key(self.home.url): self.home}
         self._items: set[str] = set()
         self._root = ""
         self._source: Source | None = None  # of the home page
 
     def walk(self) -> Iterator[WalkedPage]:
-        """Yields each stop when it has been fetched, the home page first."""
+        """Yields each page when it has been fetched, the home page first."""
         for _ in range(MOST_PAGES):
             if not (pending := self.unvisited):
                 return
-            stop = min(pending, key=lambda stop: (stop.priority, stop.clicks))
-            self._fetch(stop)
-            yield stop
+            walked = min(pending, key=lambda walked: (walked.priority, walked.clicks))
+            self._fetch(walked)
+            yield walked
 
     @property
     def unvisited(self) -> list[WalkedPage]:
-        stops = dict.fromkeys(self._stops.values())
-        return [stop for stop in stops if not stop.probe_result and stop.url not in self._items]
+        pages = dict.fromkeys(self._pages.values())
+        return [walked for walked in pages if not walked.probe_result and walked.url not in self._items]
 
-    def _fetch(self, stop: WalkedPage) -> None:
-        is_home = stop is self.home
-        request = {**self._request, "crawl_url": stop.url if is_home else linked_address(stop.url, self.home.url)}
+    def _fetch(self, walked: WalkedPage) -> None:
+        is_home = walked is self.home
+        request = {**self._request, "crawl_url": walked.url if is_home else linked_address(walked.url, self.home.url)}
         [page] = fetch_pages(self._service, [request], self._now)
-        stop.probe_result = probe_page(request, page, self._now)
-        if not isinstance(page, Page) or stop.probe_result.failure:
+        walked.probe_result = probe_page(request, page, self._now)
+        if not isinstance(page, Page) or walked.probe_result.failure:
             return
         self._root = self._root or _folder_of(page.url)
         self._source = self._source or source_of(request)
-        self._stops.setdefault(_key(page.url), stop)
-        if stop.probe_result.has_list:
+        self._pages.setdefault(_key(page.url), walked)
+        if walked.probe_result.has_list:
             self._items.update(
-                item.url for draft in stop.probe_result.drafts.lists for item in draft.items if item.date
+                item.url for draft in walked.probe_result.drafts.lists for item in draft.items if item.date
             )
         try:
-            stop.shows = sandboxed(site_links, page, self._now.astimezone(default_zone()), self._items)
+            walked.shows = sandboxed(site_links, page, self._now.astimezone(default_zone()), self._items)
         except RunFailure:
             return
-        for site_link in stop.shows.links:
-            clicks = stop.clicks + (site_link.priority != Priority.FRAME)
+        for site_link in walked.shows.links:
+            clicks = walked.clicks + (site_link.priority != Priority.FRAME)
             if clicks <= _MOST_CLICKS and self._is_of_the_site(site_link):
                 is_frame = site_link.priority == Priority.FRAME  # its main.htm is not the frameset's own page
                 key = page_key(site_link.url) if is_frame else _key(site_link.url)
-                self._stops.setdefault(key, WalkedPage(site_link.url, clicks)).site_links.append(site_link)
+                self._pages.setdefault(key, WalkedPage(site_link.url, clicks)).site_links.append(site_link)
 
     def _is_of_the_site(self, site_link: SiteLink) -> bool:
         if self._source and self._source.secrets.login_column and not self._source.is_own(site_link.url):
@@ -107,7 +107,7 @@ def _without_scheme(url: str) -> str:
 
 
 def _folder_of(url: str) -> str:
-    """With its host. A last word without a file type is a folder too."""
+    """The address's host and folder. A last segment without a file type counts as a folder."""
     host, _, path = _without_scheme(url).partition("?")[0].partition("#")[0].partition("/")
     folders = [name for name in path.split("/") if name]
     if folders and "." in folders[-1]:

@@ -53,7 +53,7 @@ class Case:
 
 
 def manual_case(session: Session, row: dict[str, Any], now: dt.datetime) -> Case:
-    """For a person, who may have any repair."""
+    """The case for a repair that a user asks for, which may change anything."""
     state = runs.load_states(session, [row["id"]]).get(row["id"]) or RuleState()
     known_items = _known_items(row, state, _recalled_items(session, row))
     stale = is_stale(state.history, now.timestamp())
@@ -62,7 +62,7 @@ def manual_case(session: Session, row: dict[str, Any], now: dt.datetime) -> Case
 
 
 def auto_repair_case(session: Session, row: dict[str, Any], has_lasted: bool, now: dt.datetime) -> Case:
-    """For a crawl, which changes an address only for a problem that has lasted, and never overrules a person."""
+    """The case for auto-repair, which changes an address only for a lasting problem, and repeats nothing undone."""
     case = manual_case(session, row, now)
     versions = rules.earlier_versions(session, row["id"])
     ours = {repair.version for repair in repairs.automatic_repairs(session, row["id"])}
@@ -76,7 +76,7 @@ def auto_repair_case(session: Session, row: dict[str, Any], has_lasted: bool, no
 
 
 def undone_versions(row: Mapping[str, Any], versions: Sequence[Version], replaced_by_us: Set[int]) -> list[Version]:
-    """If a person has put the rule back to an earlier state: those that it has had in between."""
+    """The versions that a user has undone by putting the rule back to an earlier state."""
 
     def repaired_columns(version: Version) -> list[Any]:
         columns = RuleRow(version)
@@ -113,7 +113,7 @@ def _known_items(row: dict[str, Any], state: RuleState, items: list[Item]) -> Kn
 
 
 def _usual_size(state: RuleState, is_degraded: bool) -> int | None:
-    """A rule that has been degraded for a while has seen the whole list only in its earlier readings."""
+    """The usual number of rows on the first page. For a degraded rule it is the largest that is remembered."""
     if sizes := state.snapshot.page_sizes:
         return max(sizes) if is_degraded else sizes[-1]
     shape = Shape(*state.history.shape or [0])
@@ -121,9 +121,9 @@ def _usual_size(state: RuleState, is_degraded: bool) -> int | None:
 
 
 def _last_read(snapshot: ListSnapshot, items: list[Item]) -> list[Item]:
-    """An item whose link has changed keeps its first identity, so it is also found by its title and date."""
+    """The items of the last scan, found by link or else by title and date, since a link may have changed."""
     marked = [(digest_of(item), item) for item in reversed(items)]
     by_link = {mark.link: item for mark, item in marked}
-    by_face = {mark.face: item for mark, item in marked}
-    found = (by_link.get(mark.link) or by_face.get(mark.face) for mark in snapshot.last)
+    by_title_key = {mark.title_key: item for mark, item in marked}
+    found = (by_link.get(mark.link) or by_title_key.get(mark.title_key) for mark in snapshot.last)
     return list({item.identity: item for item in found if item}.values())

@@ -81,13 +81,13 @@ class _Attempt:
         return await self._or_elsewhere(rerouted if rerouted and not repair.changes else repair, [page.url])
 
     async def _for_a_refusal(self, failure: RunFailure) -> Repair:
-        """The site may have begun to want a session, or a cookie that its script sets."""
+        """Repairs a rule that gets an HTTP refusal: the site may now need a session, or a cookie from a script."""
         if isinstance(failure, HttpError) and failure.page.status in _REFUSALS:
             return await self._rerouted(failure.page) or _failed(failure)
         return _failed(failure, ObjectionCode.NO_PAGE)
 
     async def _rerouted(self, page: Page) -> Repair | None:
-        """For a page that now has a gate before its list, or gets it from a script."""
+        """Repairs a rule whose page now has a form before its list, or gets the list from a script."""
         route = await self._other_route(_FOR_A_ROUTE_IF_REDIRECTED if page.hops else _FOR_A_ROUTE)
         is_beside_the_point = route and page.hops and route.changes.keys() & {"crawl_url", "render"}
         if not route or route.only_pages or is_beside_the_point:  # a script's list on some other page is not ours
@@ -115,7 +115,7 @@ class _Attempt:
             return await pager.first(self._now)
 
     async def _for_a_sound_reading(self, sound: Repair, page: Page) -> Repair:
-        """The rule reads its page well, but may lack paging, or have an address that is out of date."""
+        """Repairs a rule that reads its page well, but lacks paging or has an outdated address."""
         if has_trait(self._case.cause, Trait.LACKS_PAGES) and (sound.paging or not self._rule.is_paged):
             return await self._with_paging(sound)
         if self._case.is_stale:
@@ -165,7 +165,7 @@ class _Attempt:
         return repair
 
     async def _repeats(self, repair: Repair, version: Mapping[str, Any], page: Page | None) -> bool:
-        """Other expressions are the same repair if they read the same."""
+        """Whether the repair repeats an undone version: the same address, or expressions that read the same items."""
         undone = RuleRow(version)
         if "crawl_url" in repair.changes:
             return bool(undone["crawl_url"] == repair.changes["crawl_url"])
@@ -180,7 +180,7 @@ class _Attempt:
 
 
 async def _reads_alike(rule: Rule, page: Page, repair: Repair, now: dt.datetime) -> bool:
-    """An item may appear between two requests, and a link may carry a token."""
+    """Whether the rule reads three quarters of the repair's items. The list may change between two requests."""
     found = await sandboxed_async(extract, rule, page, now)
     expected = {(item.title, item.date) for item in repair.items}
     missing = expected - {(item.title, item.date) for item in found.items}

@@ -55,7 +55,7 @@ class SiteSearch:
         self._pages_read = 0
         self._proved: list[_Candidate] = []
         self._guess: Repair | None = None  # a page with the list's name, and too few known items
-        self._namesakes: list[Repair] = []  # lists with its name, and no known item
+        self._same_named: list[Repair] = []  # lists with its name, and no known item
         self._least_priority = 0.0  # of the links that are still worth following once a list without news is found
 
     async def run(self) -> Repair:
@@ -69,7 +69,7 @@ class SiteSearch:
     def _is_settled(self) -> bool:
         """A list with nothing new may be the archive, so the links that promise as much as its own are followed."""
         sure = [candidate for candidate in self._proved if candidate.is_beyond_doubt]
-        has_rivals = any(lead.priority >= self._least_priority for lead, _ in self._waiting.values())
+        has_rivals = any(link.priority >= self._least_priority for link, _ in self._waiting.values())
         return any(_has_news(candidate.repair) or not has_rivals for candidate in sure)
 
     def _starts(self) -> Iterator[CandidateLink]:
@@ -81,9 +81,9 @@ class SiteSearch:
             if url and url != home and "{" not in url:
                 yield CandidateLink(_OF_THE_OLD_FOLDER, url)
 
-    def _add(self, leads: list[CandidateLink], depth: int) -> None:
-        for lead in leads:
-            key, faded = link_identity(lead.url), lead._replace(priority=lead.priority * _FADING**depth)
+    def _add(self, links: list[CandidateLink], depth: int) -> None:
+        for link in links:
+            key, faded = link_identity(link.url), link._replace(priority=link.priority * _FADING**depth)
             is_better = faded > self._waiting[key][0] if key in self._waiting else len(self._waiting) < _MOST_WAITING
             if key not in self._seen and is_better:
                 self._waiting[key] = faded, depth
@@ -93,46 +93,46 @@ class SiteSearch:
         self._seen.add(key)
         return self._waiting.pop(key)
 
-    async def _follow(self, lead: CandidateLink, depth: int) -> None:
+    async def _follow(self, link: CandidateLink, depth: int) -> None:
         """A page that can't be had or read is only a dead end."""
         try:
-            rule = at_address(self._rule, lead.url)
+            rule = at_address(self._rule, link.url)
             async with open_pager(self._fetcher, rule) as pager:
                 page = await pager.first(self._now)
-            if self._is_new(page, lead):
+            if self._is_new(page, link):
                 if moved := after_redirects(rule, page.hops, page.url):
                     rule = at_address(self._rule, moved["crawl_url"])
-                await self._examine(rule, page, lead, depth)
+                await self._examine(rule, page, link, depth)
         except (PutOff, Unreachable):
             raise
         except RunFailure:
             return
 
-    def _is_new(self, page: Page, lead: CandidateLink) -> bool:
+    def _is_new(self, page: Page, link: CandidateLink) -> bool:
         key = link_identity(page.url)
-        was_seen = key in self._seen and key != link_identity(lead.url) and self._pages_read > 0
+        was_seen = key in self._seen and key != link_identity(link.url) and self._pages_read > 0
         self._seen.add(key)
         self._waiting.pop(key, None)
         return not was_seen
 
-    async def _examine(self, rule: Rule, page: Page, lead: CandidateLink, depth: int) -> None:
-        is_home_page = self._name is None and lead.priority == float("inf")
+    async def _examine(self, rule: Rule, page: Page, link: CandidateLink, depth: int) -> None:
+        is_home_page = self._name is None and link.priority == float("inf")
         if self._name is None:
             self._name = list_name(self._known_items, page if is_home_page else None)
         self._pages_read += 1
-        repair, is_named, leads = await sandboxed_async(
-            examine, rule, page, lead, self._known_items, self._name, self._now
+        repair, is_named, links = await sandboxed_async(
+            examine, rule, page, link, self._known_items, self._name, self._now
         )
-        self._add(leads, depth + (not is_home_page))
+        self._add(links, depth + (not is_home_page))
         if not repair or is_home_page or "crawl_url" not in repair.changes:
             return
         if is_named:
             repair = await proved_further(self._fetcher, repair, self._known_items, self._now, rule.timezone, True)
         if is_named and not repair.recognised:
-            self._namesakes.append(repair)
+            self._same_named.append(repair)
         if repair.is_proved and (not self._is_stale or (is_named and _has_news(repair))):
             self._proved.append(_Candidate(repair, is_named))
-            self._least_priority = _RIVAL_PRIORITY * lead.priority
+            self._least_priority = _RIVAL_PRIORITY * link.priority
         elif is_named and repair.codes and repair.codes <= checks.TOO_FEW_KNOWN:
             self._guess = self._guess or repair
 
@@ -143,7 +143,7 @@ class SiteSearch:
         # A list that stands on several pages alike is part of the site's boilerplate.
         if not best.is_named and not best.repair.is_paged and others:
             best.repair.objections.append(ObjectionCode.AMBIGUOUS.objection())
-        for other in [] if _has_news(best.repair) else self._namesakes:
+        for other in [] if _has_news(best.repair) else self._same_named:
             if any(is_newer(item.url, item.date, best.repair.items) for item in other.items):
                 return other  # the known items are in an archive
         return best.repair

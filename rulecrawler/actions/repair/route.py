@@ -63,7 +63,7 @@ def _is_personal(step: RuleStep) -> bool:
 
 
 def _start(rule: Rule) -> Request:
-    """The page for people, with nothing that an earlier discovery has added."""
+    """The request that discovery starts from: the board's own page, without what an earlier discovery added."""
     row = rule.row
     request = {name: row[name] for name in _OF_THE_OWNER if name in row.given}
     if not row["page_url"]:

@@ -49,7 +49,7 @@ def describe_lost_fields(names: list[str], language: str = "en") -> str:
 
 
 def notice(row: RuleRow, repair: AutomaticRepair, language: str = "en") -> str:
-    """What `health` subscriptions and `--quiet` are told."""
+    """The message for `health` subscriptions and `--quiet`."""
     _ = translations(language, "upkeep").gettext
     return _("{rule} was repaired automatically. {what} To undo it: {command}").format(
         rule=row.label,

@@ -118,7 +118,7 @@ def _check_slugs(filed: Sequence[FiledRule]) -> None:
 
 
 def _place(row: RuleRow) -> tuple[object, ...]:
-    """A rule without a slug is taken to be the file's if it has the same names and address."""
+    """The key that matches a file's rule with a stored rule that has no slug."""
     return row.app_name, row.info_area, row["crawl_url"]
 
 
@@ -143,7 +143,7 @@ def _difference(rule: FiledRule, current: RuleRow | None, repaired_from: Sequenc
 
 
 def _stays(name: str, rule: FiledRule, old: RuleRow, new: RuleRow) -> bool:
-    """A secret that an export has left out is not erased by applying that file."""
+    """Whether the column keeps its stored value: it means the same, or is a secret that an export left out."""
     if old[name] == new[name]:
         return True
     if name in WITH_SECRETS and name not in rule.columns:  # files of format 0012 lack such columns
@@ -156,7 +156,7 @@ def _stays(name: str, rule: FiledRule, old: RuleRow, new: RuleRow) -> bool:
 
 
 def _canonical(text: str) -> str:
-    """A number comes back from a placeholder as text, and means the same."""
+    """JSON in one spelling. Numbers become text, since that is how they come back from a placeholder."""
     return json.dumps(json.loads(text, parse_int=str))
 
 

@@ -52,7 +52,7 @@ def subscribe(
         columns |= {"kind": "reminders", "remind_field": remind_field, "remind_days": remind_days}
     with open_database() as database:
         with database.reading() as session:
-            subscriptions.insist_on(session, columns)
+            subscriptions.require_usable(session, columns)
             preview = subscriptions.preview(session, columns)
         subscription_id = None
         if not dry_run:

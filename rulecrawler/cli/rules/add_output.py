@@ -1,4 +1,4 @@
-"""How `add` tells what became of a URL."""
+"""Prints what `add` made of a URL."""
 
 import json
 from collections.abc import Sequence

@@ -98,7 +98,7 @@ app.command("import")(import_archives)
 def _checked_options(
     url: str | None, headers: list[str], encoding: str | None, select: str | None, match: str | None
 ) -> "Source":
-    """A mistake is told before anything is fetched."""
+    """Checks the options before anything is fetched."""
     from rulecrawler.core.environment import default_zone
     from rulecrawler.expressions.patterns import compile_pattern
     from rulecrawler.expressions.selectors import compile_selector

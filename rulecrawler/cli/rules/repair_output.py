@@ -1,4 +1,4 @@
-"""How `repair` tells what became of a rule."""
+"""Prints what `repair` made of a rule."""
 
 from typing import Any
 

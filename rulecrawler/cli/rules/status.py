@@ -88,14 +88,14 @@ def _dismiss(rule_id: int, as_json: bool, zone: dt.tzinfo) -> None:
 
 
 def _failing_subscriptions(session: "Session") -> list[dict[str, Any]]:
-    """Checking them takes imports that cost more than all the rest."""
+    """Imports the checks only if there are subscriptions, since that is the slowest part of `status`."""
     from rulecrawler.store.alerts import subscriptions
 
     if not subscriptions.enabled(session):
         return []
-    from rulecrawler.actions.subscriptions import troubles
+    from rulecrawler.actions.subscriptions import failing_subscriptions
 
-    return troubles(session)
+    return failing_subscriptions(session)
 
 
 def _as_data(rule_status: "HealthStatus", zone: dt.tzinfo) -> dict[str, Any]:

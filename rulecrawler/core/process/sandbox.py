@@ -157,7 +157,7 @@ def _serve(parent: Connection) -> None:
 
 @contextmanager
 def collecting_afterwards() -> Iterator[None]:
-    """A page's trees live until its work ends. Searching them for garbage before that takes a quarter of the time."""
+    """Puts garbage collection off to the end of the block, which saves a fifth of a large draft's time."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     yield
     gc.collect()

@@ -26,7 +26,7 @@ def remember_secret(value: str) -> None:
 
 
 def spellings_of(value: str) -> set[str]:
-    """The ways in which addresses, forms, JSON and HTML write the value; none if it is too short to be told."""
+    """The ways in which addresses, forms, JSON and HTML write the value; none if it is too short to recognise."""
     if len(value) < _SHORTEST:
         return set()
     in_urls = {escape(value, safe="", errors="replace") for escape in (quote, quote_plus)}
@@ -36,7 +36,7 @@ def spellings_of(value: str) -> set[str]:
 
 
 def masked(text: str) -> str:
-    """The text with `***` in place of each concealed value."""
+    """The text with `***` in place of each value given to `remember_secret`."""
     present = [spelling for spelling in tuple(_spellings) if spelling in text]  # a copy, since threads add to it
     for spelling in sorted(present, key=len, reverse=True):
         text = text.replace(spelling, "***")

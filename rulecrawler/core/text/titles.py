@@ -55,7 +55,7 @@ def are_one_title(one: str, other: str) -> bool:
 
 
 def wording(text: str) -> str:
-    """Without its numbers."""
+    """The title without its numbers."""
     return _DIGITS.sub("", text)
 
 

@@ -52,7 +52,7 @@ def _identifying(query: str, ignored: frozenset[str]) -> list[str]:
 
 
 def _of_signature(names: set[str]) -> set[str]:
-    """A name such as `se` or `Expires` may identify an item, so it goes only with the rest of its signature."""
+    """The parameters of a signed link. `se` or `Expires` alone may identify an item, and doesn't count."""
     return {name for marks, parts in _SIGNATURES if marks <= names for name in names if re.fullmatch(parts, name)}
 
 

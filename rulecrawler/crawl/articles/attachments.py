@@ -1,4 +1,4 @@
-"""Downloads the items' attachments, and reads them in the bounded process."""
+"""Downloads the items' attachments, and reads them in the sandbox."""
 
 import asyncio
 import datetime as dt

@@ -69,7 +69,7 @@ class ArticleReader:
         self._pages, self._files = TextDownloader(fetcher), FileDownloader(fetcher)
 
     async def read(self, fetch_task: FetchTask[Wanted], past: StoredArticle) -> ItemContent:
-        """Raises RunFailure, also for a reading that is not to be believed before the last try."""
+        """Raises RunFailure, also for a text that may be a passing error of the site's, except on the last try."""
         rule, found = fetch_task.rule, await self._look(fetch_task)
         if not found.version:
             return found
@@ -197,7 +197,7 @@ class _ArticleQueue(FetchQueue[Wanted, ItemContent]):
         return ItemContent(failure)
 
     def _store(self, session: Session, done: Sequence[tuple[FetchTask[Wanted], ItemContent]]) -> None:
-        """All of it bears one time, so that what a reading changes is no reason for another."""
+        """Stores the batch under one timestamp, so that its own changes don't make an article due again."""
         now = dt.datetime.now(dt.UTC)
         attempts, revised, files, documents = [], [], {}, []
         for fetch_task, found in done:

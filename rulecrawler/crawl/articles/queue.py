@@ -45,7 +45,7 @@ class FetchTask(NamedTuple, Generic[W]):
 
     @property
     def url(self) -> str:
-        """As it can be fetched, or empty: a user may have put anything there."""
+        """The link, ready to fetch; empty if a user has stored something that is no http(s) address."""
         return join(self.wanted.url, self.wanted.url) or ""
 
 
@@ -72,7 +72,7 @@ class FetchQueue(ABC, Generic[W, T]):
 
     @abstractmethod
     def _failed(self, failure: RunFailure) -> T:
-        """The outcome of an task that ended so."""
+        """The outcome of a task that failed."""
 
     @abstractmethod
     def _store(self, session: Session, done: Sequence[tuple[FetchTask[W], T]]) -> None:

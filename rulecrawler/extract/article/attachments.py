@@ -13,8 +13,8 @@ from rulecrawler.core.page import Page
 from rulecrawler.core.urls.parts import join
 from rulecrawler.extract.article.article import Article, Document
 from rulecrawler.extract.article.documents import READABLE, FileStatus
+from rulecrawler.extract.article.error_pages import error_page_kind
 from rulecrawler.extract.article.links import Link, file_name, links_in, without_repeats
-from rulecrawler.extract.article.error_pages import stand_in_kind
 from rulecrawler.extract.parse.links import Resolver
 from rulecrawler.extract.parse.trees import Element
 from rulecrawler.rules.rule import Rule
@@ -46,7 +46,7 @@ def read_with_files(
     """A page's article, and its files if the rule wants them. Raises RunFailure."""
     document = Document(page, budget)
     article = document.article(now, rule.content_selector, listed_title)
-    if kind := stand_in_kind(page, article.text, listed_title, document.lines):
+    if kind := error_page_kind(page, article.text, listed_title, document.lines):
         raise RunFailure(Status.FETCH_FAILED, f"the site gave {kind} in place of the notice")
     if not rule.fetch_attachments:
         return article, []

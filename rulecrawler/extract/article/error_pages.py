@@ -1,4 +1,4 @@
-"""Knows the login, challenge and error pages that a site gives, with status 200, in place of a notice."""
+"""Recognises the login, challenge and error pages that a site gives, with status 200, in place of a notice."""
 
 import re
 
@@ -19,7 +19,7 @@ _EXCUSE = re.compile(
 )
 
 
-def stand_in_kind(page: Page, text: str, title: str, lines: list[str]) -> str | None:
+def error_page_kind(page: Page, text: str, title: str, lines: list[str]) -> str | None:
     """What the page is, if it is no notice. `text` is its body, and `title` the item's.
 
     A page that shows the item's title is the notice, even if that is about maintenance or logging in.

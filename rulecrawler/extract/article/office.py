@@ -102,7 +102,7 @@ def workbook_text(body: bytes, most: int) -> str:
 
 
 def _cell_text(cell: object) -> str:
-    """A student's number is stored as a float."""
+    """Whole numbers lose their `.0`, since a workbook stores even a student's number as a float."""
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 

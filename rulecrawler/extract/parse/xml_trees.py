@@ -76,14 +76,14 @@ def _drop_namespaces(root: Element) -> None:
     """An extension such as `media:title` goes behind its siblings if it would otherwise pass for the plain one."""
     for element in list(root.iter(etree.Element)):
         if len(element) > 1:
-            _put_namesakes_last(element)
+            _put_extensions_last(element)
         element.tag = _split(element.tag)[1]
         for name, value in element.items():
             if (local := _split(name)[1]) != name and local not in element.attrib:
                 element.set(local, value)
 
 
-def _put_namesakes_last(parent: Element) -> None:
+def _put_extensions_last(parent: Element) -> None:
     vocabulary = _split(parent.tag)[0]
     children = [(child, *_split(child.tag)) for child in parent.iterchildren(etree.Element)]
     own_names = {name for _, theirs, name in children if theirs == vocabulary}

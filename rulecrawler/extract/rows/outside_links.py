@@ -30,7 +30,7 @@ class OutsideLink(NamedTuple):
 
 
 def outside_links(area: Row, rows: Sequence[Row]) -> list[OutsideLink]:
-    """On most pages there are none, which a look at the source shows."""
+    """Finds those links. A count in the source comes first, since most pages have none."""
     if not rows or (first := rows[0].node) is None:
         return []
     own = [href[1] for row in rows if (href := _HREF.search(row.source))]
@@ -70,7 +70,7 @@ def _is_aside(node: LexborNode) -> bool:
 
 
 def _box(above: list[LexborNode]) -> str:
-    """The outermost elements, since a row's own classes vary."""
+    """A name for the link's box, made of its outermost elements, since a row's own classes vary."""
     outermost = islice(reversed(above[1:] or above), _LEVELS_OF_A_BOX)
     names = (f"{node.tag}.{''.join((node.attributes.get('class') or '').split()[:1])}" for node in outermost)
     return re.sub(r"\d+", "", " ".join(names))[:100]

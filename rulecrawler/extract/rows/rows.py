@@ -194,7 +194,7 @@ def find_rows(rule: Rule, area: Row) -> list[Row]:
 
 
 def _collected(found: Iterable[Row]) -> list[Row]:
-    """Rows that lie inside each other can be far longer, together, than their page."""
+    """The rows as a list, within the limits. Nested rows can be far longer, together, than their page."""
     rows, length = [], 0
     for row in found:
         rows.append(row)

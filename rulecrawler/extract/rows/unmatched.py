@@ -49,7 +49,7 @@ def _has_a_class(node: LexborNode, names: set[str]) -> bool:
 
 
 def chooses_by_content(rule: Rule) -> bool:
-    """Such a rule leaves rows out on purpose."""
+    """Whether the selector tests the rows' text. Such a rule leaves rows out on purpose."""
     return bool(rule.item_selector and _BY_CONTENT.search(rule.item_selector.source))
 
 
@@ -67,7 +67,7 @@ def in_skipped_rows(rows: Sequence[Row], skipped: Container[int], titles: Contai
 
 
 def _shapes(links: Iterable[str]) -> set[str]:
-    """All links into the page itself look alike, so they say nothing."""
+    """The shapes of the links, without those into the page itself, which all look alike."""
     return {link_shape(link) for link in links if not link.startswith("#")}
 
 
@@ -91,7 +91,7 @@ def _beside(nodes: list[LexborNode]) -> Iterator[LexborNode]:
 
 
 def _in_twins(container: LexborNode, row: LexborNode) -> Iterator[LexborNode]:
-    """Such as a second table for the new year."""
+    """The rows of the container's siblings that are built like it, such as a second table for the new year."""
     for twin in _children(container.parent) if container.parent else ():
         if twin.tag != container.tag or twin.mem_id == container.mem_id:
             continue
@@ -143,7 +143,7 @@ def _between_matches(area: str, rows: Sequence[Row]) -> Iterator[UnmatchedRow]:
 
 
 def title_of(anchor: LexborNode) -> str:
-    """A card's link holds its whole row, so its heading counts if it has one."""
+    """The link's text; or its heading's, where the link wraps a whole card."""
     return text_of_html((anchor.css_first("h1, h2, h3, h4, h5") or anchor).html or "")
 
 

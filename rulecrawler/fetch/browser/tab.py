@@ -85,8 +85,8 @@ T = TypeVar("T")
 _POLL = 0.1  # between two looks at a page at first; it grows with the wait, up to `_SLOWEST_POLL`
 _SLOWEST_POLL = 1
 _STEADY = 0.3  # for which what was waited for must stay the same
-_STEADY_WITHOUT_AIM = 0.7  # the same for the whole document, when nothing in particular is waited for
-_RESTLESS = 5  # after which a page that has what was waited for is taken, though it keeps busy
+_STEADY_WITHOUT_PROBE = 0.7  # the same for the whole document, when nothing in particular is waited for
+_LONGEST_BUSY = 5  # after which a page that has what was waited for is taken, though it keeps busy
 _IDLE = 10  # of doing nothing, after which an impatient wait ends
 _LAST_LOOK = 2  # that a page has beyond its time, to show that it still answers
 
@@ -167,37 +167,37 @@ class BrowserTab(Tab):
 
     async def _settled(self, probe: Probe | None, is_patient: bool) -> Page:
         traffic, last = self._traffic, None
-        aim: object = None
+        awaited: object = None
         started = changed_at = busy_at = time.monotonic()
-        reached_at = None  # when the aim was first seen
+        reached_at = None  # when what is awaited was first seen
         while True:
             snapshot = await self._snapshot()
             now = time.monotonic()
             if not snapshot or not traffic.is_idle or snapshot != last:
                 busy_at = now
             if snapshot != last:
-                old_aim, aim = aim, await _aim_in(snapshot, probe)
-                last, changed_at = snapshot, changed_at if aim == old_aim else now
-                reached_at = (reached_at or now) if aim else None
+                old_awaited, awaited = awaited, await _awaited_in(snapshot, probe)
+                last, changed_at = snapshot, changed_at if awaited == old_awaited else now
+                reached_at = (reached_at or now) if awaited else None
             is_late = now > self._deadline and not traffic.waits
             if snapshot and reached_at:
-                is_steady = traffic.is_idle and now - changed_at >= (_STEADY if probe else _STEADY_WITHOUT_AIM)
-                if is_steady or is_late or now - reached_at > _RESTLESS:
+                is_steady = traffic.is_idle and now - changed_at >= (_STEADY if probe else _STEADY_WITHOUT_PROBE)
+                if is_steady or is_late or now - reached_at > _LONGEST_BUSY:
                     return snapshot.page
             elif snapshot and (is_late or self._is_hopeless(snapshot, now - busy_at, is_patient)):
                 return self._given_up(snapshot.page)
             elif is_late:
                 raise self._overdue()
-            await self._in_time(asyncio.sleep(_POLL if aim else min(_POLL + (now - started) / 10, _SLOWEST_POLL)))
+            await self._in_time(asyncio.sleep(_POLL if awaited else min(_POLL + (now - started) / 10, _SLOWEST_POLL)))
 
     def _is_hopeless(self, snapshot: _Snapshot, idle_seconds: float, is_patient: bool) -> bool:
         if not snapshot.may_change or snapshot.page.status in (404, 410):
             return idle_seconds >= _STEADY
-        has_trouble = self._traffic.setback or not _is_success(snapshot.page)
-        return idle_seconds >= _IDLE and bool(has_trouble or not is_patient)
+        has_failed = self._traffic.setback or not _is_success(snapshot.page)
+        return idle_seconds >= _IDLE and bool(has_failed or not is_patient)
 
     def _given_up(self, page: Page) -> Page:
-        """The page lacks what was waited for. That is the site's answer, unless a request hangs or has failed."""
+        """The page as it is when waiting ends in vain. Raises RunFailure if a request hangs or has failed."""
         if self._traffic.longest_pending() > self.fetcher.timeout / 2:
             raise self._overdue()
         if self._traffic.setback and _is_success(page):
@@ -319,8 +319,8 @@ async def _take_cookies(context: BrowserContext, session: FetchSession) -> None:
             session.take_cookies(f"https://{domain.lstrip('.')}/", [header])
 
 
-async def _aim_in(snapshot: _Snapshot | None, probe: Probe | None) -> object:
-    """An error page has none, since it may yet set a cookie and reload."""
+async def _awaited_in(snapshot: _Snapshot | None, probe: Probe | None) -> object:
+    """What the probe finds in the page. None for an error page, which may yet set a cookie and reload."""
     if not snapshot or not _is_success(snapshot.page):
         return None
     return await probe(snapshot.page) if probe else snapshot

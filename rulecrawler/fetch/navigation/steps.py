@@ -60,7 +60,7 @@ class Stepper:
             self.done.append(DoneStep(step.column, step.number, step.action, one_line(outcome)))
 
     def as_refusal(self, failure: RunFailure, statuses: Sequence[int] = _UNWELCOME) -> RunFailure:
-        """The failure, told as a refused login if it is one."""
+        """The failure, as a LoginRefused if it is a refused login."""
         if self.login and isinstance(failure, HttpError) and failure.page.status in statuses:
             return LoginRefused(self.login, failure.message)
         return failure

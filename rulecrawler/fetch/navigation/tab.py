@@ -33,9 +33,9 @@ class Tab(ABC):
 
     @abstractmethod
     async def read(self, probe: Probe | None = None, is_patient: bool = True) -> Page:
-        """The page, once it has settled and the probe has found its aim, or else as it is when hope is gone.
+        """The page, once it has settled and the probe has found something in it, or else when time is up.
 
-        Without patience, hope is gone when the page has done nothing for a while.
+        Unless it is patient, it also gives up on a page that has done nothing for a while.
         """
 
     @abstractmethod

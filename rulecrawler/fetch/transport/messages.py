@@ -83,8 +83,8 @@ class Reply:
         self._coding = b"".join(fields.get(b"content-encoding", [])[-1:]).decode("latin-1").lower()
         # Without a length, nothing shows whether a plain document is whole.
         self._is_checkable = bool(codings or lengths) or self._coding in ("gzip", "x-gzip")
-        wish = b"".join(fields.pop(b"connection", [])).lower()
-        self._stays_open = b"close" not in wish and (self.protocol == "HTTP/1.1" or b"keep-alive" in wish)
+        options = b"".join(fields.pop(b"connection", [])).lower()
+        self._stays_open = b"close" not in options and (self.protocol == "HTTP/1.1" or b"keep-alive" in options)
         self._parts: list[bytes] = []
         self._ended_as_framed = False
         self.headers = Headers(fields if self.length is None else {**fields, b"content-length": self.length})

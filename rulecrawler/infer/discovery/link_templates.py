@@ -103,7 +103,7 @@ def _is_optional(link: Column) -> bool:
 
 
 def _either(link: Column, identifier: Column) -> Column:
-    """Some rows lead to another site, and have that address beside their id."""
+    """A column with each row's own link where it has one, as rows that lead to another site do, and else its id."""
     values = [own or other for own, other in zip(link.values, identifier.values, strict=True)]
     return identifier.but(selector=f"{link.selector} || {_member(identifier)}", values=values)
 

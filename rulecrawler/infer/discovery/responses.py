@@ -48,7 +48,7 @@ def _candidate_like(table: Table, shown: Sequence[Item], analysis: PageAnalysis)
 
 
 def _dated_like(table: Table, title: Column, days: dict[int, dt.date], analysis: PageAnalysis) -> ListCandidate | None:
-    """A record may have several dates, of which the page shows one."""
+    """The table's candidate with the date column that best matches the shown dates. A record may have several."""
     candidate = read_table(table, analysis, title)
     if not candidate or not days:
         return candidate

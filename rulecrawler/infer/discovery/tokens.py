@@ -49,7 +49,7 @@ class Lasting(NamedTuple):
 
 
 def lasting(call: Call, origins: Origins, is_wary: bool, now: dt.datetime, budget: Budget) -> Lasting | None:
-    """None if it can't be made to last. With `is_wary`, any token that can be read anew is."""
+    """The request without values that expire, or None. With `is_wary`, every token that can be is read anew."""
     budget.before_heavy_step()
     kept: list[tuple[str, Step]] = []  # each with the address to open first, if it is not the page
     for name, value in dict.fromkeys(call.values()):
@@ -82,7 +82,7 @@ def _in_order(kept: list[tuple[str, Step]]) -> list[Step]:
 
 
 def _is_of_the_moment(value: str, now: dt.datetime) -> bool:
-    """The time or a random number, as scripts add them against caches."""
+    """Whether it is the present time or a random number, as scripts add them to get past caches."""
     seconds = _UNIX_TIME.fullmatch(value)
     return bool(_RANDOM.fullmatch(value) or (seconds and abs(int(seconds[1]) - now.timestamp()) < _A_DAY))
 
@@ -94,7 +94,7 @@ def _is_token(name: str, value: str) -> bool:
 
 
 def _is_constant(name: str, value: str, origins: Origins) -> bool:
-    """A key in a script is, and so is an id that the site gives to every visitor."""
+    """Whether the value is the same on every visit, as a key in a script is."""
     if any(one.kind == "script" and _holds(one.reply, value) for one in origins.others):
         return True
     if _EXPIRES.search(name):

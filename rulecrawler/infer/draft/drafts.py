@@ -99,7 +99,7 @@ def unread_titles(candidate: ListCandidate, found: Extraction) -> list[str]:
     repeated = Counter(map(outline.text, unread.values()))
 
     def is_missed(link: Element) -> bool:
-        """In a row, a link with a short or recurring text is a part of the item, such as "Summary"."""
+        """Whether the link looks like an item. Inside a row, a short or recurring text such as "Summary" doesn't."""
         if analysis.places.of(link).margin not in (None, candidate.place.margin):
             return False
         text = outline.text(link)

@@ -71,7 +71,7 @@ def _named_columns(candidate: ListCandidate) -> Iterator[tuple[str, Column]]:
 
 
 def _says_more(column: Column, candidate: ListCandidate) -> bool:
-    """Not so for the title, the date, the rows' numbers, or a link that says the same in each row."""
+    """Whether the column is worth a field: not the title, the date, a row number, or the same in each row."""
     values = [column.values[place] for place in candidate.kept]
     if sum(map(bool, values)) < thresholds.MOSTLY * len(values):
         return False
@@ -107,7 +107,7 @@ def described(
 
 
 def _are_amounts(column: Column, heading: str) -> bool:
-    """A reference number is none, so its heading or its values must speak of money."""
+    """Whether the values are amounts. Their heading or they must mention money, or a reference number would pass."""
     values = [value for value in column.values if any(map(str.isdigit, value))]
     is_money = _NAMES_AN_AMOUNT.search(heading) or sum(bool(_MONEY.search(value)) for value in values) * 2 > len(values)
     is_short = max(map(len, values), default=0) <= _LONGEST_DATE

@@ -43,7 +43,7 @@ def linkless_draft(page: Page, example: str | None, now: dt.datetime, budget: Bu
 
 
 def _is_a_dated_list(candidate: ListCandidate) -> bool:
-    """An article's paragraphs mention dates too."""
+    """Whether nearly all rows are dated, and they fill much of the page. An article mentions dates too."""
     is_long = candidate.count >= thresholds.LEAST_UNDATED and candidate.text_share > thresholds.MOSTLY / 2
     return is_long and candidate.dated >= thresholds.NEARLY_ALL and is_a_list(candidate)
 

@@ -59,7 +59,7 @@ class DateColumn:
     score: float = 0
 
     def is_a_deadline(self, today: dt.date, is_of_events: bool) -> bool:
-        """An event's own date lies ahead too."""
+        """Whether the dates are deadlines. Lying ahead is not enough, since an event's own date does too."""
         before_dates = (re.split(r"\d", value)[0] for value in self.column.values[:2])
         is_named = _NAMES_A_DEADLINE.search(self.column.label) or all(map(_NAMES_A_DEADLINE.search, before_dates))
         is_ahead = sum(day > today for day in self.days if day) * 2 > sum(map(bool, self.days))
@@ -226,7 +226,7 @@ def readings(column: Column, now: dt.datetime, language: str) -> Iterator[DateCo
 
 @lru_cache(maxsize=1024)
 def _read(values: tuple[str, ...], date_format: str | None, now: dt.datetime) -> Dates:
-    """The candidates of one page share many columns."""
+    """Reads the dates. It is cached, since the candidates of one page share many columns."""
     return read_dates(
         [[value] if value else [] for value in values], DateFormat(date_format) if date_format else None, now
     )
@@ -259,7 +259,7 @@ def _formats(separator: str, before_year: str | None, year: str | None, language
 
 
 def _merit(days: Days, decided: Days | None, today: dt.date) -> tuple[object, ...]:
-    """The right order reads every row, puts none in the future, sorts them, and keeps them close together."""
+    """A sort key for orders. The right one reads every row, has none in the future, and keeps them sorted and close."""
     read = [day for day in days if day] or [today]
     span = (max(read) - min(read)).days
     return sum(map(bool, days)), days == decided, max(read) <= today, round(orderliness(read), 1), -(span // _SAME_SPAN)

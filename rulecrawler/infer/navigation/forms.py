@@ -94,7 +94,7 @@ def _own_names(control: Element) -> str:
 
 
 def _is_acceptance(label: str) -> bool:
-    """As opposed to a headline in which somebody agrees."""
+    """Whether the label says "I agree" or the like, and is no headline in which somebody agrees."""
     is_short = len(label.split()) <= _FEW_WORDS and (label.isascii() or len(label) <= _LONGEST_LABEL // 3)
     is_an_answer = is_short or controls.SPEAKS_FOR_ME.match(label) or controls.ACCEPTS.match(label)
     return bool(is_an_answer and controls.ACCEPTS.search(label))
@@ -116,7 +116,7 @@ def _heading(analysis: PageAnalysis) -> str:
 
 
 def _asks_only_for_consent(control: Element, analysis: PageAnalysis) -> bool:
-    """A registration or an order has terms too."""
+    """Whether the form has only boxes to tick, and is no registration or order, which have terms too."""
     part = controls.surroundings(control) if form_of(control) is not None else None
     fields = controls.shown_fields(part)
     if any(kind_of(field) not in ("checkbox", "radio") for field in fields):
@@ -131,12 +131,12 @@ def _asks_only_for_consent(control: Element, analysis: PageAnalysis) -> bool:
 
 
 def _prompt(part: Element | None, analysis: PageAnalysis) -> str:
-    """A short text says what a form is for. A long one is the terms themselves, which may speak of anything."""
+    """The form's text if it is short. A long one is the terms themselves, and says nothing of the form's purpose."""
     return analysis.outline.text(part) if part is not None and analysis.outline.size[part] <= _LONGEST_PROMPT else ""
 
 
 def _is_in_a_banner(control: Element, analysis: PageAnalysis) -> bool:
-    """One about cookies, which hides no list from a program."""
+    """Whether it is in a cookie banner, which hides no list from a program."""
     around = [control, *islice(control.iterancestors("div", "form", "section", "aside", "p"), _LEVELS_OF_A_BANNER)]
     return any(controls.COOKIES.search(f"{controls.names_of(part)} {_prompt(part, analysis)}") for part in around)
 
@@ -177,7 +177,7 @@ def _searches(control: Element, analysis: PageAnalysis) -> bool:
 
 
 def _is_for_the_whole_site(part: Element, analysis: PageAnalysis) -> bool:
-    """The box that every page has. With no words, it would give all the site's pages as a list."""
+    """Whether it is the search box that every page has. An empty search there would list the whole site."""
     fields, place = controls.shown_fields(part), analysis.places.of(part)
     is_one_box = len(fields) == 1 and kind_of(fields[0]) != "select"
     is_in_the_head = any("head" in controls.names_of(above).lower() for above in part.iterancestors("div"))
@@ -186,7 +186,7 @@ def _is_for_the_whole_site(part: Element, analysis: PageAnalysis) -> bool:
 
 
 def _is_a_filter(control: Element, part: Element, fields: list[Element], analysis: PageAnalysis) -> bool:
-    """For a button that says "Submit", or something in a language that we don't know."""
+    """Whether the form filters a list, where its button only says "Submit" or is in an unknown language."""
     about = controls.described(control, analysis)
     is_meant = controls.SEARCHES.search(_own_names(control)) or _is_the_only_button(control)
     if not is_meant and not controls.GOES_ON.fullmatch(controls.label_of(control, analysis)):

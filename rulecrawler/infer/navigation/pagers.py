@@ -168,7 +168,7 @@ def _by_class(link: Element) -> Iterator[str]:
 
 
 def _is_among_numbers(link: Element, analysis: PageAnalysis) -> bool:
-    """A calendar has more of them than a pager, or keeps them in a table's cells."""
+    """Whether the link stands among a few numbered links. A calendar has more, or keeps them in a table."""
     for pager in islice(link.iterancestors(), 2):
         is_small = analysis.outline.size[pager] < _LONGEST_PAGER and pager.tag not in ("tr", "tbody")
         if is_small and 0 < sum(analysis.outline.text(a).isdigit() for a in pager.iter("a")) < _MOST_NUMBERS:

@@ -39,7 +39,7 @@ def _share_of_main_part(one: "ListCandidate") -> float:
 
 
 def _is_named(one: "ListCandidate", names: re.Pattern[str], inside: int = 0) -> bool:
-    """By its rows, the elements around them, or their first children. The first row alone may be an odd one."""
+    """Whether such a name is on the rows, their ancestors or first children. Two rows are tried, as one may be odd."""
 
     def is_named(row: Element) -> bool:
         named = (row, *islice(row.iterancestors(), 3), *row[:inside])
@@ -76,7 +76,7 @@ def _headline(analysis: PageAnalysis) -> float:
 
 
 def _holds_the_prose(one: "ListCandidate") -> float:
-    """Paragraphs between a list's rows are its items' summaries, and no sign of an article."""
+    """The share of the page's prose that stands between the rows. That is summaries, and no sign of an article."""
     places = one.analysis.places
     if not one.rows or not one.is_under_page_heading or not places.prose_share:
         return 0

@@ -33,19 +33,22 @@ def ranked(analysis: PageAnalysis, example: str | None = None) -> list[ListCandi
 
 
 def is_a_list(candidate: ListCandidate) -> bool:
-    """As opposed to a menu, or to an article's related links."""
+    """Whether it scores better than "this page has no list", as a menu or an article's related links don't."""
     if not candidate.analysis.is_html:
         return True
     return may_be_a_list(candidate) and candidate.score >= NO_LIST.score(candidate.analysis)
 
 
 def may_be_a_list(candidate: ListCandidate) -> bool:
-    """No score makes up for failing this."""
+    """Whether it has items and is no menu or side bar. No score makes up for failing this."""
     return (not candidate.place.margin or candidate.is_misnamed) and _has_items(candidate)
 
 
 def chance_of(chosen: ListCandidate, candidates: Sequence[ListCandidate], read: set[str]) -> float:
-    """That it is the page's main list. Other readings of it, and lists whose links are `read` too, are no rivals."""
+    """The chance that it is the page's main list.
+
+    Other readings of it, and lists that are `read` too, don't compete.
+    """
     own = max(one.score for one in (chosen, *candidates) if is_part_of(one, chosen))
     rivals = [NO_LIST.score(chosen.analysis)] if chosen.analysis.is_html else []
     lists = [chosen]
@@ -118,7 +121,7 @@ def _folded(text: str) -> str:
 
 
 def _is_like(example: str, text: str) -> bool:
-    """A user may type a part of the title, or all of one that the page cuts short."""
+    """Whether the text matches the user's example, which may be a part of it or its uncut form."""
     return example in _folded(text) or is_cut_short(_folded(text), example)
 
 

@@ -74,7 +74,7 @@ def _best(columns: Iterable[Column], agreement: Callable[[Column], int]) -> tupl
 
 
 def _of_the_same_kind(titles: list[Column], old: Rule, table: Table) -> Column | None:
-    """The link's text and its `title` may agree on the known rows, and still differ on a long new one."""
+    """The title column of the old rule's kind, text or attribute. The two may differ only on a long new title."""
     expressions = f"{old.row['title_selector']} {old.row['title_regex']}"
     by_attribute = bool(re.search(r"attr\(|/@|@title|title=", expressions))
     alike = [

@@ -74,7 +74,7 @@ class _Choice:
         return first
 
     def _drafts(self) -> Iterator[Repair | None]:
-        """A list that fails its proof is no better for being joined with its neighbours."""
+        """A draft for each candidate, but none for one that only joins a refused list with its neighbours."""
         refused: list[ListCandidate] = []
         for candidate in self._candidates_found:
             if not any(swallows(candidate, other) for other in refused) and (

@@ -134,9 +134,9 @@ class RowIndex:
         if known := self.at(url):
             same = [item for item in known if are_one_title(title, item.title) and has_the_date(item)]
             return _Match(title, date, _MatchKind.SAME if same else _MatchKind.DIFFERING, (same or known)[0])
-        if namesakes := [item for item in self.titled(title) if date and item.date == date]:
-            has_left = not all(map(self.is_on_page, namesakes))
-            return _Match(title, date, _MatchKind.MOVED if has_left else _MatchKind.DIFFERING, namesakes[0])
+        if same_titled := [item for item in self.titled(title) if date and item.date == date]:
+            has_left = not all(map(self.is_on_page, same_titled))
+            return _Match(title, date, _MatchKind.MOVED if has_left else _MatchKind.DIFFERING, same_titled[0])
         # With no date to go by, a title counts only if it stood once in the last reading, where it has a place.
         recent = [item for item in self.titled(title) if item.identity in self._ranks and has_the_date(item)]
         if len(recent) == 1 and not self.is_on_page(recent[0]):

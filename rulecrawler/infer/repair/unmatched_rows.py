@@ -59,7 +59,7 @@ def of_another_list(titles: Set[str], found: Extraction, analysis: PageAnalysis)
 
 
 def _container_of(links: list[Element]) -> Element:
-    """With a single row, it is what holds that row."""
+    """The element that holds all the links; for a single row, the one that holds that row."""
     around_last = set(links[-1].iterancestors())
     shared = [element for element in links[0].iterancestors() if element in around_last]
     is_one_row = len({link.get("href") for link in links}) == 1
@@ -98,7 +98,7 @@ def losses(found: Extraction, known_items: KnownItems) -> Iterator[Objection]:
 
 
 def _all_but_one(found: Extraction, known_items: KnownItems) -> float:
-    """Undated items pile up while a rule is degraded, so then a page with no date at all is a loss in any case."""
+    """The share of undated rows that counts as lost dates. It is lower for a degraded rule that once had dates."""
     had_dates = known_items.is_degraded and any(item.date for item in known_items.items)
     return 1 - 1 / len(found.items) if had_dates else 1
 

@@ -138,7 +138,7 @@ def _is_markup(value: object) -> bool:
 
 
 def _is_keyed_by_id(record: dict[str, Any]) -> bool:
-    """Or by day, with an array for each."""
+    """Whether the object is a collection, with ids or days as its keys."""
     return len(record) > 1 and all(isinstance(v, dict | list) and re.search(r"\d", key) for key, v in record.items())
 
 

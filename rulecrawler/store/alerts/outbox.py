@@ -98,7 +98,7 @@ def queue_health(session: Session, changes: Sequence[tuple[int, str, str | None,
 
 
 def make_due(session: Session, subscription_id: int) -> None:
-    """Lets what has gathered for a subscription with a schedule go."""
+    """Makes the gathered alerts of a subscription with a schedule due."""
     session.run("UPDATE outbox SET is_due = TRUE WHERE subscription_id = :id AND sent_at IS NULL", id=subscription_id)
 
 
@@ -116,7 +116,7 @@ def mark_sent(session: Session, ids: Collection[int], now: dt.datetime) -> None:
 
 
 def mark_reached(session: Session, ids: Collection[int], recipients: Collection[str]) -> None:
-    """The alerts wait on, for the target's other recipients."""
+    """Records which recipients have had the alerts. They keep waiting for the others."""
     statement = f"UPDATE outbox SET reached = :reached WHERE id {_among(session)}"
     session.run(statement, batch=_ids(ids), reached=json.dumps(sorted(recipients)))
 

@@ -125,12 +125,12 @@ def note_cut_off(session: Session, subscription_id: int, now: dt.datetime) -> No
     session.run("UPDATE subscriptions SET cut_off_at = :now WHERE id = :id", now=stamp(now), id=subscription_id)
 
 
-def note_reported(session: Session, subscription_id: int, trouble: str | None) -> bool:
-    """False if another run has just told the same."""
+def note_reported(session: Session, subscription_id: int, problem: str | None) -> bool:
+    """Records the problem as reported. Returns False if another run has just done so."""
     changed = session.run(
-        """UPDATE subscriptions SET told_trouble = NULLIF(:trouble, '')
-           WHERE id = :id AND COALESCE(told_trouble, '') <> :trouble""",
-        trouble=trouble or "",
+        """UPDATE subscriptions SET told_trouble = NULLIF(:problem, '')
+           WHERE id = :id AND COALESCE(told_trouble, '') <> :problem""",
+        problem=problem or "",
         id=subscription_id,
     )
     return changed.rowcount > 0

@@ -7,7 +7,7 @@ from rulecrawler.core.errors import Status
 from rulecrawler.rules.rule import Rule
 from rulecrawler.store.db.connection import Session, as_date, stamp
 from rulecrawler.store.items.article_status import TRIES, article_to_try
-from rulecrawler.store.items.articles import Wanted, written_wishes
+from rulecrawler.store.items.articles import Wanted, written_options
 
 _A_DAY = dt.timedelta(hours=23)  # or a crawl that runs once a day would just miss every other turn
 _LAST_RUN = "SELECT {} FROM crawl_runs WHERE rule_id = :rule ORDER BY id DESC LIMIT 1"
@@ -17,9 +17,11 @@ _IS_NEW = f"a.item_id IS NULL AND l.first_seen >= ({_LAST_RUN.format('started_at
 _MAY_HAVE_CHANGED = """l.withdrawn_at IS NULL AND (t.changed_at > COALESCE(a.asked_at, a.fetched_at)
     OR (t.first_seen > :young_since AND COALESCE(a.failed_at, a.fetched_at) < :a_day_ago))"""
 _FAILED_AGAIN = f"a.status = 'ok' AND a.failed_at IS NOT NULL AND a.attempts < {TRIES}"  # its earlier text stands
-_HAS_NEW_WISHES = "COALESCE(l.article_wishes, '') <> :wishes AND a.status IN ('ok', 'not_text') AND a.failed_at IS NULL"
+_HAS_NEW_OPTIONS = (
+    "COALESCE(l.article_wishes, '') <> :options AND a.status IN ('ok', 'not_text') AND a.failed_at IS NULL"
+)
 _KIND = f"""CASE WHEN {_IS_NEW} THEN 'new' WHEN ({_MAY_HAVE_CHANGED}) OR ({_FAILED_AGAIN}) THEN 'again'
-    WHEN {{to_try}} OR ({_HAS_NEW_WISHES}) THEN 'earlier' END"""
+    WHEN {{to_try}} OR ({_HAS_NEW_OPTIONS}) THEN 'earlier' END"""
 _TRIES_SO_FAR = f"""CASE WHEN {_MAY_HAVE_CHANGED} THEN 0
     WHEN {{to_try}} OR ({_FAILED_AGAIN}) THEN COALESCE(a.attempts, 0) ELSE 0 END"""
 _ITEMS = """listings l JOIN title_and_url t ON t.id = l.item_id LEFT JOIN articles a ON a.item_id = t.id
@@ -38,7 +40,7 @@ def wanted_by(session: Session, rule: Rule, most: Mapping[str, int], now: dt.dat
     """
     values = {
         "rule": rule.id,
-        "wishes": written_wishes(rule),
+        "options": written_options(rule),
         "young_since": stamp(now - dt.timedelta(days=rule.recheck_days)),
         "a_day_ago": stamp(now - _A_DAY),
     }

@@ -62,7 +62,7 @@ def lost_article_fields(session: Session, names: Mapping[int, Collection[str]]) 
     lost = {}
     for rule_id, fields in names.items():
         readings = _latest_readings(session, rule_id) if fields else []
-        if gone := [name for name in fields if is_lost(_sightings(name, readings))]:
+        if gone := [name for name in fields if is_lost(_field_readings(name, readings))]:
             lost[rule_id] = gone
     return lost
 
@@ -89,5 +89,5 @@ def _latest_readings(session: Session, rule_id: int) -> list[tuple[dict[str, Any
     return [(json_object(read), json_object(held)) for read, held in rows]
 
 
-def _sightings(name: str, readings: list[tuple[dict[str, Any], dict[str, Any]]]) -> list[FieldReading]:
+def _field_readings(name: str, readings: list[tuple[dict[str, Any], dict[str, Any]]]) -> list[FieldReading]:
     return [FieldReading(read[name] is not None, held.get(name) is not None) for read, held in readings if name in read]

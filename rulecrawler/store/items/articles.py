@@ -108,14 +108,14 @@ class Revised(NamedTuple):
     revision: Revision | None  # None: the link leads to something that has no text
 
 
-def written_wishes(rule: Rule) -> str | None:
-    """As `listings.article_wishes` holds them."""
-    wishes = options_of(rule)
-    return json.dumps(wishes, sort_keys=True) if wishes else None
+def written_options(rule: Rule) -> str | None:
+    """The rule's article options, as `listings.article_wishes` holds them."""
+    options = options_of(rule)
+    return json.dumps(options, sort_keys=True) if options else None
 
 
 def past_of(session: Session, item_id: int, rule_id: int) -> StoredArticle:
-    """The text of an item whose own link is a document is that document's."""
+    """What is stored of the article. Where the item's own link is a document, its text is that document's."""
     row = session.run(
         """SELECT COALESCE(a.text, (SELECT max(f.text) FROM attachments f WHERE f.item_id = t.id)),
                 a.fields, a.method, a.earlier_versions, l.article_wishes, CAST(t.fields AS text)
@@ -126,19 +126,19 @@ def past_of(session: Session, item_id: int, rule_id: int) -> StoredArticle:
     ).first()
     if not row:
         return StoredArticle()
-    text, fields, method, earlier_versions, wishes, held = row
+    text, fields, method, earlier_versions, options, held = row
     version = None if text is None else Version(str(text), json_object(fields))
-    return StoredArticle(version, method, json_object(wishes), (earlier_versions or "").split(), json_object(held))
+    return StoredArticle(version, method, json_object(options), (earlier_versions or "").split(), json_object(held))
 
 
 def store_revisions(session: Session, revised: Sequence[Revised], now: dt.datetime) -> None:
     """Call it once the articles themselves are stored, with the time of their reading."""
     session.run(
-        f"""UPDATE listings SET article_wishes = b.wishes
-            FROM {session.batch("item_id bigint, rule_id bigint, wishes text")} b
+        f"""UPDATE listings SET article_wishes = b.options
+            FROM {session.batch("item_id bigint, rule_id bigint, options text")} b
             WHERE listings.item_id = b.item_id AND listings.rule_id = b.rule_id
-                AND COALESCE(article_wishes, '') <> COALESCE(b.wishes, '')""",
-        batch=packed((item_id, rule.id, written_wishes(rule)) for item_id, rule, _ in revised),
+                AND COALESCE(article_wishes, '') <> COALESCE(b.options, '')""",
+        batch=packed((item_id, rule.id, written_options(rule)) for item_id, rule, _ in revised),
     )
     read = [(item_id, rule, revision) for item_id, rule, revision in revised if revision]
     session.run(

@@ -52,7 +52,7 @@ def list_files(session: Session, files: Mapping[int, Sequence[Attached]]) -> Non
 
 
 def read_again(session: Session, item_ids: Sequence[int]) -> None:
-    """An amended notice may have another file at the old address."""
+    """Makes the items' files due again, since an amended notice may have another file at the old address."""
     session.run(
         f"""UPDATE attachments SET attempts = 0, status = CASE WHEN status = 'ok' THEN status ELSE 'waiting' END
             WHERE attempts > 0 AND item_id IN (SELECT id FROM {session.batch("id bigint")} b)""",

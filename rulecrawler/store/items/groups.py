@@ -34,8 +34,8 @@ def group_pending(session: Session) -> None:
     )
     for old_group in {group_id for _, _, group_id, _ in keyed if group_id}:
         _rename(session, old_group)
-    has_namesake = "EXISTS (SELECT 1 FROM title_and_url t WHERE t.group_key = b.key AND t.id <> b.id)"
-    shared = set(session.run(f"SELECT id FROM {batch} b WHERE key <> '' AND {has_namesake}", batch=values).scalars())
+    has_same_key = "EXISTS (SELECT 1 FROM title_and_url t WHERE t.group_key = b.key AND t.id <> b.id)"
+    shared = set(session.run(f"SELECT id FROM {batch} b WHERE key <> '' AND {has_same_key}", batch=values).scalars())
     undecided = {row[0] for row in keyed}
     for item_id, key, _, day in keyed:
         undecided.discard(item_id)

@@ -100,7 +100,7 @@ def _known(item_id: int, found_by: int | None, title: str, url: str, day: Any, f
 
 
 def _fields(text: str | None) -> dict[str, str | None] | None:
-    """A user may have put anything there."""
+    """The stored fields; None if a user has put anything but a JSON object there."""
     try:
         fields = json.loads(text) if text else None
     except (ValueError, TypeError):
@@ -133,20 +133,20 @@ def store_items(session: Session, lists: Sequence[ItemList], now: dt.datetime) -
     """Inserts the items that are not known, and lists all of them under their rules."""
     outcome = [Stored() for _ in lists]
     # From the bottom of each list, so that the newest item, on top, gets the highest id.
-    sightings = [
+    listed_rows = [
         _ListedRow(source, place, source.items[place], stored)
         for source, stored in zip(lists, outcome, strict=True)
         for place in reversed(range(len(source.items)))
         if place not in source.known or not source.known[place].listed
     ]
     unknown: dict[str, _ListedRow] = {}
-    for sighting in sightings:
-        if sighting.place not in sighting.source.known:
-            unknown.setdefault(sighting.item.identity, sighting)
+    for listed_row in listed_rows:
+        if listed_row.place not in listed_row.source.known:
+            unknown.setdefault(listed_row.item.identity, listed_row)
     expired = expired_among(session, unknown)
     ids = _insert(session, [one for identity, one in unknown.items() if identity not in expired], now)
     listings: dict[tuple[int, int], None] = {}
-    for source, place, item, stored in sightings:
+    for source, place, item, stored in listed_rows:
         if item.identity in expired:
             continue
         item_id = source.known[place].id if place in source.known else ids[item.identity]
@@ -176,9 +176,9 @@ def _follow_summaries(session: Session, lists: Sequence[ItemList]) -> None:
         )
 
 
-def _insert(session: Session, sightings: list[_ListedRow], now: dt.datetime) -> dict[str, int]:
+def _insert(session: Session, listed_rows: list[_ListedRow], now: dt.datetime) -> dict[str, int]:
     """Returns the ids by identity. An item that another process stored a moment ago is not counted as new."""
-    if not sightings:
+    if not listed_rows:
         return {}
     batch = session.batch(
         "found_by bigint, app_name text, info_area text, title text, url text, day date, identity text,"
@@ -191,34 +191,34 @@ def _insert(session: Session, sightings: list[_ListedRow], now: dt.datetime) -> 
             SELECT found_by, app_name, info_area, title, url, day, identity, backlog, fields, summary,
                 :now, :offset, fields IS NULL AND summary IS NULL, found_by IS NULL
             FROM {batch} b WHERE true ON CONFLICT (identity) DO NOTHING""",
-        batch=packed(map(_new_row, sightings)),
+        batch=packed(map(_new_row, listed_rows)),
         now=stamp(now),
         offset=utc_offset // dt.timedelta(minutes=1),
     )
     rows = session.bulk(
         "b.n, t.id, t.found_by, t.place",
         f"FROM {session.batch('identity text')} b {session.join_item('t.identity = b.identity')}",
-        batch=packed([sighting.item.identity] for sighting in sightings),
+        batch=packed([listed_row.item.identity] for listed_row in listed_rows),
     )
     # `index_pending` sees to those that have extra fields or a summary.
-    inserted = ((item_id, place, sightings[index].item) for index, item_id, _, place in rows)
+    inserted = ((item_id, place, listed_rows[index].item) for index, item_id, _, place in rows)
     add_to_index(
         session,
         [(item_id, place, item.title, None) for item_id, place, item in inserted if not (item.fields or item.summary)],
     )
     ids = {}
     for index, item_id, found_by, _ in rows:
-        source, place, item, stored = sightings[index]
+        source, place, item, stored = listed_rows[index]
         ids[item.identity] = item_id
         if found_by == source.finder.rule_id:
             stored.new[place] = item_id
     return ids
 
 
-def _new_row(sighting: _ListedRow) -> tuple[object, ...]:
-    finder, item = sighting.source.finder, sighting.item
+def _new_row(listed_row: _ListedRow) -> tuple[object, ...]:
+    finder, item = listed_row.source.finder, listed_row.item
     app_name, info_area = item.names or (finder.app_name, finder.info_area)
-    is_backlog = sighting.place not in sighting.source.news
+    is_backlog = listed_row.place not in listed_row.source.news
     names = finder.rule_id, app_name, info_area or None
     return *names, item.title, item.url, item.date, item.identity, is_backlog, fields_text(item.fields), item.summary
 

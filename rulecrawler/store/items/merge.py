@@ -16,7 +16,7 @@ _INHERITED = {
 }
 
 
-def rules_with_namesakes(session: Session) -> list[int]:
+def rules_with_repeated_titles(session: Session) -> list[int]:
     rows = session.run(
         """SELECT DISTINCT rule_id FROM (
                SELECT l.rule_id FROM listings l JOIN title_and_url t ON t.id = l.item_id

@@ -122,5 +122,5 @@ def public_address(url: str) -> str:
 
 
 def web_link(url: str) -> str | None:
-    """A user's INSERT may hold anything in place of an address."""
+    """The link if it is http(s). A user's INSERT may hold anything in its place."""
     return url if url.lower().startswith(("http://", "https://")) else None

@@ -22,14 +22,14 @@ def all_statuses(session: Session) -> list[HealthStatus]:
 
 
 def take_unreported(session: Session, but: Container[int] = ()) -> list[HealthStatus]:
-    """The changes of health, and the new causes that need another step, that nobody was told of. They now are told."""
-    untold = _statuses(
+    """The unreported changes of health, and new causes that need another step. They now count as reported."""
+    unreported = _statuses(
         session,
         f"""JOIN rule_state s ON s.rule_id = h.rule_id WHERE h.health NOT IN (s.told_health, 'new', 'disabled')
             OR (h.health = 'degraded' AND h.cause IN ({_LOSSES}) AND h.cause <> COALESCE(s.told_cause, ''))
             OR (h.health = 'broken' AND h.cause NOT IN (s.told_cause, {_PASSING}))""",
     )
-    if not (changes := [rule_status for rule_status in untold if rule_status.rule_id not in but]):
+    if not (changes := [rule_status for rule_status in unreported if rule_status.rule_id not in but]):
         return []
     # Of two runs that end together, the second finds the change told.
     ours = session.run(
@@ -39,8 +39,8 @@ def take_unreported(session: Session, but: Container[int] = ()) -> list[HealthSt
             RETURNING rule_id""",
         batch=packed((one.rule_id, one.health, one.why.cause if one.why else "") for one in changes),
     )
-    told = set(ours.scalars())
-    return [rule_status for rule_status in changes if rule_status.rule_id in told]
+    reported = set(ours.scalars())
+    return [rule_status for rule_status in changes if rule_status.rule_id in reported]
 
 
 def note_reported_ok(session: Session, rule_id: int) -> None:

@@ -1,4 +1,4 @@
-"""The repairs that crawls have made, and what auto-repair remembers of each rule's trouble."""
+"""The repairs that crawls have made, and auto-repair's attempts at each rule."""
 
 import datetime as dt
 import json
@@ -50,7 +50,7 @@ def insert_repair(session: Session, repair: AutomaticRepair) -> None:
 
 
 def load_attempts(session: Session, rule_ids: list[int]) -> dict[int, dict[str, Any]]:
-    """What was last saved for those of the rules that have had trouble."""
+    """The stored attempts of those of the rules that have any."""
     rows = session.run(
         f"SELECT rule_id, memory FROM upkeep WHERE rule_id IN (SELECT id FROM {session.batch('id bigint')} b)",
         batch=packed([rule_id] for rule_id in rule_ids),

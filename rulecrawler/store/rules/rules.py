@@ -105,7 +105,7 @@ def restore(session: Session, rule_id: int, version: int) -> str | None:
 
 
 def _with_flags(row: dict[str, Any]) -> dict[str, Any]:
-    """SQLite gives 0 and 1."""
+    """The row with its flags as booleans, where SQLite gives 0 and 1."""
     for name in _FLAGS:
         if row[name] in (0, 1):
             row[name] = bool(row[name])

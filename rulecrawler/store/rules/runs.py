@@ -49,23 +49,23 @@ def _state_from(validators: str | None, memory: str, reading: str | None, cause:
     return RuleState(CacheValidators(**json.loads(validators or "{}")), history, remembered=reading or "", **values)
 
 
-def save_states(session: Session, states: Mapping[int, RuleState], with_new_memory: Container[int] = ()) -> None:
-    """The memory of a list is by far the largest part, so it is written only for the rules that are named."""
+def save_states(session: Session, states: Mapping[int, RuleState], with_new_snapshot: Container[int] = ()) -> None:
+    """Writes the states. A snapshot is by far the largest part, so it is written only for the rules named."""
     names = [column.split()[0] for column in _STATE_COLUMNS.split(",")]
     updates = ", ".join(f"{name} = excluded.{name}" for name in names if name not in ("rule_id", "reading"))
     session.run(
         f"""INSERT INTO rule_state ({", ".join(names)})
             SELECT {", ".join(names)} FROM {session.batch(_STATE_COLUMNS)} b WHERE true
             ON CONFLICT (rule_id) DO UPDATE SET {updates}, reading = COALESCE(excluded.reading, rule_state.reading)""",
-        batch=packed(_state_row(rule_id, state, rule_id in with_new_memory) for rule_id, state in states.items()),
+        batch=packed(_state_row(rule_id, state, rule_id in with_new_snapshot) for rule_id, state in states.items()),
     )
 
 
-def _state_row(rule_id: int, state: RuleState, has_new_memory: bool) -> list[Any]:
+def _state_row(rule_id: int, state: RuleState, has_new_snapshot: bool) -> list[Any]:
     history = state.history
     memory = state._asdict() | {"history": history._asdict()}
     del memory["validators"], memory["remembered"]
-    texts = json.dumps(state.validators._asdict()), json.dumps(memory), state.remembered if has_new_memory else None
+    texts = json.dumps(state.validators._asdict()), json.dumps(memory), state.remembered if has_new_snapshot else None
     rule_status = history.health, history.reason, history.cause, json.dumps(history.facts)
     run_overdue_at = history.last_at and max(health.run_overdue_at(history), state.next_run_at + health.DAY)
     overdue = run_overdue_at, health.news_overdue_at(history), state.next_run_at

@@ -16,10 +16,10 @@ class FieldReading(NamedTuple):
     has_value: bool  # the item has one, from this reading or an earlier one
 
 
-def is_lost(sightings: Sequence[FieldReading]) -> bool:
+def is_lost(readings: Sequence[FieldReading]) -> bool:
     """Whether the field used to be readable and is no more. The latest reading comes first."""
-    streak = list(takewhile(lambda one: not one.was_read, sightings))
-    earlier = [one.was_read for one in sightings[len(streak) :]]
+    streak = list(takewhile(lambda one: not one.was_read, readings))
+    earlier = [one.was_read for one in readings[len(streak) :]]
     earlier += [True for one in streak if one.has_value]
     if len(streak) < _SHORTEST_STREAK or sum(earlier) < _LEAST_EVIDENCE:
         return False

@@ -44,12 +44,15 @@ class RepairAttempts(NamedTuple):
         return self._replace(tried_mark=self._mark(problem), tried_at=problem.run_at)
 
     def _mark(self, problem: RuleProblem) -> str:
-        """An attempt at a problem that has lasted goes further, so it is another attempt."""
+        """The key that detects a repeated attempt.
+
+        It changes once a problem has lasted, since repair then tries more.
+        """
         return f"{problem.mark}{'+' * self.has_lasted}"
 
 
 def problem_of(result: Result) -> RuleProblem | None:
-    """For a run that is committed."""
+    """The problem that a committed run has met, if it calls for auto-repair."""
     if not result.rule or not result.rule.auto_repair or result.offline or not result.state.has_read:
         return None
     if not (kind := _kind(result)):

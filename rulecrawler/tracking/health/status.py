@@ -1,4 +1,4 @@
-"""A rule's health as it is told to people, with the command that ends the problem."""
+"""A rule's health as users see it, with the command that ends the problem."""
 
 import datetime as dt
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class HealthStatus(NamedTuple):
 
     @property
     def can_be_dismissed(self) -> bool:
-        """A run that failed has read nothing that could be normal."""
+        """Whether it is a warning. A failure can't be dismissed, since its run has read nothing."""
         has_failed = self.why and "status" in self.why.facts and self.why.cause != Cause.LATER_PAGE_FAILS
         return self.health in ("degraded", "stale") and bool(self.why) and not has_failed
 
@@ -47,8 +47,8 @@ class HealthStatus(NamedTuple):
             return messages.explain(self.why, say, zone)
         return self.reason and one_line(self.reason)
 
-    def told(self, say: messages.Say = str, zone: dt.tzinfo = dt.UTC) -> str:
-        """How a change to this health is told."""
+    def as_news(self, say: messages.Say = str, zone: dt.tzinfo = dt.UTC) -> str:
+        """The message that reports a change to this health."""
         name = label(self.rule_id, self.app_name, self.info_area)
         if self.health == "ok":
             return say(messages.HAS_RECOVERED).format(name=name)
@@ -62,4 +62,4 @@ class HealthStatus(NamedTuple):
 
     @property
     def news(self) -> str:
-        return self.told()
+        return self.as_news()

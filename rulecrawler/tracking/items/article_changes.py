@@ -50,7 +50,7 @@ Values = Mapping[str, str | None]
 _VERSIONS_KEPT = 10
 _EXTRACTOR = 2  # raise it whenever an unchanged page may give another text
 _SHAPES_THE_TEXT = ("content_selector", "encoding", "prefix")
-_FILES = ""  # among the wishes; no field has this name
+_FILES = ""  # among the options; no field has this name
 
 
 class Difference(NamedTuple):
@@ -155,7 +155,7 @@ class StoredArticle:
 
     version: Version | None = None
     method: str | None = None  # see `method_of`; None for an imported text, say
-    wishes: Mapping[str, str] = field(default_factory=dict)  # see `options_of`
+    options: Mapping[str, str] = field(default_factory=dict)  # see `options_of`
     earlier_versions: Sequence[str] = ()  # their digests, the latest first
     held: Values = field(default_factory=dict)  # the item's fields
 
@@ -178,13 +178,13 @@ def method_of(rule: Rule) -> str:
 
 
 def options_of(rule: Rule) -> dict[str, str]:
-    """What the rule wants of an article besides its text. One that was read for other wishes is read again."""
-    wishes = {one.name: _definition(one, rule) for one in rule.article_fields}
-    return wishes | {_FILES: "files"} if rule.fetch_attachments else wishes
+    """What the rule reads of an article besides its text. An article is read again when this changes."""
+    options = {one.name: _definition(one, rule) for one in rule.article_fields}
+    return options | {_FILES: "files"} if rule.fetch_attachments else options
 
 
 def reason_to_distrust(rule: Rule, past: StoredArticle, new: Version) -> str | None:
-    """Why this reading may well be a passing fault of the site's, and should be believed only if it lasts."""
+    """Why this text may be a passing error of the site's, and should be stored only if it lasts."""
     old = _comparable(rule, past)
     if not old or new == old or new.digest == old.digest:
         return None
@@ -203,7 +203,7 @@ def needs_second_look(rule: Rule, past: StoredArticle, new: Version) -> bool:
 
 def revise(rule: Rule, past: StoredArticle, new: Version, volatile: Set[str] = frozenset()) -> Revision:
     """`volatile` is what a second look has shown: see `volatile_shapes`."""
-    revision = Revision(new, past.earlier_versions, is_update=past.wishes != options_of(rule))
+    revision = Revision(new, past.earlier_versions, is_update=past.options != options_of(rule))
     _revise_fields(rule, past, revision)
     if not past.version:
         revision.is_update = True
@@ -220,7 +220,7 @@ def revise(rule: Rule, past: StoredArticle, new: Version, volatile: Set[str] = f
 
 def _revise_fields(rule: Rule, past: StoredArticle, revision: Revision) -> None:
     """The fields follow the page. A value is kept only where the page has lost its place, as in a redesign."""
-    wishes = options_of(rule)
+    options = options_of(rule)
     for name, new in revision.version.fields.items():
         old = past.held.get(name)
         if new == old or (new is None and name not in revision.version.emptied):
@@ -229,7 +229,7 @@ def _revise_fields(rule: Rule, past: StoredArticle, revision: Revision) -> None:
         revision.values[name] = new
         is_news = bool(difference(str(old or ""), new or ""))
         revision.is_update |= is_news
-        if is_news and rule.track_changes and past.wishes.get(name) == wishes[name]:
+        if is_news and rule.track_changes and past.options.get(name) == options[name]:
             revision.changes.append((name, old, new))
 
 

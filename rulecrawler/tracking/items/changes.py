@@ -131,11 +131,11 @@ def _has_turned_over(stayed: dict[int, int], present: set[int]) -> bool:
 def _keys(before: list[Watched], now: list[Watched]) -> tuple[list[str], list[str]]:
     """Rows are compared by identity, or by title and day if the links have changed."""
     identities = {row.identity for row in now}
-    by_face = {(row.title, row.day): row.identity for row in now}
+    by_title_key = {(row.title, row.day): row.identity for row in now}
     earlier = {row.identity for row in before}
 
     def key(row: Watched) -> str:
-        relinked = by_face.get((row.title, row.day))
+        relinked = by_title_key.get((row.title, row.day))
         return relinked if relinked and row.identity not in identities and relinked not in earlier else row.identity
 
     return list(map(key, before)), [row.identity for row in now]
@@ -167,7 +167,7 @@ def _with_pins(before: list[Watched], now: list[Watched], stayed: dict[int, int]
 
 
 def _should_stand(row: Watched, below: list[Watched], scan: ListScan, has_shrunk: bool) -> bool:
-    """`below` holds the rows from its old place on. A single one may be pinned to the end."""
+    """Whether the missing row should still be listed. `below` holds the rows from its old place on."""
     if scan.stop == Stop.END and len(scan.sizes) > 1:
         return True
     if (len(below) < 2 and not has_shrunk) or (scan.is_read_in_full and scan.stop != Stop.END):

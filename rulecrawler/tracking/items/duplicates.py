@@ -24,7 +24,7 @@ class Arrival(NamedTuple):
 def duplicates(arrivals: Sequence[Arrival], snapshot: ListSnapshot) -> list[list[Arrival]]:
     """Each group is one notice, oldest copy first. `arrivals` are one rule's, in the order that they came.
 
-    Links change for many rows at once, so one run then brought several namesakes. A title that recurs comes alone.
+    Links change for many rows at once, so one run then repeated several titles. A recurring title comes alone.
     """
     groups: dict[tuple[str, dt.date | None], list[list[Arrival]]] = defaultdict(list)
     titles_with = _titles_by_token(arrivals)
@@ -32,17 +32,17 @@ def duplicates(arrivals: Sequence[Arrival], snapshot: ListSnapshot) -> list[list
     on_the_page = {mark.link for mark in snapshot.last}
 
     def are_two(new: Arrival, old: Arrival, is_whole_page: bool) -> bool:
-        """The page shows both; or they have two numbers, and the site has not numbered its whole page anew."""
+        """Whether they are two notices: the page shows both, or their numbers differ and not all were renumbered."""
         shows_new, shows_old = (one.identity[:LINK_CHARACTERS] in on_the_page for one in (new, old))
         return (shows_new and shows_old) or (differ_in_numbers(new.url, old.url) and (shows_old or not is_whole_page))
 
     for _, of_one_run in groupby(arrivals, key=lambda arrival: arrival.listed_at):
         run = list(of_one_run)
-        namesakes = [list(groups[arrival.title, arrival.date]) for arrival in run]
-        returning = sum(map(bool, namesakes))
+        same_titled = [list(groups[arrival.title, arrival.date]) for arrival in run]
+        returning = sum(map(bool, same_titled))
         is_general = returning > 1 and 2 * returning >= len(run)
         taken: list[list[Arrival]] = []
-        for arrival, earlier in zip(run, namesakes, strict=True):
+        for arrival, earlier in zip(run, same_titled, strict=True):
             is_whole_page = 2 * returning >= snapshot.page_size
             free = [group for group in earlier if group not in taken and not are_two(arrival, group[-1], is_whole_page)]
             group = _same_notice(arrival, free, titles_with, is_general, has_relinked)

@@ -79,14 +79,18 @@ class Matcher:
 
     def _match_edited(self, snapshot: ListSnapshot) -> None:
         """Notices whose link changed with their title or date. The old row must have left the list just now."""
-        faces = {mark.face for mark in snapshot.last}
-        gone = {at: item for at, item in self._own.items() if at not in self._taken and digest_of(item).face in faces}
+        title_keys = {mark.title_key for mark in snapshot.last}
+        gone = {
+            at: item
+            for at, item in self._own.items()
+            if at not in self._taken and digest_of(item).title_key in title_keys
+        }
         unknown = [place for place in range(len(self._rows)) if place not in self._ids]
         uses = Counter(token for item in self._own.values() for token in id_tokens(item.url))
         for place, (item_id, item) in product(unknown[:_MOST_NEWER], list(gone.items())[:_MOST_NEWER]):
             row = self._rows[place]
             shared = {t for t in id_tokens(row.url) & id_tokens(item.url) if uses[t] == self._token_counts[t] == 1}
-            has_its_id = snapshot.row_ids.get(row.row_id) == digest_of(item).face
+            has_its_id = snapshot.row_ids.get(row.row_id) == digest_of(item).title_key
             if place not in self._ids and item_id not in self._taken and _is_edit_of(row, item, shared, has_its_id):
                 self._tie(place, item_id)
 
@@ -118,8 +122,8 @@ class Matcher:
 
     def _match_by_place(self, snapshot: ListSnapshot) -> None:
         """After an edit of both title and link: the rows stand as before, and show their old dates, ids or titles."""
-        by_mark = {digest_of(item).face: item_id for item_id, item in self._own.items()}
-        before = [by_mark.get(mark.face) for mark in snapshot.last]
+        by_mark = {digest_of(item).title_key: item_id for item_id, item in self._own.items()}
+        before = [by_mark.get(mark.title_key) for mark in snapshot.last]
 
         def pairs(newer: int) -> list[tuple[int, int]]:
             return [(place, old) for place, old in zip(range(newer, len(self._rows)), before, strict=False) if old]
@@ -142,19 +146,19 @@ class Matcher:
         return shares_an_id or (is_alike and not differ_in_numbers(row.url, item.url))
 
     def _by_title(self, snapshot: ListSnapshot, dates_may_differ: bool) -> Matches:
-        namesakes = self._namesakes(dates_may_differ)
+        same_titled = self._same_titled(dates_may_differ)
         runs = self._runs_in_place(snapshot)
-        in_place = [place for place in namesakes if place in runs]
+        in_place = [place for place in same_titled if place in runs]
         is_general = len(in_place) > 1 and 2 * len(in_place) >= min(
             len(self._rows), snapshot.last_rows or len(self._own)
         )
-        with_ids = sum(bool(self._sharing_an_id(place, namesakes[place])) for place in in_place)
+        with_ids = sum(bool(self._sharing_an_id(place, same_titled[place])) for place in in_place)
         keep_ids = with_ids >= _MOSTLY * len(in_place) if is_general else snapshot.links_keep_ids
         has_relinked = snapshot.has_relinked or is_general
         before, unsure = len(self._ids), 0
         # Those in their old places choose first, so that a new notice can't take the item of its namesake.
-        for place in [*in_place, *(place for place in namesakes if place not in runs)]:
-            free = [item_id for item_id in namesakes[place] if item_id not in self._taken]
+        for place in [*in_place, *(place for place in same_titled if place not in runs)]:
+            free = [item_id for item_id in same_titled[place] if item_id not in self._taken]
             by_id = self._sharing_an_id(place, free)
             if not free:
                 continue
@@ -174,7 +178,7 @@ class Matcher:
             elif place in runs:
                 is_same = is_general or runs[place] >= _LEAST_RUN or bool(row.date and row.date == item.date)
             else:
-                is_unique = len(namesakes[place]) == 1
+                is_unique = len(same_titled[place]) == 1
                 is_same = has_relinked and (bool(row.date) or (is_reshaped and is_unique and not keep_ids))
             if is_same:
                 self._tie(place, (by_id or free)[0])
@@ -187,7 +191,7 @@ class Matcher:
         path = url.partition("?")[0]
         return path == old.partition("?")[0] and self._path_counts[path] == 1
 
-    def _namesakes(self, dates_may_differ: bool) -> dict[int, list[int]]:
+    def _same_titled(self, dates_may_differ: bool) -> dict[int, list[int]]:
         """For each row without an item, the items with its title and date whose links are no longer in the list."""
         by_title = defaultdict(list)
         for item_id, item in self._own.items():

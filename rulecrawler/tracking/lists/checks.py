@@ -49,7 +49,9 @@ def is_cut_to_its_top(scan: ListScan) -> bool:
     """Whether the site shows fewer of its newest rows. That loses nothing, unless the others are still on the page."""
     if len(scan.first_page) < _LEAST_PAGE or scan.order != Order.NEWEST_FIRST or scan.outside or scan.passed_over:
         return False
-    shown, last = ([mark.face for mark in marks] for marks in (scan.marks[: len(scan.first_page)], scan.snapshot.last))
+    shown, last = (
+        [mark.title_key for mark in marks] for marks in (scan.marks[: len(scan.first_page)], scan.snapshot.last)
+    )
     kept = shown[shown.index(last[0]) :] if last and last[0] in shown else []
     return len(shown) < scan.snapshot.page_size and len(kept) > 1 and kept == last[: len(kept)]
 
@@ -137,7 +139,9 @@ def remembered(scan: ListScan, joint: Continuity) -> ListSnapshot:
         strays=scan.strays,
         left_out=left_out if scan.rows else snapshot.left_out,
         boxes=watched_boxes(scan),
-        row_ids={row.row_id: mark.face for row, mark in zip(scan.first_page, scan.marks, strict=False) if row.row_id},
+        row_ids={
+            row.row_id: mark.title_key for row, mark in zip(scan.first_page, scan.marks, strict=False) if row.row_id
+        },
         has_real_titles=snapshot.has_real_titles or _has_real_titles(scan.first_page),
         expects_dates=snapshot.expects_dates or any(row.date for row in scan.first_page),
         fields=usual_fields(scan),

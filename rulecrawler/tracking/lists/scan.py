@@ -35,18 +35,18 @@ class SeenRows:
 
     def __init__(self, marks: Sequence[RowDigest]) -> None:
         self._links = {mark.link for mark in marks}
-        self._faces = [mark.face for mark in marks]
+        self._title_keys = [mark.title_key for mark in marks]
 
     def flags(self, marks: Sequence[RowDigest]) -> list[bool]:
         known = [mark.link in self._links for mark in marks]
-        if all(known) or not self._faces:
+        if all(known) or not self._title_keys:
             return known
-        faces = [mark.face for mark in marks]
-        before, now = Counter(self._faces), Counter(faces)
-        pairs = {pair for pair in pairwise(self._faces) if pair[0] != pair[1]}
-        for place, face in enumerate(faces):
-            neighbours = pairwise(faces[max(0, place - 1) : place + 2])
-            known[place] = known[place] or before[face] == now[face] == 1 or not pairs.isdisjoint(neighbours)
+        title_keys = [mark.title_key for mark in marks]
+        before, now = Counter(self._title_keys), Counter(title_keys)
+        pairs = {pair for pair in pairwise(self._title_keys) if pair[0] != pair[1]}
+        for place, title_key in enumerate(title_keys):
+            neighbours = pairwise(title_keys[max(0, place - 1) : place + 2])
+            known[place] = known[place] or before[title_key] == now[title_key] == 1 or not pairs.isdisjoint(neighbours)
         return known
 
 
@@ -139,7 +139,7 @@ class ListScan:
         return any(SeenRows(self.snapshot.last[-2:]).flags(self.marks))
 
     def _tail_is_older(self, tail: int) -> bool:
-        """Rows below pinned ones are newer than those; rows that have moved up are older than the known ones."""
+        """Whether the last rows are older than the known ones above them, and so have moved up from a later page."""
         days = [row.date for row in self.rows[-tail - 2 :]]
         if len(days) < tail + 2 or not (days[0] and days[1] and days[2]):
             return False

@@ -32,8 +32,8 @@ class RowDigest(NamedTuple):
     day: str
 
     @property
-    def face(self) -> str:
-        """What stays when its link changes."""
+    def title_key(self) -> str:
+        """The title and date, which identify the row when its link changes."""
         return self.title + self.day
 
     @property
@@ -96,7 +96,7 @@ class ListSnapshot:
     strays: int = 0  # such links that stand outside the list
     left_out: list[str] | None = None  # the kinds of rows that the rule passed over when it was written
     boxes: dict[str, Box] = field(default_factory=dict)
-    row_ids: dict[str, str] = field(default_factory=dict)  # the face of each JSON row of the last scan, by its id
+    row_ids: dict[str, str] = field(default_factory=dict)  # the title_key of each JSON row of the last scan, by its id
     has_real_titles: bool = False  # as opposed to one label on most rows
     expects_dates: bool = True
     fields: list[str] = field(default_factory=list)  # those that have been readable

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template
 
-from rulecrawler.actions.subscriptions import troubles
+from rulecrawler.actions.subscriptions import failing_subscriptions
 from rulecrawler.search.words import fold
 from rulecrawler.store.rules.health import all_statuses
 from rulecrawler.store.rules.privacy import private_rules
@@ -21,7 +21,7 @@ def rules() -> str:
     wanted, skip = fold(given_text("name")).split(), given_number("skip")
     with admin_context().database.reading() as session:
         rule_statuses, deleted = all_statuses(session), deleted_rules(session, _DELETED_SHOWN)
-        private, failing = private_rules(session), troubles(session)
+        private, failing = private_rules(session), failing_subscriptions(session)
     found = [v for v in rule_statuses if all(word in fold(f"{v.app_name} {v.info_area or ''}") for word in wanted)]
     return render_template(
         "admin/rules.html",

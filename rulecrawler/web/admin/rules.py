@@ -129,7 +129,7 @@ def _versions(rule_id: int) -> Versions:
 
 
 def _typed() -> Typed:
-    """A ticked box comes after the hidden `false` of the same name."""
+    """The submitted form. Of two values the last counts: a ticked box follows its hidden `false`."""
     texts = {name: request.form.getlist(name)[-1] for name in COLUMNS if name in request.form}
     return Typed(texts, request.form.getlist("remove"))
 

@@ -1,4 +1,4 @@
-"""The form that writes a query from a view's fields, and what a query that can't be used is told."""
+"""The form that writes a query from a view's fields, and the messages for a query that can't be used."""
 
 import re
 

@@ -73,7 +73,7 @@ def _results(session: Session, view: View, query: Query) -> str:
     counted = list(islice(find(session, view.scope, query, chunk=MOST_COUNTED + 1), MOST_COUNTED + 1))
 
     def matches(start: Start) -> Iterator[Key]:
-        """What was found for the count is not searched for again."""
+        """The matches beyond `start`. Those that were found for the count are not searched for again."""
         known = beyond([(key.place, key) for key in counted], start)
         if len(counted) <= MOST_COUNTED:
             return known

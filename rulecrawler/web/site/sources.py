@@ -84,7 +84,7 @@ def _kind(run: PastRun) -> str:
 
 
 class Problem(NamedTuple):
-    """What ails a rule, in the reader's language."""
+    """A rule's problem, in the reader's language."""
 
     rule_status: HealthStatus
     cause: str
@@ -95,7 +95,7 @@ class Problem(NamedTuple):
 class SourceRow(NamedTuple):
     rule_status: HealthStatus
     position: int
-    trouble: Problem
+    problem: Problem
     board: str | None
     chart: Chart
 
@@ -125,7 +125,7 @@ def sources() -> str:
         repaired = last_repairs(session)
     charts = Charts(language(), current_app.config["ZONE"])
     rows = [
-        SourceRow(one, _position(one), _trouble(one), _board(*addresses[one.rule_id]), charts.draw(runs[one.rule_id]))
+        SourceRow(one, _position(one), _problem(one), _board(*addresses[one.rule_id]), charts.draw(runs[one.rule_id]))
         for one in page.rows
     ]
     return render_template(
@@ -146,7 +146,7 @@ def why_empty(session: Session, scope: Scope) -> EmptyList:
     enabled = [rule_status for rule_status in rule_statuses if rule_status.health != "disabled"]
     failures = [rule_status for rule_status in enabled if rule_status.reason]
     has_run = any(rule_status.last_ok_at or rule_status.reason for rule_status in rule_statuses)
-    return EmptyList(len(rule_statuses), len(enabled), has_run, list(map(_trouble, failures[:_FAILURES_NAMED])))
+    return EmptyList(len(rule_statuses), len(enabled), has_run, list(map(_problem, failures[:_FAILURES_NAMED])))
 
 
 def statuses_in(session: Session, scope: Scope) -> list[HealthStatus]:
@@ -180,7 +180,7 @@ def _start() -> Start:
     return FROM_THE_TOP if after is None else Start(-after)
 
 
-def _trouble(rule_status: HealthStatus) -> Problem:
+def _problem(rule_status: HealthStatus) -> Problem:
     """`one_line` also masks the secrets in what an earlier release stored."""
     if not rule_status.why or not rule_status.why.facts:
         return Problem(rule_status, one_line(rule_status.reason or ""))
