@@ -13,7 +13,7 @@ START_ANEW = "UPDATE subscriptions SET cut_off_at = {} WHERE id = NEW.id;"
 def upgrade() -> None:
     statements = [
         "ALTER TABLE search_values ADD COLUMN place BIGINT",
-        "UPDATE search_values SET place = (SELECT place FROM search_words w WHERE w.item_id = search_values.item_id)",
+        "UPDATE title_and_url SET indexed = FALSE WHERE id IN (SELECT item_id FROM search_values)",
         "DROP INDEX search_values_amount",
         "CREATE INDEX search_values_amount ON search_values (name, amount, item_id, kind, place)",
         "CREATE INDEX items_date ON title_and_url (delivery_date, place) WHERE NOT hidden",

@@ -82,6 +82,11 @@ def index_keys(phrase: str) -> list[str]:
     return keys + _joints_of(found)
 
 
+def key_of_field(name: str) -> str:
+    """What the index has of every item with a value in that field. `name` is as a query writes it."""
+    return f"###{crc32(name.encode()):x}"
+
+
 def _beginnings(words: Iterable[str]) -> list[str]:
     starts = (word[:_KEY_LETTERS] for word in words if len(word) >= _KEY_LETTERS and word[0].isalpha())
     return [f"##{start}" for start in dict.fromkeys(starts)]

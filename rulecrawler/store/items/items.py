@@ -13,7 +13,7 @@ from rulecrawler.core.urls.parts import join
 from rulecrawler.rules.field_types import from_json, to_json
 from rulecrawler.store.db.connection import Session, as_date, packed, stamp
 from rulecrawler.store.items.retention import expired_among
-from rulecrawler.store.search.index import add_to_index, index_pending
+from rulecrawler.store.search.index import index_pending, index_titles
 
 _BY_IDENTITY_OR_ALIAS = """t.id = COALESCE((SELECT id FROM title_and_url WHERE identity = b.identity),
                                          (SELECT item_id FROM item_aliases WHERE identity = b.identity))"""
@@ -202,9 +202,9 @@ def _insert(session: Session, listed_rows: list[_ListedRow], now: dt.datetime) -
     )
     # `index_pending` sees to those that have extra fields or a summary.
     inserted = ((item_id, place, listed_rows[index].item) for index, item_id, _, place in rows)
-    add_to_index(
+    index_titles(
         session,
-        [(item_id, place, item.title, None) for item_id, place, item in inserted if not (item.fields or item.summary)],
+        [(item_id, place, item.title) for item_id, place, item in inserted if not (item.fields or item.summary)],
     )
     ids = {}
     for index, item_id, found_by, _ in rows:

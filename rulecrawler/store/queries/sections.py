@@ -1,6 +1,7 @@
 """The names of sites and sections: those of the rules, and those of items that no rule lists."""
 
 import json
+from functools import lru_cache
 from typing import NamedTuple
 
 from rulecrawler.core.errors import RulecrawlerError
@@ -50,7 +51,15 @@ def all_sections(session: Session, app: str = "") -> list[Section]:
 def sections_named(session: Session, words: str, most: int) -> list[Section]:
     """The rules' sections with all of these words in their names."""
     wanted = fold(words).split()
-    return [one for one in sorted(rules_by_section(session)) if all(word in fold(one.name) for word in wanted)][:most]
+    rows = session.run("SELECT app_name, info_area FROM rule_names").all()
+    for word in wanted:
+        rows = [row for row in rows if word in _folded_name(*row)]
+    return sorted({Section(str(app), str(area)) for app, area in rows})[:most]
+
+
+@lru_cache(maxsize=20_000)
+def _folded_name(app: object, area: object) -> str:
+    return fold(Section(str(app), str(area)).name)
 
 
 def rules_by_section(session: Session) -> dict[Section, list[int]]:

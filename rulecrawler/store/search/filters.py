@@ -48,6 +48,7 @@ class Filter:
         self._session, self._of_fields = session, of_fields
         self.values: dict[str, Any] = {}
         self.places: list[str] = []  # a query for each date or field's value that every match must have
+        self.fields: list[str] = []  # in which every match has a value
         self.sql = self._sql(term, is_required=True)
 
     def _sql(self, term: Term, is_required: bool = False) -> str:
@@ -105,6 +106,7 @@ class Filter:
         source = f"FROM {self._of_fields} v WHERE v.name = {self._given(name)} AND {test}"
         if is_required:
             self.places.append(f"SELECT v.place {source}")
+            self.fields.append(name)
         return f"EXISTS (SELECT 1 {source} AND v.item_id = t.id)"
 
     def _given(self, value: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rulecrawler.core.environment import default_zone
 from rulecrawler.rules.field_types import comparable
 from rulecrawler.search.syntax import field_key
-from rulecrawler.search.words import indexed_terms, terms
+from rulecrawler.search.words import indexed_terms, key_of_field, terms
 from rulecrawler.store.db.connection import Session, packed
 from rulecrawler.store.queries.item_parts import Searchable, searchables
 from rulecrawler.store.queries.keyset import among, number_list
@@ -13,6 +13,7 @@ from rulecrawler.store.queries.keyset import among, number_list
 VALUE_COLUMNS = "item_id bigint, name text, kind text, amount float, words text, place bigint"
 _CHUNK = 500  # items
 _CHARACTERS_AT_A_TIME = 2_000_000
+_WordRow = tuple[int, int, str, str | None]  # of `search_words`
 _FULL_TEXT = {"search_titles": ("title", "TRUE"), "search_texts": ("title || text", "text IS NOT NULL")}
 
 
@@ -41,13 +42,19 @@ def index_pending(session: Session) -> int:
 
 def index_whole(session: Session, items: Sequence[Searchable]) -> None:
     """Their words, and the values of their fields."""
-    add_to_index(session, ((item.id, item.place, item.title, item.all_texts) for item in items))
+    _add_words(session, [_word_row(item) for item in items])
     columns = ", ".join(column.split()[0] for column in VALUE_COLUMNS.split(","))
     session.run(
         f"""INSERT INTO search_values ({columns})
             SELECT {columns} FROM {session.batch(VALUE_COLUMNS)} b WHERE true ON CONFLICT DO NOTHING""",
         batch=packed(value_rows(items)),
     )
+
+
+def _word_row(item: Searchable) -> _WordRow:
+    """The title's terms get a key for each field, so that one look-up finds the items with a word and a field."""
+    keys = "".join(f"{key_of_field(field_key(name))} " for name, value in item.fields.items() if value)
+    return item.id, item.place, indexed_terms(item.title) + keys, "".join(map(indexed_terms, item.all_texts)) or None
 
 
 def value_rows(items: Iterable[Searchable]) -> Iterator[tuple[object, ...]]:
@@ -73,12 +80,13 @@ def _portions(items: Iterable[Searchable]) -> Iterator[list[Searchable]]:
         yield portion
 
 
-def add_to_index(session: Session, items: Iterable[tuple[int, int, str, Sequence[str] | None]]) -> None:
-    """Each is the id, place, title and texts of an item. One that is in the index already stays as it is."""
-    rows = [
-        (item_id, place, indexed_terms(title), "".join(map(indexed_terms, texts)) if texts else None)
-        for item_id, place, title, texts in items
-    ]
+def index_titles(session: Session, items: Iterable[tuple[int, int, str]]) -> None:
+    """Each is the id, place and title of an item that has nothing else to search."""
+    _add_words(session, [(item_id, place, indexed_terms(title), None) for item_id, place, title in items])
+
+
+def _add_words(session: Session, rows: Sequence[_WordRow]) -> None:
+    """An item that is in the index already stays as it is."""
     _drop_stale(session)
     session.run(
         f"""INSERT INTO search_words (item_id, place, title, text)

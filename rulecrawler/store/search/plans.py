@@ -5,10 +5,11 @@ it can sort them. For a common word it is quicker there to scan the newest items
 a section's, or those with a date or a field's value that the query asks for.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from rulecrawler.search.query import Match, Query
+from rulecrawler.search.words import key_of_field
 from rulecrawler.store.db.connection import Session
 from rulecrawler.store.queries.keyset import Key, Start, keys
 from rulecrawler.store.queries.scope import Scope
@@ -17,6 +18,7 @@ from rulecrawler.store.search.filters import Filter
 _ALL_WORDS = "w.title || COALESCE(w.text, '')"
 _ID_BITS = 2**40 - 1  # of a place
 _LARGEST_SMALL_RANGE = 30_000  # items; up to here, listing a range's places beats looking each match up in it
+_LARGEST_CHEAP_RANGE = 5000  # items; listing so many takes a millisecond or two
 _MOST_COUNTED = 100_000  # of a range's items
 _LEAST_STRETCH = 20_000  # items that are read in their order before the plan is chosen again
 _TITLES_SAMPLED, _TEXTS_SAMPLED = 3000, 60
@@ -54,9 +56,9 @@ class Conditions:
         tests = [self._has_any(words, need) for need in (pattern.unsettled if from_index else pattern.needs)]
         return f"({' AND '.join(tests) or 'TRUE'})"
 
-    def candidates(self, match: Match) -> str:
-        """A query for the `place` of each item that the index has under the keys."""
-        keys = self._query.pattern(match).keys
+    def candidates(self, match: Match, fields: Iterable[str]) -> str:
+        """A query for the `place` of each item that the index has under the keys of the words and of the fields."""
+        keys = [*self._query.pattern(match).keys, *([key_of_field(name)] for name in fields)]
         if not self._is_postgres:
             wanted = " AND ".join("(" + " OR ".join(f'"{key}"' for key in any_of) + ")" for any_of in keys)
             table = "search_texts" if match.needs_text else "search_titles"
@@ -118,15 +120,19 @@ class SearchPlans:
         self._in_scope = "TRUE" if self._places and within and within.is_the_scope else scope.holds_item
         self._conditions = Conditions(query, session.is_postgres)
         self._filter = Filter(session, query.filter)
+        # The fields' keys narrow the index's answer about as well as a large range of their values would.
+        self._is_range_needed = bool(
+            within and (within.is_the_scope or not self._filter.fields or within.size <= _LARGEST_CHEAP_RANGE)
+        )
         self._has_words = "w.text IS NOT NULL" if match.needs_text else "TRUE"
 
     def quickest(self, start: Start) -> Iterator[Key]:
         if not self._conditions.has_words:
             return self.by_filter(start)
-        if not self._session.is_postgres or not (share := self._share_of_newest(start)):
+        if not self._session.is_postgres or self._has_few_candidates() or not (share := self._share_of_newest(start)):
             return self.by_index(start)
-        rows = self._rows_in_index()
-        index_cost = share * rows * _FETCH
+        rows = self._rows_of("search_words_text_place" if self._match.needs_text else "search_words_place")
+        index_cost = share * (min(rows, self._rows_of("search_values")) if self._filter.fields else rows) * _FETCH
         read_cost = _READ_TEXT if self._match.needs_text else _READ_TITLE
         to_read = self._chunk / share
         if self._size is not None and self._places:
@@ -138,6 +144,11 @@ class SearchPlans:
         if to_read >= affordable:
             return self.by_index(start)
         return self.by_newest(start, min(affordable, max(_LEAST_STRETCH, int(4 * to_read))))
+
+    def _has_few_candidates(self) -> bool:
+        """Whether the fields' keys leave so few that a sample, which is slow but for exact titles, would not pay."""
+        is_narrowed = self._match != Match.TITLE and bool(self._filter.fields)
+        return is_narrowed and self._rows_of("search_values") <= _MOST_COUNTED
 
     def by_filter(self, start: Start) -> Iterator[Key]:
         """For a query with no word that the index could look up. The database chooses the way."""
@@ -151,8 +162,10 @@ class SearchPlans:
         if self._session.is_postgres:
             self._session.run("SET LOCAL work_mem = '64MB'")  # with less, the index's answer loses its precision
         # As `IS TRUE`, it stays a test against a set that is made once.
-        in_range = f"(p.place IN ({self._places})) IS TRUE" if self._places else "TRUE"
-        return self._at_places(self._conditions.candidates(self._match), in_range, start, from_index=True)
+        in_range = f"(p.place IN ({self._places})) IS TRUE" if self._places and self._is_range_needed else "TRUE"
+        return self._at_places(
+            self._conditions.candidates(self._match, self._filter.fields), in_range, start, from_index=True
+        )
 
     def by_range(self, start: Start) -> Iterator[Key]:
         assert self._places
@@ -180,10 +193,9 @@ class SearchPlans:
             WHERE {self._conditions.holds(self._match)}"""
         return self._session.value(statement, start=start.place, **self._conditions.values) / sampled
 
-    def _rows_in_index(self) -> float:
+    def _rows_of(self, relation: str) -> float:
         """By Postgres's statistics."""
-        index = "search_words_text_place" if self._match.needs_text else "search_words_place"
-        return self._session.value(f"SELECT reltuples FROM pg_class WHERE oid = CAST('{index}' AS regclass)")
+        return self._session.value(f"SELECT reltuples FROM pg_class WHERE oid = CAST('{relation}' AS regclass)")
 
     def _at_places(self, places: str, condition: str, start: Start, from_index: bool) -> Iterator[Key]:
         """The places are sorted first, so that only as many rows are read as it takes."""

@@ -16,7 +16,7 @@ from rulecrawler.store.search.filters import Filter, field_kinds
 from rulecrawler.store.search.plans import Conditions
 from rulecrawler.store.search.query import find
 
-_FEW = 150  # items; so many are sorted here, and more by walking the field's index
+_FEW = 500  # items; so many are sorted here, and more by walking the field's index
 _FIRST_CHUNK, _GROWTH = 56, 8  # the first is a little more than a page
 
 
