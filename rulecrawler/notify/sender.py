@@ -145,6 +145,9 @@ def send_waiting(database: Database) -> list[Delivery]:
         with session.transaction(writes=False):
             unwanted = list(filters.ruled_out(session, ours))
         _drop(database, unwanted)
+        with session.transaction(writes=False):
+            left = {one.id for one in subscriptions.enabled(session) if one.waiting or one.last_error}
+        ours = [one for one in ours if one.id in left]
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             deliveries = list(pool.map(lambda subscription: _deliver(database, worker_pool, subscription), ours))
     return [delivery for delivery in deliveries if delivery.sent or delivery.error]
